@@ -1,0 +1,1 @@
+"""Direct coupling analysis that takes a family's phylogeny into account."""

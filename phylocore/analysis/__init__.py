@@ -1,0 +1,1 @@
+"""Settings, steps and stored results: the one way from files to results."""

@@ -1,0 +1,1 @@
+"""Compiled kernels, threads and progress: how work is run, not what it means."""

@@ -1,0 +1,53 @@
+"""Threads and progress, passed explicitly to whatever runs for long."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def available_threads() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _ignore(fraction: float) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Work:
+    """`report` is told the fraction done, from 0 to 1, on the calling thread."""
+
+    threads: int = 1
+    report: Callable[[float], None] = _ignore
+
+    def part(self, start: float, stop: float) -> "Work":
+        """The same threads, for the stretch of the whole between two fractions."""
+        return Work(self.threads, lambda done: self.report(start + done * (stop - start)))
+
+    def silent(self) -> "Work":
+        return Work(self.threads)
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """Results in order. Choose items regardless of `threads`, so that results are too."""
+        todo = list(items)
+        results = []
+        with ThreadPoolExecutor(self.threads) as pool:
+            for result in (pool.map if self.threads > 1 else map)(function, todo):
+                results.append(result)
+                self.report(len(results) / len(todo))
+        return results
+
+
+SERIAL = Work()
+
+
+def blocks(count: int, size: int) -> list[slice]:
+    """Consecutive slices of at most `size` that cover `count` items."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]

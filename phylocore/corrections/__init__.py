@@ -1,0 +1,1 @@
+"""Ways to turn related sequences into fair training data."""

@@ -1,0 +1,1 @@
+"""Inference methods, contact scores and the Gibbs sampler."""

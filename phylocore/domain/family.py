@@ -1,0 +1,40 @@
+"""Everything known about a family before any analysis."""
+
+from dataclasses import dataclass
+
+from phylocore.domain.alignment import Alignment
+from phylocore.domain.arrays import Codes, Floats, Ints
+from phylocore.domain.mutants import MutantTable
+from phylocore.domain.numbering import Numbering
+from phylocore.domain.potts import PottsModel
+from phylocore.domain.structure import Structure
+from phylocore.domain.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """The user's files, read, filtered and matched to one another.
+
+    `alignment` holds the kept rows and columns, and everything else refers to those.
+    `input_depth` and `input_length` count rows and match columns before filtering.
+    `query` is (L,) and need not be a row. The leaves of `tree` are exactly the rows.
+    `base_pairs` is (n, 2) kept columns from an RNA alignment's `SS_cons` line.
+    `weights` are the user's own sequence weights. `truth` is the model behind simulated
+    data. `notes` tell of everything chosen, dropped, renamed or clamped, and `warnings` are
+    those of the notes that deserve prominence.
+    """
+
+    alignment: Alignment
+    numbering: Numbering
+    query_name: str
+    query: Codes
+    input_depth: int
+    input_length: int
+    tree: Tree | None = None
+    structure: Structure | None = None
+    base_pairs: Ints | None = None
+    mutants: MutantTable | None = None
+    weights: Floats | None = None
+    truth: PottsModel | None = None
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()

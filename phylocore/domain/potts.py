@@ -1,0 +1,70 @@
+"""The Potts model (Eq. 1)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from phylocore.domain.alphabet import Alphabet
+from phylocore.domain.arrays import Codes, Floats, Ints, pair_index
+
+
+@dataclass(frozen=True, eq=False)
+class PottsModel:
+    """P(A) ∝ exp(Σ h_i(A_i) + Σ_{i<j} J_ij(A_i, A_j)); the energy is minus that exponent.
+
+    `fields` is (L, q). `couplings` is float32 (P, q, q), the first letter axis being i's.
+    """
+
+    alphabet: Alphabet
+    fields: Floats
+    couplings: Floats
+
+    @property
+    def length(self) -> int:
+        return len(self.fields)
+
+    def energies(self, codes: Codes) -> Floats:
+        """The energy of each row of an (M, L) array."""
+        length = self.length
+        total = self.fields[np.arange(length), codes].sum(axis=1, dtype=np.float64)
+        for i in range(length - 1):
+            pairs = pair_index(i, np.arange(i + 1, length), length)
+            terms = self.couplings[pairs, codes[:, i, None], codes[:, i + 1 :]]
+            total += terms.sum(axis=1, dtype=np.float64)
+        return -total
+
+    def single_mutant_energies(self, sequence: Codes) -> Floats:
+        """(L, q) energy change of putting each letter in each column (Eq. 22)."""
+        i, j = np.triu_indices(self.length, 1)
+        pairs = np.arange(len(i))
+        local_fields = self.fields.astype(np.float64)
+        np.add.at(local_fields, i, self.couplings[pairs, :, sequence[j]].astype(np.float64))
+        np.add.at(local_fields, j, self.couplings[pairs, sequence[i], :].astype(np.float64))
+        return local_fields[np.arange(self.length), sequence, None] - local_fields
+
+    def epistasis(self, sequence: Codes, columns: Ints, letters: Codes) -> float:
+        """A multiple mutant's energy change beyond the sum of its single mutants'."""
+        total = 0.0
+        changes = sorted(zip(columns.tolist(), letters.tolist(), strict=True))
+        for index, (i, a) in enumerate(changes):
+            for j, b in changes[index + 1 :]:
+                block = self.couplings[pair_index(i, j, self.length)]
+                old_a, old_b = sequence[i], sequence[j]
+                total -= float(block[a, b] - block[a, old_b] - block[old_a, b] + block[old_a, old_b])
+        return total
+
+    def in_zero_sum_gauge(self) -> "PottsModel":
+        """The same distribution, with every row and column of parameters summing to zero."""
+        i, j = np.triu_indices(self.length, 1)
+        fields = self.fields.astype(np.float64)
+        np.add.at(fields, i, self.couplings.mean(axis=2, dtype=np.float64))
+        np.add.at(fields, j, self.couplings.mean(axis=1, dtype=np.float64))
+        fields -= fields.mean(axis=1, keepdims=True)
+        return PottsModel(self.alphabet, fields, double_centred(self.couplings))
+
+
+def double_centred(blocks: Floats) -> Floats:
+    """Blocks (..., q, q) with their row and column means removed."""
+    centred = blocks - blocks.mean(axis=-1, keepdims=True)
+    centred -= centred.mean(axis=-2, keepdims=True)
+    return centred

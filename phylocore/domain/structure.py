@@ -1,0 +1,41 @@
+"""A 3D structure, as seen from the alignment's columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from phylocore.domain.arrays import Floats, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Distances:
+    """(L, L) distances in Å by one choice of atoms, NaN where a column has no residue.
+
+    `within` is measured on the mapped chains. `between_copies` is the smallest distance
+    from one residue to the other's counterpart in another copy of its chain (all NaN for a
+    monomer).
+    """
+
+    within: Floats
+    between_copies: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    """One entry for each kept column; empty strings and NaN where it has no residue.
+
+    `chain` and `residue` are the author's chain and residue number with its insertion code.
+    `trace` is (L, 3): Cα, or C4′ for nucleic acids. `heavy` uses the closest heavy atoms;
+    `beta` uses Cβ (Cα for glycine, the glycosidic nitrogen for nucleic acids).
+    """
+
+    chain: tuple[str, ...]
+    residue: tuple[str, ...]
+    trace: Floats
+    heavy: Distances
+    beta: Distances
+    identity: float
+
+    @property
+    def mapped(self) -> Mask:
+        return np.array([bool(residue) for residue in self.residue])

@@ -1,0 +1,77 @@
+"""What corrections make and inference methods learn from.
+
+Each method takes one of the three forms, and only that form is computed for it.
+"""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from phylocore.domain.alphabet import Alphabet
+from phylocore.domain.arrays import Codes, Floats, blocks_of_column
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """Single-site frequencies (L, q), worth `size` independent sequences."""
+
+    alphabet: Alphabet
+    size: float
+    sites: Floats
+
+    @property
+    def length(self) -> int:
+        return len(self.sites)
+
+
+@dataclass(frozen=True, eq=False)
+class Frequencies(Profile):
+    """A profile with pair frequencies, float32 (P, q, q), whose marginals are the profile.
+
+    Corrected tables need not come from any one distribution: their covariance can have
+    negative eigenvalues, and under Eq. 17 single entries can be negative.
+    """
+
+    pairs: Floats
+
+    def connected(self) -> Floats:
+        """(P, q, q) connected correlations c_ij = f_ij − f_i f_j."""
+        return self.pairs - independent_pairs(self.sites)
+
+    def covariance(self) -> Floats:
+        """The float32 (Lq, Lq) covariance of the one-hot letters."""
+        length, q = self.sites.shape
+        matrix = np.empty((length, q, length, q), np.float32)
+        for i in range(length):
+            blocks = blocks_of_column(self.pairs, i, length)
+            blocks[i] = np.diag(self.sites[i])
+            matrix[i] = blocks.transpose(1, 0, 2) - np.multiply.outer(self.sites[i], self.sites)
+        return matrix.reshape(length * q, length * q)
+
+
+@dataclass(frozen=True, eq=False)
+class WeightedSequences:
+    """Rows (M, L) with weights (M,) that sum to the effective number of sequences."""
+
+    alphabet: Alphabet
+    codes: Codes
+    weights: Floats
+
+    @property
+    def size(self) -> float:
+        return float(self.weights.sum())
+
+    @property
+    def length(self) -> int:
+        return self.codes.shape[1]
+
+
+TrainingData: TypeAlias = Profile | Frequencies | WeightedSequences
+
+
+def independent_pairs(sites: Floats) -> Floats:
+    """The float32 (P, q, q) tables f_i f_j of columns that do not interact."""
+    i, j = np.triu_indices(len(sites), 1)
+    single = sites.astype(np.float32)
+    return single[i, :, None] * single[j, None, :]

@@ -1,0 +1,84 @@
+"""Rooted trees as flat arrays, so that depth never matters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from phylocore.domain.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Nodes in preorder: the root is node 0 and each subtree is a run of nodes.
+
+    `parent` is −1 at the root. `length` is the branch above each node, 0 at the root.
+    `row` is a leaf's row in the alignment (or list of names) and −1 at inner nodes.
+    """
+
+    parent: Ints
+    length: Floats
+    row: Ints
+
+    @classmethod
+    def from_parents(cls, parent: Ints, length: Floats, row: Ints) -> "Tree":
+        """Build from nodes in any order. Children keep their order."""
+        children: list[list[int]] = [[] for _ in range(len(parent) + 1)]
+        for node, above in enumerate(parent.tolist()):
+            children[above].append(node)
+        order, stack = [], children[-1]
+        while stack:
+            order.append(node := stack.pop())
+            stack.extend(reversed(children[node]))
+        position = np.full(len(parent) + 1, -1, np.int32)
+        position[order] = np.arange(len(order))
+        lengths = length[order].astype(np.float64)
+        lengths[0] = 0
+        return cls(position[parent[order]], lengths, row[order].astype(np.int32))
+
+    @property
+    def size(self) -> int:
+        return len(self.parent)
+
+    @property
+    def leaves(self) -> Ints:
+        """Leaf nodes, in drawing order."""
+        return np.flatnonzero(self.row >= 0)
+
+    @property
+    def leaf_of_row(self) -> Ints:
+        """The node of each row, for a tree whose leaves are rows 0 to M − 1."""
+        leaves = self.leaves
+        return leaves[np.argsort(self.row[leaves])]
+
+    def depths(self) -> Floats:
+        """Path length from the root to each node."""
+        depth = self.length.tolist()
+        for node, above in enumerate(self.parent.tolist()[1:], 1):
+            depth[node] += depth[above]
+        return np.array(depth)
+
+    def subtree_sums(self, values: Floats) -> Floats:
+        """The sum of one value a node over each node's subtree."""
+        total = values.tolist()
+        parent = self.parent.tolist()
+        for node in range(self.size - 1, 0, -1):
+            total[parent[node]] += total[node]
+        return np.array(total)
+
+    def keep_rows(self, new_row: Ints) -> "Tree":
+        """Renumber each row r as `new_row[r]`, dropping the leaves where that is −1.
+
+        Nodes left with one child are merged into their branch, so path lengths hold.
+        """
+        row = np.where(self.row >= 0, new_row[self.row], -1)
+        alive = self.subtree_sums((row >= 0).astype(float)) > 0
+        child_count = np.bincount(self.parent[1:][alive[1:]], minlength=self.size)
+        kept = alive & (child_count != 1)
+        parent, length, is_kept = self.parent.tolist(), self.length.tolist(), kept.tolist()
+        for node in range(1, self.size):
+            above = parent[node]
+            if not is_kept[above]:
+                parent[node] = parent[above]
+                length[node] += length[above]
+        position = np.append(np.cumsum(kept) - 1, -1)
+        return Tree.from_parents(position[parent][kept], np.array(length)[kept], row[kept])

@@ -1,0 +1,1 @@
+"""Trees: inference, the mutation rate, and likelihoods along branches."""

@@ -1,0 +1,1 @@
+"""Whole jobs: run, batch, the report and background work."""
