@@ -1,0 +1,38 @@
+"""Estimates made before a step runs."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Size:
+    """Sequences, columns and letters."""
+
+    depth: int
+    length: int
+    letters: int
+
+    @property
+    def pairs(self) -> int:
+        return self.length * (self.length - 1) // 2
+
+    @property
+    def cells(self) -> int:
+        return self.depth * self.length
+
+    @property
+    def pair_table_bytes(self) -> int:
+        """One float32 (P, q, q) array."""
+        return 4 * self.pairs * self.letters**2
+
+    @property
+    def covariance_bytes(self) -> int:
+        """One float32 (Lq, Lq) matrix."""
+        return 4 * (self.length * self.letters) ** 2
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Seconds on one core of a current machine, and peak bytes, inputs and result included."""
+
+    seconds: float = 0.0
+    memory: float = 0.0
