@@ -1,0 +1,138 @@
+"""Gibbs sampling of a Potts model, at equilibrium and along a tree."""
+
+from functools import partial
+
+import numpy as np
+
+from phylocore.compute.kernel import kernel
+from phylocore.compute.work import SERIAL, Work, blocks
+from phylocore.domain.arrays import Codes, Floats, Ints
+from phylocore.domain.potts import PottsModel
+from phylocore.domain.tree import Tree
+
+MAX_SWEEPS = 1024
+_FIRST_SWEEPS = 16
+_FEWEST_CHAINS = 64  # fewer could not tell whether they have mixed
+_CHAINS_PER_BLOCK = 256
+_MEMORY_TOLERANCE = 0.01
+
+
+def sample_sequences(model: PottsModel, count: int, seed: int, work: Work = SERIAL) -> Codes:
+    """(count, L) independent sequences, each the end of its own chain.
+
+    The chains' length doubles until their second half has forgotten the first, or until
+    `MAX_SWEEPS`, which only a model with deep, separate modes reaches.
+    """
+    rng = np.random.default_rng(seed)
+    table = logit_table(model)
+    shape = (max(count, _FEWEST_CHAINS), model.length)
+    chains = rng.integers(model.alphabet.size, size=shape, dtype=np.uint8)
+    sweeps = _FIRST_SWEEPS
+    run_chains(table, chains, sweeps, rng, work.silent())
+    while sweeps < MAX_SWEEPS:
+        before = chains.copy()
+        share = sweeps / MAX_SWEEPS
+        run_chains(table, chains, sweeps, rng, work.part(share, 2 * share))
+        if _memory(before, chains) < _MEMORY_TOLERANCE:
+            break
+        sweeps *= 2
+    work.report(1)
+    return chains[:count]
+
+
+def logit_table(model: PottsModel) -> Floats:
+    """Float32 (L, L, q, q), where [i, j, b, a] is what b in column j adds to a's logit in i.
+
+    The fields take the place of a column's coupling to itself.
+    """
+    length, q = model.fields.shape
+    table = np.empty((length, length, q, q), np.float32)
+    i, j = np.triu_indices(length, 1)
+    table[j, i] = model.couplings
+    table[i, j] = model.couplings.transpose(0, 2, 1)
+    table[np.arange(length), np.arange(length)] = model.fields[:, None, :]
+    return table
+
+
+def run_chains(
+    table: Floats, chains: Codes, sweeps: int, rng: np.random.Generator, work: Work
+) -> None:
+    """Redraw every column of every row of `chains`, in place, `sweeps` times."""
+    parts = [chains[rows] for rows in blocks(len(chains), _CHAINS_PER_BLOCK)]
+    work.map(partial(_run_block, table, sweeps), zip(parts, rng.spawn(len(parts)), strict=True))
+
+
+def evolve(model: PottsModel, tree: Tree, seed: int) -> Codes:
+    """The leaves, in row order, of an equilibrium root that evolves down a tree (section 3.2).
+
+    A branch of length t redraws a Poisson number of random columns, L·t on average.
+    """
+    rng = np.random.default_rng(seed)
+    nodes = np.empty((tree.size, model.length), np.uint8)
+    nodes[0] = sample_sequences(model, 1, int(rng.integers(2**63)))[0]
+    ends = np.cumsum(rng.poisson(model.length * tree.length))
+    columns = rng.integers(model.length, size=ends[-1], dtype=np.int32)
+    uniforms = rng.random(ends[-1], np.float32)
+    _descend(logit_table(model), nodes, tree.parent, ends, columns, uniforms)
+    return nodes[tree.leaf_of_row]
+
+
+def _memory(before: Codes, after: Codes) -> float:
+    """How much more a chain resembles its own past than another chain's."""
+    return float(np.mean(before == after) - np.mean(before == np.roll(after, 1, axis=0)))
+
+
+def _run_block(table: Floats, sweeps: int, block: tuple[Codes, np.random.Generator]) -> None:
+    chains, rng = block
+    for _ in range(sweeps):
+        _sweep(table, chains, rng.random(chains.size, np.float32).reshape(chains.shape))
+
+
+@kernel
+def _sweep(table: Floats, chains: Codes, uniforms: Floats) -> None:
+    # Columns outermost, so that one column's part of the table stays in cache.
+    logits = np.empty(table.shape[3], np.float32)
+    for i in range(chains.shape[1]):
+        for row in range(len(chains)):
+            chains[row, i] = _draw(table[i], chains[row], uniforms[row, i], logits)
+
+
+@kernel
+def _descend(
+    table: Floats, nodes: Codes, parent: Ints, ends: Ints, columns: Ints, uniforms: Floats
+) -> None:
+    logits = np.empty(table.shape[3], np.float32)
+    for node in range(1, len(nodes)):
+        for i in range(nodes.shape[1]):
+            nodes[node, i] = nodes[parent[node], i]
+        for event in range(ends[node - 1], ends[node]):
+            i = columns[event]
+            nodes[node, i] = _draw(table[i], nodes[node], uniforms[event], logits)
+
+
+@kernel
+def _draw(terms: Floats, sequence: Codes, uniform: float, logits: Floats) -> int:
+    """A letter from one column's distribution given the rest of the sequence."""
+    length, q = len(sequence), len(logits)
+    for a in range(q):
+        logits[a] = 0
+    grouped = length - length % 4
+    for j in range(0, grouped, 4):
+        w, x = terms[j, sequence[j]], terms[j + 1, sequence[j + 1]]
+        y, z = terms[j + 2, sequence[j + 2]], terms[j + 3, sequence[j + 3]]
+        for a in range(q):
+            logits[a] += w[a] + x[a] + y[a] + z[a]
+    for j in range(grouped, length):
+        for a in range(q):
+            logits[a] += terms[j, sequence[j], a]
+    largest = logits[0]
+    for a in range(1, q):
+        largest = max(largest, logits[a])
+    total = np.float32(0)
+    for a in range(q):
+        total += np.exp(logits[a] - largest)
+        logits[a] = total
+    letter = 0
+    for a in range(q - 1):
+        letter += int(logits[a] <= uniform * total)
+    return letter
