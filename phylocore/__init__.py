@@ -1,1 +1,25 @@
-"""Direct coupling analysis that takes a family's phylogeny into account."""
+"""Direct coupling analysis that takes a family's phylogeny into account.
+
+`phylocore.load("family.fasta")` gives an `Analysis`.
+"""
+
+import importlib
+from typing import Any
+
+from phylocore.version import VERSION as __version__
+
+# Imported on first use, so that `phylocore --help` does not wait for numba.
+_HOMES = {
+    "load": "phylocore.analysis.api",
+    "Analysis": "phylocore.analysis.api",
+    "Settings": "phylocore.analysis.settings",
+    "PhylocoreError": "phylocore.domain.errors",
+    "sample": "phylocore.workflows.samples",
+}
+__all__ = ["__version__"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'phylocore' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)

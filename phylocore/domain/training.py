@@ -29,11 +29,12 @@ class Profile:
 class Frequencies(Profile):
     """A profile with pair frequencies, float32 (P, q, q), whose marginals are the profile.
 
-    Corrected tables need not come from any one distribution: their covariance can have
-    negative eigenvalues, and under Eq. 17 single entries can be negative.
+    Tables that were not `counted` in sequences need not come from any one distribution: their
+    covariance can have negative eigenvalues, and under Eq. 17 single entries can be negative.
     """
 
     pairs: Floats
+    counted: bool = True
 
     def connected(self) -> Floats:
         """(P, q, q) connected correlations c_ij = f_ij − f_i f_j."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from phylocore.domain.arrays import Floats, Ints
+from phylocore.domain.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,19 +66,35 @@ class Tree:
         return np.array(total)
 
     def keep_rows(self, new_row: Ints) -> "Tree":
-        """Renumber each row r as `new_row[r]`, dropping the leaves where that is −1.
-
-        Nodes left with one child are merged into their branch, so path lengths hold.
-        """
+        """Renumber each row r as `new_row[r]`, dropping the leaves where that is −1."""
         row = np.where(self.row >= 0, new_row[self.row], -1)
-        alive = self.subtree_sums((row >= 0).astype(float)) > 0
+        return Tree(self.parent, self.length, row).simplified()
+
+    def simplified(self) -> "Tree":
+        """Without nodes that lead to no row or have one child. Path lengths hold."""
+        alive = self.subtree_sums((self.row >= 0).astype(float)) > 0
         child_count = np.bincount(self.parent[1:][alive[1:]], minlength=self.size)
-        kept = alive & (child_count != 1)
-        parent, length, is_kept = self.parent.tolist(), self.length.tolist(), kept.tolist()
+        return self.without_nodes(~alive | (child_count == 1))
+
+    def without_nodes(self, dropped: Mask) -> "Tree":
+        """Hand the dropped nodes' children, and branch lengths, to the nodes above them."""
+        if not dropped.any():
+            return self
+        parent, length, is_dropped = self.parent.tolist(), self.length.tolist(), dropped.tolist()
         for node in range(1, self.size):
             above = parent[node]
-            if not is_kept[above]:
+            if is_dropped[above]:
                 parent[node] = parent[above]
                 length[node] += length[above]
+        kept = ~dropped
         position = np.append(np.cumsum(kept) - 1, -1)
-        return Tree.from_parents(position[parent][kept], np.array(length)[kept], row[kept])
+        return Tree.from_parents(position[parent][kept], np.array(length)[kept], self.row[kept])
+
+    def ladderised(self) -> "Tree":
+        """Small clades first, in an order that does not depend on how the tree was written."""
+        clade_sizes = self.subtree_sums(np.ones(self.size))
+        row_sums = self.subtree_sums((self.row + 1.0) ** 2)
+        relative_lengths = (self.length / (self.length.max() or 1)).round(5)
+        order = np.lexsort((row_sums, relative_lengths, clade_sizes))
+        position = np.append(np.argsort(order), -1)
+        return Tree.from_parents(position[self.parent[order]], self.length[order], self.row[order])

@@ -1,0 +1,202 @@
+"""The Python API, which the app and the commands use too."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from phylocore.analysis import tables
+from phylocore.analysis.corrections import CORRECTIONS, RANKING
+from phylocore.analysis.family_steps import FamilySteps
+from phylocore.analysis.recipe import Recipe
+from phylocore.analysis.runner import Runner
+from phylocore.analysis.settings import DEFAULT_CORRECTIONS, Settings, check_choice
+from phylocore.analysis.step import Step
+from phylocore.analysis.store import Store
+from phylocore.domain.arrays import Floats
+from phylocore.domain.errors import InputError
+from phylocore.domain.family import Family
+from phylocore.domain.mutants import Mutant
+from phylocore.domain.potts import PottsModel
+from phylocore.domain.training import Frequencies
+from phylocore.evaluate.contacts import (
+    ContactDefinition,
+    Reference,
+    agreement,
+    default_definition,
+    find_reference,
+    precision,
+)
+from phylocore.evaluate.verdict import Verdict
+from phylocore.io.family import load_family
+from phylocore.io.inputs import Inputs, ReadOptions, Source
+from phylocore.io.mutants import parse_mutant
+from phylocore.phylo.rate import RateFit
+
+if TYPE_CHECKING:
+    import pandas
+
+Result = TypeVar("Result")
+
+
+def load(alignment: str | Path, *, threads: int | None = None, **choices: Any) -> Analysis:
+    """Read a family's files. Nothing is computed until it is asked for, and then only once.
+
+    `choices` are further files (`tree`, `structure`, `mutants`, … as in `Inputs`), reading
+    options (`query`, `alphabet`, … as in `ReadOptions`) and settings (as in `Settings`).
+    """
+    inputs, options, settings = sort_choices(alignment=alignment, **choices)
+    return Analysis(load_family(inputs, options), settings, Runner(Store(), threads=threads))
+
+
+def sort_choices(**choices: Any) -> tuple[Inputs, ReadOptions, Settings]:
+    """Deal keywords out to the three records that hold them. None means the default."""
+    names = [[field.name for field in fields(kind)] for kind in (Inputs, ReadOptions, Settings)]
+    for name in choices:
+        check_choice("option", name, tuple(known for group in names for known in group))
+    paths, options, settings = (
+        {name: choices[name] for name in group if choices.get(name) is not None} for group in names
+    )
+    sources = {name: Source.of(Path(path)) for name, path in paths.items()}
+    return Inputs(**sources), ReadOptions(**options), Settings(**settings)
+
+
+def recommended(corrections: Sequence[str]) -> str:
+    """The one among these that the project's benchmarks rank best."""
+    return min(corrections, key=RANKING.index)
+
+
+class Analysis:
+    """One family under one choice of settings.
+
+    `steps` and `recipe()` describe every result, and `get` computes one. The other methods
+    are short ways to the usual results. With no runner, results are kept in memory only.
+    """
+
+    def __init__(
+        self, family: Family, settings: Settings | None = None, runner: Runner | None = None
+    ) -> None:
+        self.family, self.settings = family, settings or Settings()
+        self.runner = runner or Runner()
+        self.steps = FamilySteps(family, self.settings)
+        self._recipes = {name: recipe(self.steps) for name, recipe in CORRECTIONS.items()}
+
+    def with_settings(self, **changes: Any) -> Analysis:
+        """The same family, keeping every result that the changes do not touch."""
+        return Analysis(self.family, replace(self.settings, **changes), self.runner)
+
+    def recipe(self, correction: str) -> Recipe:
+        check_choice("correction", correction, tuple(CORRECTIONS))
+        return self._recipes[correction]
+
+    def get(self, step: Step[Result]) -> Result:
+        return self.runner.get(step)
+
+    def has(self, step: Step[Any]) -> bool:
+        """Whether the result is there without any computing."""
+        return not self.runner.pending([step])
+
+    def effective_sequences(self) -> float:
+        return float(self.get(self.steps.identity_weights).sum())
+
+    def rate(self) -> RateFit:
+        return self.get(self.steps.rate)
+
+    def frequencies(self, correction: str = "tree") -> Frequencies:
+        return self.get(self.recipe(correction).frequencies)
+
+    def model(self, correction: str = "tree") -> PottsModel:
+        return self.get(self.recipe(correction).model)
+
+    def scores(self, correction: str = "tree") -> Floats:
+        return self.get(self.recipe(correction).scores)
+
+    def reference(self, definition: ContactDefinition | None = None) -> Reference | None:
+        return find_reference(self.family, definition or default_definition(self.family))
+
+    def precision(self, correction: str = "tree", count: int | None = None) -> float:
+        """The share of true contacts among the best `count` pairs, by default L."""
+        reference = self.reference()
+        if reference is None:
+            raise InputError("Precision needs known contacts. Load a structure with the alignment.")
+        return precision(self.scores(correction), reference, count or self.steps.size.length)
+
+    def contact_table(
+        self, correction: str = "tree", *, separation: int = 1, evidence: bool = False
+    ) -> tables.Table:
+        return tables.contact_table(
+            self.family,
+            self.scores(correction),
+            separation=separation,
+            reference=self.reference(),
+            floor=self.get(self.recipe(correction).noise_floor) if evidence else None,
+            changes=self.get(self.steps.changes) if evidence else None,
+        )
+
+    def contacts(
+        self, correction: str = "tree", *, separation: int | None = None, evidence: bool = False
+    ) -> pandas.DataFrame:
+        """Pairs, best first; by default those at least 6 columns apart."""
+        separation = separation or default_definition(self.family).separation
+        return _frame(self.contact_table(correction, separation=separation, evidence=evidence))
+
+    def mutation_table(self, correction: str = "tree") -> tables.Table:
+        return tables.mutation_table(self.family, self.get(self.recipe(correction).prediction))
+
+    def mutations(self, correction: str = "tree") -> pandas.DataFrame:
+        """Every single mutant of the query. A positive `delta_energy` is damaging."""
+        return _frame(self.mutation_table(correction))
+
+    def mutant_energies(self, mutants: Sequence[Mutant], correction: str = "tree") -> Floats:
+        prediction = self.get(self.recipe(correction).prediction)
+        return prediction.mutant_energies(mutants, self.model(correction))
+
+    def score_mutant(self, text: str, correction: str = "tree") -> float:
+        """The energy change of a mutant such as `K50R` or `K50R:A51G`."""
+        mutant = parse_mutant(text, self.family.numbering, self.steps.alphabet)
+        if mutant.problem:
+            raise InputError(f"{text} cannot be scored: {mutant.problem}")
+        return float(self.mutant_energies([mutant], correction)[0])
+
+    def verdict_steps(self, corrections: Sequence[str]) -> list[Step[Any]]:
+        """What `verdict` needs."""
+        floor = self.recipe(recommended(corrections)).noise_floor
+        scores = [self.recipe(name).scores for name in corrections]
+        return [self.steps.identity_weights, self.steps.sites, *scores, floor]
+
+    def verdict(self, corrections: Sequence[str] = DEFAULT_CORRECTIONS) -> Verdict:
+        self.runner.run(self.verdict_steps(corrections))
+        size, trusted = self.steps.size, recommended(corrections)
+        others = [name for name in corrections if name != trusted]
+        compared = recommended(others) if others else None
+        counted = self.family.numbering.distant_pairs(default_definition(self.family).separation)
+        shared = None
+        if compared:
+            shared = agreement(self.scores(trusted), self.scores(compared), counted, size.length)
+        return Verdict(
+            size.depth,
+            size.length,
+            self.effective_sequences(),
+            float(self.get(self.steps.sites).draws.mean()),
+            trusted,
+            self.get(self.recipe(trusted).noise_floor).above,
+            compared,
+            shared,
+        )
+
+    def notes(self) -> list[str]:
+        """Everything chosen, dropped, renamed or clamped, as far as the analysis has got."""
+        notes = list(self.family.notes)
+        if not self.family.tree and self.has(self.steps.inferred_tree):
+            notes += self.get(self.steps.inferred_tree).notes
+        if not self.settings.mu and self.has(self.steps.rate) and self.rate().problem:
+            notes.append(self.rate().problem)
+        return notes
+
+
+def _frame(table: tables.Table) -> pandas.DataFrame:
+    import pandas
+
+    return pandas.DataFrame(table)

@@ -1,0 +1,147 @@
+"""Runs steps, once each, with progress."""
+
+import contextlib
+import inspect
+import time
+import typing
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from phylocore.analysis.step import Step
+from phylocore.analysis.store import Store
+from phylocore.compute.memory import available_memory
+from phylocore.compute.work import Work, available_threads
+from phylocore.domain.errors import LimitError
+
+Result = TypeVar("Result")
+# Larger results are read back from the store when needed, not held.
+_LARGEST_HELD = 64e6
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The running step's title, and the fractions done of that step and of the whole job."""
+
+    title: str
+    step_done: float
+    job_done: float
+    seconds_left: float
+
+
+class Runner:
+    """With no store, results last as long as the runner. `seconds` has the time that each
+    step computed here took, by title."""
+
+    def __init__(
+        self,
+        store: Store | None = None,
+        *,
+        threads: int | None = None,
+        watch: Callable[[Progress], None] | None = None,
+    ) -> None:
+        self.store, self.threads = store, threads or available_threads()
+        self.seconds: dict[str, float] = {}
+        self._watch = watch or (lambda progress: None)
+        self._held: dict[str, Any] = {}
+
+    def get(self, step: Step[Result]) -> Result:
+        """The step's result, computing whatever is missing."""
+        try:
+            return self.recall(step)
+        except KeyError:
+            self.run([step])
+            return self._obtain(step, Work(self.threads))
+
+    def recall(self, step: Step[Result]) -> Result:
+        """The step's result if no stored step needs computing for it; else a KeyError."""
+        if step.key in self._held:
+            return self._held[step.key]
+        if not step.title:
+            return self._call(step, self.recall, Work(self.threads))
+        if self.store is None:
+            raise KeyError(step.key)
+        result_type = typing.get_type_hints(step.function)["return"]
+        return self._hold(step, self.store.load(step.key, result_type))
+
+    def pending(self, steps: Sequence[Step[Any]]) -> list[Step[Any]]:
+        """The stored steps still to compute for these, each after those it needs."""
+        order: dict[str, Step[Any]] = {}
+
+        def visit(step: Step[Any]) -> None:
+            known = step.key in self._held or (self.store is not None and step.key in self.store)
+            if not known and step.key not in order:
+                for need in step.needs():
+                    visit(need)
+                order[step.key] = step
+
+        for step in steps:
+            visit(step)
+        return [step for step in order.values() if step.title]
+
+    def estimate(self, steps: Sequence[Step[Any]]) -> float:
+        """Seconds until these are done. Raises a LimitError if one would not fit in memory."""
+        pending = self.pending(steps)
+        for step in pending:
+            if step.cost.memory > _LARGEST_HELD and step.cost.memory > (free := available_memory()):
+                raise LimitError(
+                    f"{step.title} would need about {step.cost.memory / 1e9:.1f} GB of memory, and "
+                    f"{free / 1e9:.1f} GB is free. Trim the alignment to one domain or to fewer "
+                    "sequences, or use a larger machine."
+                )
+        return sum(step.cost.seconds for step in pending) / self.threads
+
+    def run(self, steps: Sequence[Step[Any]]) -> None:
+        """Compute whatever these still need."""
+        expected, pending = self.estimate(steps), self.pending(steps)
+        weights = [step.cost.seconds + 0.01 for step in pending]
+        started = time.perf_counter()
+        for index, step in enumerate(pending):
+
+            def report(done: float, index: int = index) -> None:
+                job_done = (sum(weights[:index]) + done * weights[index]) / sum(weights)
+                # The estimate gives way to the measured pace as the job goes on.
+                pace = (time.perf_counter() - started + 0.1 * expected) / (job_done + 0.1)
+                self._watch(Progress(pending[index].title, done, job_done, pace * (1 - job_done)))
+
+            report(0)
+            self._obtain(step, Work(self.threads, report))
+            report(1)
+
+    def _obtain(self, step: Step[Result], work: Work) -> Result:
+        with contextlib.suppress(KeyError):
+            return self.recall(step)
+        if not step.title:
+            return self._call(step, lambda need: self._obtain(need, work.silent()), work)
+        with self.store.computing(step.key) if self.store else contextlib.nullcontext():
+            with contextlib.suppress(KeyError):
+                return self.recall(step)
+            started = time.perf_counter()
+            # Our own threads call BLAS; threads of its own would only fight them.
+            with threadpool_limits(1, "blas"):
+                result = self._call(step, lambda need: self._obtain(need, work.silent()), work)
+            if self.store:
+                self.store.save(step.key, result)
+        elapsed = time.perf_counter() - started
+        self.seconds[step.title] = self.seconds.get(step.title, 0) + elapsed
+        return self._hold(step, result)
+
+    def _call(self, step: Step[Result], fetch: Callable[[Step[Any]], Any], work: Work) -> Result:
+        def resolved(argument: Any) -> Any:
+            if isinstance(argument, tuple):
+                return tuple(map(resolved, argument))
+            return fetch(argument) if isinstance(argument, Step) else argument
+
+        options = {name: resolved(option) for name, option in step.options.items()}
+        if inspect.isfunction(step.function) and "work" in inspect.signature(step.function).parameters:
+            options["work"] = work
+        return step.function(*resolved(step.arguments), **options)
+
+    def _hold(self, step: Step[Result], result: Result) -> Result:
+        with contextlib.suppress(FileNotFoundError):
+            if self.store and self.store.path(step.key).stat().st_size > _LARGEST_HELD:
+                return result
+        self._held[step.key] = result
+        return result

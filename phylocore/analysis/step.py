@@ -1,0 +1,77 @@
+"""A computation that has not run yet, and the key of its result.
+
+The key is a SHA-256 of the function, of all its arguments and of the package's source. So no
+setting can be forgotten in a key, and a setting changes only the steps that receive it.
+"""
+
+import functools
+import hashlib
+from collections.abc import Callable, Iterator
+from typing import Any, Generic, TypeVar
+
+import msgspec
+import numpy as np
+
+from phylocore.compute.cost import Cost
+from phylocore.locations import PACKAGE
+
+Result = TypeVar("Result", covariant=True)
+_PRESENTATION = {"_app", "cli", "figures", "ui"}
+
+
+class Step(Generic[Result]):
+    """`function(*arguments, **options)`, where any argument may be a step or a tuple of steps.
+
+    `function` is defined at module level, and gets a `work` too if it has that parameter.
+    A step with a `title` shows in progress reports and has its result stored, by the
+    function's return annotation. One without is glue, too quick to be worth either.
+    """
+
+    def __init__(self, function: Callable[..., Result], *arguments: Any, **options: Any) -> None:
+        self.function, self.arguments, self.options = function, arguments, options
+        self.title, self.cost = "", Cost()
+
+    def stored(self, title: str, cost: Cost) -> "Step[Result]":
+        self.title, self.cost = title, cost
+        return self
+
+    def part(self, attribute: str) -> "Step[Any]":
+        return Step(getattr, self, attribute)
+
+    @functools.cached_property
+    def key(self) -> str:
+        name = f"{self.function.__module__}.{self.function.__qualname__}"
+        content = (source_digest(), name, self.arguments, self.options)
+        return hashlib.sha256(msgspec.msgpack.encode(content, enc_hook=_fingerprint)).hexdigest()
+
+    def needs(self) -> Iterator["Step[Any]"]:
+        for argument in (*self.arguments, *self.options.values()):
+            for item in argument if isinstance(argument, tuple) else (argument,):
+                if isinstance(item, Step):
+                    yield item
+
+
+def given(value: Any) -> Step[Any]:
+    """A large input as a step, so that it is hashed once however many steps use it."""
+    return Step(_itself, value)
+
+
+def _itself(value: Any) -> Any:
+    return value
+
+
+def _fingerprint(value: Any) -> Any:
+    if isinstance(value, Step):
+        return value.key
+    if isinstance(value, np.ndarray | np.generic):
+        return (value.dtype.str, value.shape, hashlib.sha256(np.ascontiguousarray(value)).digest())
+    raise NotImplementedError(f"A step cannot take a {type(value).__name__}.")
+
+
+@functools.cache
+def source_digest() -> str:
+    digest = hashlib.sha256()
+    for path in sorted(PACKAGE.glob("*/*.py")):
+        if path.parent.name not in _PRESENTATION:
+            digest.update(path.read_bytes())
+    return digest.hexdigest()

@@ -1,0 +1,142 @@
+"""Results on disk, one file for each key. They hold no pickles."""
+
+import contextlib
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from filelock import FileLock
+
+from phylocore.domain.errors import PhylocoreError
+from phylocore.io.atomic import replacing
+from phylocore.locations import cache_folder
+
+DEFAULT_LIMIT_GB = 10.0
+_OWN_FILE = re.compile(r"[0-9a-f]{64}\.result")
+
+
+class Store:
+    """A folder that many processes and people may share.
+
+    Each `owner` (a plain word) leaves a claim on the results it uses, so that it can clear its
+    own without taking anyone else's. Beyond the size limit, which PHYLOCORE_CACHE_GB sets,
+    the results used longest ago are deleted.
+    """
+
+    def __init__(self, folder: Path | None = None, *, owner: str = "local") -> None:
+        self.folder = (folder or cache_folder()).absolute()
+        self.limit = float(os.environ.get("PHYLOCORE_CACHE_GB") or DEFAULT_LIMIT_GB) * 1e9
+        self._claims = self.folder / "claims" / owner
+
+    def path(self, key: str) -> Path:
+        return self.folder / f"{key}.result"
+
+    def __contains__(self, key: str) -> bool:
+        return self.path(key).is_file()
+
+    def load(self, key: str, result_type: Any) -> Any:
+        """Raises KeyError if the result is missing. A damaged one is deleted, and so missing."""
+        try:
+            with self.path(key).open("rb") as file, np.load(file) as arrays:
+                layout = arrays["layout"].tobytes()
+                result = msgspec.msgpack.decode(
+                    layout, type=result_type, dec_hook=lambda _, name: arrays[name]
+                )
+        except FileNotFoundError:
+            raise KeyError(key) from None
+        except MemoryError:
+            raise
+        except Exception:  # zipfile, numpy and msgspec each fail in many ways on changed bytes
+            self.path(key).unlink(missing_ok=True)
+            raise KeyError(key) from None
+        with contextlib.suppress(OSError):  # a full disk must not stop results being read
+            os.utime(self.path(key))
+            self._claim(key)
+        return result
+
+    def save(self, key: str, result: Any) -> None:
+        arrays: dict[str, Any] = {}
+
+        def set_aside(value: np.ndarray | np.generic) -> Any:
+            if isinstance(value, np.generic):
+                return value.item()
+            arrays[name := str(len(arrays))] = value
+            return name
+
+        layout = np.frombuffer(msgspec.msgpack.encode(result, enc_hook=set_aside), np.uint8)
+        with self._explaining_failure():
+            self._claim(key)
+            with replacing(self.path(key)) as file:
+                np.savez(file, layout=layout, **arrays)
+        self._evict(keep=self.path(key))
+
+    @contextlib.contextmanager
+    def computing(self, key: str) -> Iterator[None]:
+        """Wait for anyone else who is computing this result, so that it is computed once."""
+        with self._explaining_failure():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self.path(key).with_suffix(".lock")).acquire()
+        with lock:
+            yield
+
+    def size(self, *, everyones: bool = False) -> int:
+        """Bytes of the owner's results, or of all."""
+        files = self._results()
+        return sum(size for _, size, path in files if everyones or (self._claims / path.stem).exists())
+
+    def clear(self, *, everyones: bool = False) -> None:
+        """Delete the results that only this owner uses, or all."""
+        owners = self._owners() if everyones else [self._claims]
+        keys = {claim.name for owner in owners for claim in owner.glob("*")}
+        for owner in owners:
+            shutil.rmtree(owner, ignore_errors=True)
+        still_claimed = {claim.name for owner in self._owners() for claim in owner.glob("*")}
+        for _, _, path in self._results():
+            if (everyones or path.stem in keys) and path.stem not in still_claimed:
+                self._delete(path)
+
+    def _claim(self, key: str) -> None:
+        self._claims.mkdir(parents=True, exist_ok=True)
+        (self._claims / key).touch()
+
+    def _owners(self) -> list[Path]:
+        return list(self._claims.parent.glob("*"))
+
+    def _results(self) -> list[tuple[float, int, Path]]:
+        """When each result was last used, its size and its path."""
+        found = []
+        for path in self.folder.glob("*.result"):
+            with contextlib.suppress(FileNotFoundError):
+                if _OWN_FILE.fullmatch(path.name):
+                    status = path.stat()
+                    found.append((status.st_mtime, status.st_size, path))
+        return found
+
+    def _evict(self, keep: Path) -> None:
+        results = self._results()
+        excess = sum(size for _, size, _ in results) - self.limit
+        for _, size, path in sorted(results) if excess > 0 else ():
+            if excess > 0 and path != keep:
+                self._delete(path)
+                excess -= size
+
+    def _delete(self, path: Path) -> None:
+        claims = (owner / path.stem for owner in self._owners())
+        for file in (path, path.with_suffix(".lock"), *claims):
+            with contextlib.suppress(OSError):  # gone already, or open on Windows
+                file.unlink()
+
+    @contextlib.contextmanager
+    def _explaining_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise PhylocoreError(
+                f"Results cannot be stored in {self.folder}: {error.strerror}. Free some space, "
+                "or name another folder in PHYLOCORE_CACHE, and try again."
+            ) from error

@@ -1,0 +1,128 @@
+"""Products with the one-hot matrix Z of an alignment, which has M rows and Lq columns.
+
+Z multiplies *panels*: float32 arrays `LANES` wide, so that one row of a panel is a few
+vector registers and both products are sums of rows. Each column's commonest letter is left
+out of the sums and restored afterwards, which saves about 40% of them on proteins.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from phylocore.compute.kernel import kernel
+from phylocore.compute.vectors import aligned_zeros, filled, load, store, width_for
+from phylocore.compute.work import Work, blocks
+
+Array = np.ndarray[Any, Any]
+LANES = 64
+PANEL = width_for(LANES)
+# Rows of a panel that are summed from at one time: 768 kB, to stay in the L2 cache.
+_TILE = 3072
+
+
+def new_panel(rows: int) -> Array:
+    return aligned_zeros((rows, LANES))
+
+
+class OneHot:
+    def __init__(self, codes: Array, letters: int) -> None:
+        self.codes, self.letters = codes, letters
+        self.depth, self.length = codes.shape
+        self.features = self.length * letters
+        self._common = np.array([np.bincount(column).argmax() for column in codes.T])
+        self._by_row = _sum_lists(codes, letters, self._common, False)
+        self._by_feature = _sum_lists(codes, letters, self._common, True)
+
+    def times(self, panel: Array, out: Array) -> None:
+        """out = Z·panel. Overwrites `panel`."""
+        _subtract_common(panel, self.letters, self._common, out)
+        _add_rows(panel, *self._by_row, out)
+
+    def transposed_times(self, panel: Array, out: Array) -> None:
+        """out = Zᵀ·panel."""
+        out[:] = 0
+        _add_rows(panel, *self._by_feature, out)
+        _restore_common(panel, self.letters, self._common, out)
+
+    def gram(self, weigh: Callable[[Array], Array], work: Work) -> Array:
+        """Zᵀ·W·Z, for the symmetric M × M matrix W that `weigh` applies to a panel."""
+        result = np.empty((self.features, self.features), np.float32)
+
+        def fill(features: slice) -> None:
+            panel, product = new_panel(self.depth), new_panel(self.features)
+            chosen = np.arange(features.start, features.stop)
+            panel[:, : len(chosen)] = self.codes[:, chosen // self.letters] == chosen % self.letters
+            self.transposed_times(weigh(panel), product)
+            result[features] = product[:, : len(chosen)].T
+
+        work.map(fill, blocks(self.features, LANES))
+        return result
+
+
+def _sum_lists(codes: Array, letters: int, common: Array, transposed: bool) -> tuple[Array, Array]:
+    """For each tile of the source panel and each target row, the source rows to add."""
+    shape = (len(codes), codes.shape[1] * letters)
+    targets, sources = shape[::-1] if transposed else shape
+    bounds = np.zeros(-(-sources // _TILE) * targets + 1, np.int64)
+    rows = np.empty(np.count_nonzero(codes != common.astype(np.uint8)), np.uint16)
+    _fill_sum_lists(codes, letters, common, transposed, targets, bounds, rows)
+    return bounds, rows
+
+
+@kernel
+def _fill_sum_lists(
+    codes: Array, letters: int, common: Array, transposed: bool, targets: int, bounds: Array, rows: Array
+) -> None:
+    for counting in (True, False):
+        for m in range(codes.shape[0]):
+            for i in range(codes.shape[1]):
+                if codes[m, i] != common[i]:
+                    feature = i * letters + codes[m, i]
+                    target, source = (feature, m) if transposed else (m, feature)
+                    slot = source // _TILE * targets + target + 1
+                    if not counting:
+                        rows[bounds[slot]] = source % _TILE
+                    bounds[slot] += 1
+        if counting:
+            start = 0
+            for slot in range(1, len(bounds)):
+                start, bounds[slot] = start + bounds[slot], start
+
+
+@kernel
+def _add_rows(panel: Array, bounds: Array, rows: Array, out: Array) -> None:
+    for tile in range((len(bounds) - 1) // len(out)):
+        for target in range(len(out)):
+            slot = tile * len(out) + target
+            sums = load(out, target * LANES, PANEL)
+            for entry in range(np.uint64(bounds[slot]), np.uint64(bounds[slot + 1])):
+                sums += load(panel, (tile * _TILE + rows[entry]) * LANES, PANEL)
+            store(out, target * LANES, sums)
+
+
+@kernel
+def _subtract_common(panel: Array, letters: int, common: Array, out: Array) -> None:
+    base = filled(0, PANEL)
+    for i in range(len(common)):
+        reference = load(panel, (i * letters + common[i]) * LANES, PANEL)
+        base += reference
+        for feature in range(i * letters, (i + 1) * letters):
+            store(panel, feature * LANES, load(panel, feature * LANES, PANEL) - reference)
+    for m in range(len(out)):
+        store(out, m * LANES, base)
+
+
+@kernel
+def _restore_common(panel: Array, letters: int, common: Array, out: Array) -> None:
+    everything = filled(0, PANEL)
+    for start in range(0, len(panel), 64):  # in runs, to limit rounding error
+        run = filled(0, PANEL)
+        for m in range(start, min(start + 64, len(panel))):
+            run += load(panel, m * LANES, PANEL)
+        everything += run
+    for i in range(len(common)):
+        rest = everything
+        for feature in range(i * letters, (i + 1) * letters):
+            rest -= load(out, feature * LANES, PANEL)
+        store(out, (i * letters + common[i]) * LANES, rest)

@@ -1,0 +1,293 @@
+"""Pseudo-likelihood maximisation (plmDCA): one softmax regression for each site.
+
+As many sites as fit share one panel, three for proteins, and are fitted together. Inputs
+are centred and parameters scaled by their expected curvature, so that L-BFGS needs some
+fifteen evaluations. Each coupling is the mean of its two estimates in the zero-sum gauge.
+"""
+
+import threading
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from phylocore.compute.cost import Cost, Size
+from phylocore.compute.kernel import kernel
+from phylocore.compute.lbfgs import minimise
+from phylocore.compute.onehot import LANES, PANEL, OneHot, new_panel
+from phylocore.compute.vectors import filled, float_from_bits, load, store, total
+from phylocore.compute.work import SERIAL, Work, blocks
+from phylocore.dca.counts import count_profile
+from phylocore.dca.options import FitOptions
+from phylocore.domain.arrays import Codes, Floats, pair_count
+from phylocore.domain.potts import PottsModel
+from phylocore.domain.training import WeightedSequences
+from phylocore.domain.tree import Tree
+from phylocore.phylo.covariance import inheritance, spread_downward, sum_upward
+
+FIELD_PENALTY = 0.01
+TOLERANCE = 0.007
+EVALS = []
+
+
+def default_penalty(length: int) -> float:
+    """λ for each site's ΣJ². Above its floor it equals other tools' λ_J = 0.2(L − 1)."""
+    return max(0.1 * (length - 1), 8.0)
+
+
+def fit_plm(data: WeightedSequences, options: FitOptions, work: Work = SERIAL) -> PottsModel:
+    return fit_regressions(data, default_penalty(data.length) * options.regularisation, work=work)
+
+
+def plm_cost(size: Size) -> Cost:
+    panels = size.length / (LANES // size.letters)
+    rows = size.length * size.letters + 3 * size.depth  # of one panel, with a tree effect
+    seconds = panels * (4e-8 * size.cells + 1e-6 * rows)
+    return Cost(seconds, size.pair_table_bytes + 8 * size.cells + 8_000 * rows)
+
+
+@dataclass(frozen=True)
+class TreeEffect:
+    """A term in each site's logits that drifts along a clock tree and soaks up clade signal.
+
+    u_child = e·u_parent + spread·√(1 − e²)·ξ with e = exp(−decay·μt), at a cost of ½Σξ².
+    """
+
+    tree: Tree
+    decay: float
+    spread: float
+
+
+def fit_regressions(
+    data: WeightedSequences,
+    penalty: float,
+    *,
+    effect: TreeEffect | None = None,
+    tolerance: float = TOLERANCE,
+    work: Work = SERIAL,
+) -> PottsModel:
+    """Minimise −Σ w·log P(A_i | rest) + penalty·ΣJ² + FIELD_PENALTY·Σh² for every site."""
+    length, q = data.length, data.alphabet.size
+    design, frequencies = OneHot(data.codes, q), count_profile(data).sites
+    fields = np.zeros((length, q))
+    couplings = np.zeros((pair_count(length), q, q), np.float32)
+    lock = threading.Lock()
+
+    def fit(sites: slice) -> None:
+        problem = Regressions(data, design, frequencies, sites, penalty, effect)
+        solution = minimise(problem.objective, problem.start(), tolerance)
+        EVALS.append(problem.evals)
+        problem.unscale(solution)
+        for lane, site in enumerate(range(sites.start, sites.stop)):
+            fields[site] = problem.fields[lane * q : (lane + 1) * q]
+            with lock:
+                _add_estimate(problem.couplings, lane * q, site, fields[site], couplings)
+
+    work.map(fit, blocks(length, LANES // q))
+    return PottsModel(data.alphabet, fields - fields.mean(axis=1, keepdims=True), couplings)
+
+
+class Regressions:
+    """The objective for the sites of one panel, in scaled parameters.
+
+    Parameter rows are: Lq couplings, one of intercepts, then the tree's nodes.
+    """
+
+    def __init__(
+        self,
+        data: WeightedSequences,
+        design: OneHot,
+        frequencies: Floats,
+        sites: slice,
+        penalty: float,
+        effect: TreeEffect | None,
+    ) -> None:
+        q = data.alphabet.size
+        self.evals = 0
+        self._design, self._penalty, self._letters = design, np.float32(penalty), q
+        self._weights = data.weights.astype(np.float32)
+        self._observed = np.ascontiguousarray(data.codes[:, sites])
+        self._means = frequencies.ravel().astype(np.float32)
+        outputs = np.zeros(LANES, np.float32)
+        used = (sites.stop - sites.start) * q
+        outputs[:used] = np.maximum(frequencies[sites].ravel(), 0.1 / data.size)
+        self._outputs = outputs[:used]
+        variance = outputs * (1 - outputs) + (outputs > 0) * 1e-3 / data.size
+        curvature = np.outer(data.size * self._means * (1 - self._means), variance) * CURV
+        self._scale = new_panel(design.features + 1)
+        self._scale[:-1] = (curvature + 2 * penalty) ** -0.5
+        self._scale[-1] = (data.size * variance * CURVH + 2 * FIELD_PENALTY) ** -0.5
+        self._scale[:, used:] = 0
+        for lane, site in enumerate(range(sites.start, sites.stop)):
+            self._scale[site * q : (site + 1) * q, lane * q : (lane + 1) * q] = 0
+        self._drift = _Drift(effect, data.weights, variance) if effect else None
+        self._logits = new_panel(design.depth)
+        self.couplings = new_panel(design.features)
+        self.fields = np.zeros(LANES, np.float32)
+
+    def start(self) -> Floats:
+        """The independent-site model."""
+        rows = len(self._scale)
+        x = new_panel(rows + (self._drift.size if self._drift else 0))
+        logs = np.log(self._outputs).reshape(-1, self._letters)
+        centred = (logs - logs.mean(axis=1, keepdims=True)).ravel()
+        x[rows - 1, : len(centred)] = centred / self._scale[-1, : len(centred)]
+        return x
+
+    def unscale(self, x: Floats) -> None:
+        """Set `couplings` and `fields` from scaled parameters."""
+        _unscale(x, self._scale, self._means, self.couplings, self.fields)
+
+    def objective(self, x: Floats, gradient: Floats) -> float:
+        self.evals += 1
+        rows, logits = len(self._scale), self._logits
+        self.unscale(x)
+        value = self._penalty * np.vdot(self.couplings, self.couplings)
+        value = float(value) + FIELD_PENALTY * float(self.fields @ self.fields)
+        self._design.times(self.couplings, logits)
+        if self._drift:
+            value += self._drift.add_to(logits, x[rows:])
+        value += _softmax_residuals(logits, self.fields, self._observed, self._weights, self._letters)
+        self._design.transposed_times(logits, gradient[: rows - 1])
+        _scale_gradient(x, self._scale, self._means, self.fields, self._penalty, self._letters, gradient)
+        if self._drift:
+            self._drift.fill_gradient(logits, gradient[rows:])
+        return value
+
+CURV=1.0
+CURVH=0.2
+CURVT=1.0
+
+class _Drift:
+    """The tree effect's share of one panel's objective."""
+
+    def __init__(self, effect: TreeEffect, weights: Floats, variance: Floats) -> None:
+        tree = effect.tree
+        kept = inheritance(tree, effect.decay)
+        step = effect.spread * np.sqrt(1 - kept**2)
+        step[0] = 0
+        self.size, self._parent, self._leaves = tree.size, tree.parent, tree.leaf_of_row
+        self._kept, self._step = kept.astype(np.float32), step.astype(np.float32)[:, None]
+        curvature = new_panel(tree.size)
+        curvature[self._leaves] = np.outer(weights, variance) * CURVT
+        sum_upward(curvature, self._parent, self._kept**2)
+        self._scale = (1 + self._step**2 * curvature) ** -0.5
+        self._innovations, self._nodes = new_panel(tree.size), new_panel(tree.size)
+
+    def add_to(self, logits: Floats, x: Floats) -> float:
+        np.multiply(x, self._scale, out=self._innovations)
+        np.multiply(self._innovations, self._step, out=self._nodes)
+        spread_downward(self._nodes, self._parent, self._kept)
+        logits += self._nodes[self._leaves]
+        return 0.5 * float(np.vdot(self._innovations, self._innovations))
+
+    def fill_gradient(self, residuals: Floats, gradient: Floats) -> None:
+        gradient[:] = 0
+        gradient[self._leaves] = residuals
+        sum_upward(gradient, self._parent, self._kept)
+        gradient *= self._step
+        gradient += self._innovations
+        gradient *= self._scale
+
+
+@kernel
+def _unscale(x: Floats, scale: Floats, means: Floats, couplings: Floats, fields: Floats) -> None:
+    last = len(means) * LANES
+    intercepts = load(x, last, PANEL) * load(scale, last, PANEL)
+    for feature in range(len(means)):
+        row = load(x, feature * LANES, PANEL) * load(scale, feature * LANES, PANEL)
+        store(couplings, feature * LANES, row)
+        intercepts -= means[feature] * row
+    store(fields, 0, intercepts)
+
+
+@kernel
+def _scale_gradient(
+    x: Floats, scale: Floats, means: Floats, fields: Floats, penalty: Any, letters: int, gradient: Floats
+) -> None:
+    """Turn Zᵀ·residuals into the whole gradient: the transpose of `_unscale`, plus penalties."""
+    by_fields = 2 * FIELD_PENALTY * load(fields, 0, PANEL)
+    for feature in range(letters):  # every row has exactly one of the first column's letters
+        by_fields += load(gradient, feature * LANES, PANEL)
+    for feature in range(len(means)):
+        at = feature * LANES
+        factor = load(scale, at, PANEL)
+        raw = load(gradient, at, PANEL) + 2 * penalty * factor * load(x, at, PANEL)
+        store(gradient, at, factor * (raw - means[feature] * by_fields))
+    store(gradient, len(means) * LANES, by_fields * load(scale, len(means) * LANES, PANEL))
+
+
+@kernel
+def _exp(x: Any) -> Any:
+    """exp(x) to float32 precision, in a form that LLVM can vectorise."""
+    single = np.float32
+    x = min(max(x, single(-60)), single(60)) * single(1.442695041)
+    whole = np.floor(x + single(0.5))
+    r = (x - whole) * single(0.6931471806)
+    series = single(1 / 24) + r * (single(1 / 120) + r * single(1 / 720))
+    series = single(1) + r * (single(1) + r * (single(0.5) + r * (single(1 / 6) + r * series)))
+    return series * float_from_bits(np.int32((np.int32(whole) + np.int32(127)) << np.int32(23)))
+
+
+@kernel
+def _softmax_residuals(
+    logits: Floats, fields: Floats, observed: Codes, weights: Floats, letters: int
+) -> float:
+    """Replace logits by w·(P − observed), and return −Σ w·log P(observed)."""
+    sites = observed.shape[1]
+    lanes_of = np.zeros((sites, LANES), np.float32)
+    for site in range(sites):
+        for letter in range(letters):
+            lanes_of[site, site * letters + letter] = 1
+    flat, loss = logits.reshape(-1), 0.0
+    for start in range(0, len(logits), 64):
+        stop = min(start + 64, len(logits))
+        for m in range(start, stop):
+            store(logits, m * LANES, load(logits, m * LANES, PANEL) + load(fields, 0, PANEL))
+        for n in range(np.uint64(start * LANES), np.uint64(stop * LANES)):
+            flat[n] = _exp(flat[n])
+        for m in range(start, stop):
+            odds, factors, likelihood = load(logits, m * LANES, PANEL), filled(0, PANEL), 1.0
+            for site in range(sites):
+                lanes = load(lanes_of, site * LANES, PANEL)
+                inverse = np.float32(1) / total(odds * lanes)
+                likelihood *= logits[m, site * letters + observed[m, site]] * inverse
+                factors += inverse * lanes
+            store(logits, m * LANES, odds * factors * weights[m])
+            for site in range(sites):
+                logits[m, site * letters + observed[m, site]] -= weights[m]
+            loss -= weights[m] * np.log(likelihood)
+    return loss
+
+
+@kernel
+def _add_estimate(panel: Floats, lane: int, site: int, fields: Floats, couplings: Floats) -> None:
+    """Move one site's regression to the zero-sum gauge and add half of it to the couplings.
+
+    Columns of `panel` already sum to zero over the site's letters, as the penalty makes them.
+    """
+    q = len(fields)
+    length = len(panel) // q
+    for other in range(length):
+        if other == site:
+            continue
+        i, j = min(site, other), max(site, other)
+        block = couplings[i * (2 * length - i - 1) // 2 + j - i - 1]
+        estimate = panel[other * q : (other + 1) * q, lane : lane + q]
+        for b in range(q):
+            mean = np.float32(0)
+            for a in range(q):
+                mean += estimate[b, a] / q
+            for a in range(q):
+                estimate[b, a] -= mean
+        for a in range(q):
+            mean = np.float32(0)
+            for b in range(q):
+                mean += estimate[b, a] / q
+            fields[a] += mean
+            for b in range(q):
+                half = (estimate[b, a] - mean) / 2
+                if site < other:
+                    block[a, b] += half
+                else:
+                    block[b, a] += half

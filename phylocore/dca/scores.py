@@ -1,0 +1,33 @@
+"""One number for each pair of columns."""
+
+import numpy as np
+
+from phylocore.domain.arrays import Floats, Ints, square
+from phylocore.domain.potts import PottsModel
+
+
+def frobenius_norms(model: PottsModel) -> Floats:
+    """(L, L) norm of each coupling of a model in the zero-sum gauge, the gap left out."""
+    letters = model.alphabet.residues
+    couplings = model.couplings[:, letters, letters]
+    return square(np.sqrt(np.einsum("pab,pab->p", couplings, couplings), dtype=float), model.length)
+
+
+def average_product_corrected(scores: Floats, chain: Ints | None = None) -> Floats:
+    """Subtract what the two columns' mean scores predict (APC).
+
+    Pairs within each chain, and between each two chains, are corrected apart.
+    """
+    chain = np.zeros(len(scores), int) if chain is None else chain
+    corrected = np.zeros(scores.shape)
+    for first in np.unique(chain):
+        for second in np.unique(chain):
+            part = np.ix_(chain == first, chain == second)
+            block = scores[part]
+            if block.sum() > 0:
+                # A chain's block with itself has an empty diagonal, which the means skip.
+                skip = len(block) / (len(block) - 1) if first == second else 1
+                expected = np.outer(block.sum(axis=1), block.sum(axis=0)) / block.sum()
+                corrected[part] = block - skip * expected
+    np.fill_diagonal(corrected, 0)
+    return corrected

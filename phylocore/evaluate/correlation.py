@@ -1,0 +1,27 @@
+"""Correlations that skip missing values, and are NaN where nothing varies."""
+
+import numpy as np
+
+from phylocore.domain.arrays import Floats
+
+
+def pearson(first: Floats, second: Floats) -> float:
+    x, y = _known(first, second)
+    if len(x) < 2 or np.ptp(x) == 0 or np.ptp(y) == 0:
+        return float("nan")
+    return float(np.corrcoef(x, y)[0, 1])
+
+
+def spearman(first: Floats, second: Floats) -> float:
+    return pearson(*map(_ranks, _known(first, second)))
+
+
+def _known(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+    known = np.isfinite(first) & np.isfinite(second)
+    return first[known], second[known]
+
+
+def _ranks(values: Floats) -> Floats:
+    """Mean ranks for ties. Importing scipy.stats for this would add half a second to a run."""
+    _, group, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - counts / 2)[group]

@@ -1,0 +1,95 @@
+"""Pair frequencies ω_ij that maximise the likelihood on the tree, by EM."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from phylocore.compute.cost import Cost, Size
+from phylocore.compute.work import SERIAL, Work, blocks
+from phylocore.domain.arrays import Codes, Floats, pair_count, pair_index
+from phylocore.domain.tree import Tree
+from phylocore.phylo.marginals import most_likely_table
+from phylocore.phylo.pair_likelihood import PairLikelihood
+from phylocore.phylo.sites import SiteFit, SiteLikelihood
+
+_COLUMNS_AT_ONCE = 16
+_PAIRS_AT_ONCE = 32
+
+
+@dataclass(frozen=True, eq=False)
+class PairFit:
+    """`omega` is float32 (P, q, q). `changes` is the mean distance, in total variation, by
+    which each step moved a pair's table."""
+
+    omega: Floats
+    changes: Floats
+
+
+def fit_pairs(
+    codes: Codes, tree: Tree, sites: SiteFit, *, pseudocount: float, steps: int, work: Work = SERIAL
+) -> PairFit:
+    """Take EM steps from ω_i·ω_j. The first costs a small part of each of the others.
+
+    `pseudocount` is the number of imagined draws from ω_i·ω_j added to each pair's counts.
+    """
+    preview_share = 1 / (1 + 5 * (steps - 1))
+    omega = first_expected_counts(codes, tree, sites, work.part(0, preview_share))
+    first, second = np.triu_indices(codes.shape[1], 1)
+
+    def fit(pairs: slice) -> Floats:
+        likelihood, changes = PairLikelihood(codes, tree, sites), np.zeros(steps)
+        for pair in range(pairs.start, pairs.stop):
+            rows, columns = sites.omega[first[pair]], sites.omega[second[pair]]
+            table = independent = np.outer(rows, columns)
+            counts = omega[pair].astype(np.float64)
+            if steps > 1:
+                likelihood.select(first[pair], second[pair])
+            for step in range(steps):
+                if step:
+                    likelihood.log_likelihood(table)
+                    counts = likelihood.expected_counts()
+                previous = table
+                table = most_likely_table(counts + pseudocount * independent, rows, columns)
+                changes[step] += np.abs(table - previous).sum() / 2
+            omega[pair] = table
+        return changes
+
+    changes = work.part(preview_share, 1).map(fit, blocks(len(omega), _PAIRS_AT_ONCE))
+    return PairFit(omega, np.sum(changes, axis=0) / len(omega))
+
+
+def first_expected_counts(codes: Codes, tree: Tree, sites: SiteFit, work: Work = SERIAL) -> Floats:
+    """The (P, q, q) expected counts at ω_i·ω_j, for all pairs by matrix products.
+
+    There the posterior factorises. With p a site's posterior at a branch's lower end and d
+    its freshly drawn part, n = Σ over branches of d_i·p_j + (p_i − d_i)·d_j.
+    """
+    length, q = sites.omega.shape
+    counts = np.empty((pair_count(length), q, q), np.float32)
+
+    def posteriors(columns: slice) -> Floats:
+        both = np.empty((2, tree.size, columns.stop - columns.start, q), np.float32)
+        for place, k in enumerate(range(columns.start, columns.stop)):
+            site = SiteLikelihood(codes[:, k], q, tree, sites.rates[k])
+            site.evaluate(sites.omega[k])
+            both[:, :, place] = site.posterior(), site.fresh_posterior()
+        return both.reshape(2, tree.size, -1)
+
+    def fill(columns: slice) -> None:
+        whole, fresh = posteriors(columns)
+        left = np.concatenate([fresh, np.maximum(whole - fresh, 0)])
+        for others in groups[columns.start // _COLUMNS_AT_ONCE :]:
+            product = left.T @ posteriors(others).reshape(len(left), -1)
+            tables = product.reshape(columns.stop - columns.start, q, -1, q).transpose(0, 2, 1, 3)
+            i, j = np.mgrid[columns, others]
+            counts[pair_index(i, j, length)[i < j]] = tables[i < j]
+
+    groups = blocks(length, _COLUMNS_AT_ONCE)
+    work.map(fill, groups)
+    return counts
+
+
+def pairs_cost(size: Size, steps: int) -> Cost:
+    table = size.letters * max(size.letters, 8)
+    seconds = size.pairs * table * (1e-7 * steps + size.depth * (1.3e-10 + 5e-10 * (steps - 1)))
+    return Cost(seconds, size.pair_table_bytes + size.depth * (2000 * size.letters + 8 * table))

@@ -1,0 +1,60 @@
+"""VeryFastTree and FastTree, run as separate processes."""
+
+import importlib.util
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from phylocore.domain.alphabet import DNA, PROTEIN, Alphabet
+from phylocore.domain.arrays import Codes
+from phylocore.domain.errors import PhylocoreError
+from phylocore.domain.tree import Tree
+from phylocore.io.newick import parse_newick
+
+PROGRAMS = {"veryfasttree": "VeryFastTree", "fasttree": "FastTree"}
+
+
+def find_program(program: str) -> str | None:
+    """The executable from the makers' wheel or on PATH."""
+    # Importing the wheel's package would spend over a second on probing the CPU.
+    wheel = importlib.util.find_spec("veryfasttree") if program == "veryfasttree" else None
+    if wheel and wheel.origin:
+        for executable in Path(wheel.origin).with_name("bin").glob("VeryFastTree-sse2*"):
+            return str(executable)
+    return shutil.which(PROGRAMS[program]) or shutil.which(program)
+
+
+def programs_can_read(alphabet: Alphabet) -> bool:
+    return len(alphabet.letters[alphabet.residues]) <= 20
+
+
+def run_program(executable: str, codes: Codes, alphabet: Alphabet, *, thorough: bool) -> Tree:
+    """A minimum-evolution tree or, if thorough, a maximum-likelihood one."""
+    nucleic = len(alphabet.letters[alphabet.residues]) <= 4
+    spelling = DNA if nucleic else PROTEIN
+    rows = (spelling.decode(row + (not alphabet.has_gap)) for row in codes)
+    # The programs cut names short and break on punctuation, so they get row numbers.
+    fasta = "".join(f">s{number}\n{row}\n" for number, row in enumerate(rows))
+    model = ["-nt"] if nucleic else ["-lg"] * thorough
+    search = [] if thorough else ["-noml", "-fastest"]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "alignment.fasta")
+        path.write_text(fasta, encoding="ascii")
+        finished = subprocess.run(
+            [executable, "-quiet", "-nopr", "-nosupport", *model, *search, path],
+            capture_output=True,
+            text=True,
+            # VeryFastTree searches differently on several threads.
+            env=os.environ | {"OMP_NUM_THREADS": "1"},
+        )
+    if finished.returncode:
+        raise PhylocoreError(
+            f"{Path(executable).name} failed: {finished.stderr.strip()[-300:]} "
+            "Choose neighbour joining as the tree program, or give a tree."
+        )
+    tree, names = parse_newick(finished.stdout, Path(executable).name)
+    return tree.keep_rows(np.array([int(name[1:]) for name in names]))

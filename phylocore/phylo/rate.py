@@ -1,0 +1,102 @@
+"""The mutation rate μ, from Hamming distance against time on the tree (Eq. 9, 10)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from phylocore.domain.arrays import Codes, Floats, Ints
+from phylocore.domain.tree import Tree
+
+_SAMPLED_PAIRS = 40_000
+_BINS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class RateFit:
+    """d(t) = plateau·(1 − exp(−μt)), fitted to the mean distance in bins of time.
+
+    `spread` is each bin's standard deviation and `pairs` its number of sequence pairs.
+    `problem` says why the data cannot fix μ, if so; `mu` then rests on the plateau that the
+    columns' frequencies imply.
+    """
+
+    mu: float
+    plateau: float
+    r_squared: float
+    time: Floats
+    distance: Floats
+    spread: Floats
+    pairs: Ints
+    problem: str
+
+
+def expected_distance(time: Floats, mu: float | Floats, plateau: float | Floats) -> Floats:
+    return plateau * -np.expm1(-mu * time)
+
+
+def fit_rate(codes: Codes, tree: Tree) -> RateFit:
+    times, distances = _sample_pairs(codes, tree.ladderised())
+    longest = times.max() or 1.0
+    relative = (times / longest).round(9)  # so that equal times share a bin
+    edges = np.unique(np.quantile(relative, np.linspace(0, 1, _BINS + 1)[:-1], method="lower"))
+    bins = np.searchsorted(edges, relative, side="right") - 1
+    pairs = np.bincount(bins)
+    time, distance = np.bincount(bins, times) / pairs, np.bincount(bins, distances) / pairs
+    spread = np.sqrt(np.bincount(bins, (distances - distance[bins]) ** 2) / pairs)
+
+    rates = np.geomspace(1e-2, 1e4, 6001) / longest
+    shapes = expected_distance(time, rates[:, None], 1.0)
+    plateaus = shapes @ (pairs * distance) / np.maximum(shapes**2 @ pairs, 1e-300)
+    plateaus = np.minimum(plateaus, codes.shape[1])
+    errors = (shapes * plateaus[:, None] - distance) ** 2 @ pairs
+    variation = (distance - np.average(distance, weights=pairs)) ** 2 @ pairs
+    best = int(errors.argmin())
+    explained = 1 - errors[best] / variation if variation > 0 else 0.0
+    problem = _problem(len(pairs), explained)
+    if problem:
+        plateaus[:] = _implied_plateau(codes)
+        errors = (shapes * plateaus[:, None] - distance) ** 2 @ pairs
+        # With no sign of relatedness, every high rate fits alike: take the highest.
+        best = int(np.flatnonzero(errors <= errors.min() * 1.05)[-1])
+    mu, plateau = float(rates[best]), float(plateaus[best])
+    return RateFit(mu, plateau, max(float(explained), 0.0), time, distance, spread, pairs, problem)
+
+
+def _problem(bin_count: int, explained: float) -> str:
+    if bin_count < 3:
+        return "The data cannot fix μ: all pairs lie about equally far apart, as on a star tree."
+    if explained < 0.5:
+        return (
+            "The data cannot fix μ: distance does not grow with time on this tree. "
+            "The sequences are as good as independent, or the tree is not theirs."
+        )
+    return ""
+
+
+def _implied_plateau(codes: Codes) -> float:
+    """The mean distance between two different rows."""
+    agreeing = sum(float(n @ (n - 1)) for n in map(np.bincount, codes.T))
+    return codes.shape[1] - agreeing / (len(codes) * (len(codes) - 1))
+
+
+def _sample_pairs(codes: Codes, tree: Tree) -> tuple[Floats, Floats]:
+    """Times and Hamming distances of all pairs, or of a sample that covers every scale.
+
+    Most pairs lie on the plateau, so the sample's offsets in leaf order are log-uniform.
+    """
+    leaves, depth = tree.leaves, tree.depths()
+    count = len(leaves)
+    if count * (count - 1) // 2 <= _SAMPLED_PAIRS:
+        first, second = np.triu_indices(count, 1)
+    else:
+        random = np.random.default_rng(0)
+        offsets = (count ** random.random(_SAMPLED_PAIRS)).astype(int)
+        first = random.integers(count - offsets)
+        order = np.argsort(first, kind="stable")
+        first, second = first[order], (first + offsets)[order]
+    # In preorder, the node after a leaf hangs from the fork between that leaf and the next.
+    forks = np.append(depth[tree.parent[leaves[:-1] + 1]], 0)
+    ancestor = np.minimum.reduceat(forks, np.column_stack([first, second]).ravel())[::2]
+    first, second = leaves[first], leaves[second]
+    distances = np.count_nonzero(codes[tree.row[first]] != codes[tree.row[second]], axis=1)
+    return np.maximum(depth[first] + depth[second] - 2 * ancestor, 0), distances.astype(float)

@@ -1,0 +1,171 @@
+"""Each column evolving on its own (Eq. 7, 8): its likelihood, and ω by EM.
+
+One pass down the tree after the pruning pass gives the probability that each branch drew a
+fresh letter, and which. Summed, these are expected counts, and ω is the counts normalised.
+Trees here are clock trees.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from phylocore.compute.cost import Cost, Size
+from phylocore.compute.kernel import kernel
+from phylocore.compute.vectors import Width, aligned_zeros, load, store, total, width_for
+from phylocore.compute.work import SERIAL, Work
+from phylocore.domain.arrays import Codes, Floats, Ints
+from phylocore.domain.tree import Tree
+from phylocore.phylo.clock import second_children
+
+PSEUDOCOUNT = 0.05
+# A column's rate is pulled towards μ by this many imagined mutations.
+_RATE_PRIOR = 4.0
+_TOLERANCE = 2e-5
+_MAX_STEPS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class SiteFit:
+    """`omega` is (L, q). For each column, `rates` is its rate as a multiple of μ, and `draws`
+    its independent draws: the sample size that the tree really leaves."""
+
+    omega: Floats
+    rates: Floats
+    draws: Floats
+
+
+def fit_sites(
+    codes: Codes, letters: int, tree: Tree, *, own_rates: bool = False, work: Work = SERIAL
+) -> SiteFit:
+    """Maximise each column's likelihood over ω and, if asked, over a rate of its own."""
+
+    def fit(column: Codes) -> tuple[Floats, float, float]:
+        site = SiteLikelihood(column, letters, tree)
+        omega, rate = _normalised(np.bincount(column, minlength=letters)), 1.0
+        for _ in range(_MAX_STEPS):
+            _, counts = site.evaluate(omega)
+            previous, omega = omega, _normalised(counts)
+            change = np.abs(omega - previous).max()
+            if own_rates:
+                old_rate = rate
+                rate = (site.mutations() + _RATE_PRIOR) / (tree.length.sum() + _RATE_PRIOR)
+                site.set_rate(rate)
+                change = max(change, abs(rate / old_rate - 1)) / 50
+            if change < _TOLERANCE:
+                break
+        return omega, rate, float(counts.sum())
+
+    omega, rates, draws = zip(*work.map(fit, codes.T), strict=True)
+    return SiteFit(np.array(omega), np.array(rates), np.array(draws))
+
+
+def _normalised(counts: Floats | Ints) -> Floats:
+    return (counts + PSEUDOCOUNT) / (counts.sum() + PSEUDOCOUNT * len(counts))
+
+
+def letters_at_nodes(column: Codes, tree: Tree) -> Codes:
+    """Each leaf's letter; the entries at inner nodes mean nothing."""
+    return column[tree.row]
+
+
+def kept_shares(tree: Tree, rate: float) -> Floats:
+    """The chance of no mutation on each branch. The root counts as a fresh draw."""
+    kept = np.exp(-(rate * tree.length).astype(np.float32))
+    kept[0] = 0
+    return kept
+
+
+class SiteLikelihood:
+    """One column on a tree. The other methods describe the last `evaluate`."""
+
+    def __init__(self, column: Codes, letters: int, tree: Tree, rate: float = 1.0) -> None:
+        self._tree, self._second, self._letters = tree, second_children(tree), letters
+        self._width = width_for(letters)
+        self._below, self._above = aligned_zeros((2, tree.size, len(self._width)))
+        self._observed = letters_at_nodes(column, tree)
+        self._omega, self._counts = np.zeros((2, len(self._width)), np.float32)
+        self._scale, self._fresh = np.ones((2, tree.size), np.float32)
+        self.set_rate(rate)
+
+    def set_rate(self, rate: float) -> None:
+        self._rate, self._kept = rate, kept_shares(self._tree, rate)
+
+    def evaluate(self, omega: Floats) -> tuple[float, Floats]:
+        """The log-likelihood, and the expected count of fresh draws of each letter."""
+        self._omega[: self._letters] = omega
+        arrays = (self._second, self._kept, self._omega, self._below, self._scale, self._width)
+        _prune(self._observed, *arrays)
+        _count_draws(self._above, self._fresh, self._counts, *arrays)
+        log_likelihood = -float(np.log(self._scale).sum(dtype=np.float64))
+        return log_likelihood, self._counts[: self._letters].astype(np.float64)
+
+    def mutations(self) -> float:
+        """The expected number of mutations on the whole tree, silent ones included."""
+        return self._rate * float(self._fresh[1:] @ (self._tree.length[1:] / (1 - self._kept[1:])))
+
+    def conditionals(self) -> Floats:
+        """(nodes, q) Eq. 7's likelihood of the leaves below each node, given its letter."""
+        factors = np.exp(-self._tree.subtree_sums(np.log(self._scale.astype(np.float64))))
+        return self._below[:, : self._letters] * factors[:, None]
+
+    def posterior(self) -> Floats:
+        """(nodes, q) probability of each letter at each node."""
+        return (self._below * self._above)[:, : self._letters]
+
+    def fresh_posterior(self) -> Floats:
+        """The part of `posterior` in which the letter was drawn on the branch just above."""
+        return (self._below * self._omega * self._fresh[:, None])[:, : self._letters]
+
+
+@kernel
+def _prune(
+    observed: Codes, second: Ints, kept: Floats, omega: Floats, below: Floats, scale: Floats, width: Width
+) -> None:
+    """Eq. 7. Each row of `below` is multiplied by its `scale`, so that Σω·below = 1."""
+    lanes, one = len(width), np.float32(1)
+    for node in range(len(second) - 1, -1, -1):
+        left, right = node + 1, second[node]
+        if right == 0:
+            scale[node] = one / omega[observed[node]]
+            below[node, observed[node]] = scale[node]
+        else:
+            product = (kept[left] * load(below, left * lanes, width) + (one - kept[left])) * (
+                kept[right] * load(below, right * lanes, width) + (one - kept[right])
+            )
+            scale[node] = one / total(product * load(omega, 0, width))
+            store(below, node * lanes, product * scale[node])
+
+
+@kernel
+def _count_draws(
+    above: Floats,
+    fresh: Floats,
+    counts: Floats,
+    second: Ints,
+    kept: Floats,
+    omega: Floats,
+    below: Floats,
+    scale: Floats,
+    width: Width,
+) -> None:
+    """Fill `above`, so that above·below is the posterior, and each branch's chance of a draw."""
+    lanes, one = len(width), np.float32(1)
+    stationary = load(omega, 0, width)
+    store(above, 0, stationary)
+    sums = load(below, 0, width)
+    for node in range(len(second)):
+        if second[node] == 0:
+            continue
+        here = load(above, node * lanes, width) * scale[node]
+        left, right = node + 1, np.int64(second[node])
+        for child, sibling in ((left, right), (right, left)):
+            message = kept[sibling] * load(below, sibling * lanes, width) + (one - kept[sibling])
+            outside = here * message
+            fresh[child] = (one - kept[child]) * total(outside)
+            store(above, child * lanes, kept[child] * outside + fresh[child] * stationary)
+            sums += fresh[child] * load(below, child * lanes, width)
+    store(counts, 0, sums * stationary)
+
+
+def sites_cost(size: Size) -> Cost:
+    return Cost(6e-7 * size.cells, size.cells + 100 * size.depth * size.letters)

@@ -1,0 +1,22 @@
+"""A family's twin with its phylogeny and conservation, and no coupling at all."""
+
+import numpy as np
+
+from phylocore.domain.arrays import Codes
+from phylocore.domain.tree import Tree
+from phylocore.phylo.sites import SiteFit, kept_shares
+
+
+def evolve_independent_columns(tree: Tree, sites: SiteFit, seed: tuple[int, ...]) -> Codes:
+    """Evolve each column down a clock tree by Eq. 8, with its own frequencies and rate."""
+    random, leaves = np.random.default_rng(seed), tree.leaf_of_row
+    codes = np.empty((len(leaves), len(sites.omega)), np.uint8)
+    for column, (omega, rate) in enumerate(zip(sites.omega, sites.rates, strict=True)):
+        fresh = random.random(tree.size) >= kept_shares(tree, rate)
+        # Each node takes the letter of the nearest fresh draw above it; jumps double in length.
+        source = np.where(fresh, np.arange(tree.size), tree.parent)
+        while not fresh[source].all():
+            source = source[source]
+        letters = np.searchsorted(np.cumsum(omega)[:-1], random.random(tree.size))
+        codes[:, column] = letters[source[leaves]]
+    return codes

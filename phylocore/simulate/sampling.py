@@ -1,0 +1,23 @@
+"""Independent sequences from a model, as training data."""
+
+import numpy as np
+
+from phylocore.compute.cost import Cost, Size
+from phylocore.compute.work import SERIAL, Work
+from phylocore.dca.gibbs import sample_sequences
+from phylocore.domain.potts import PottsModel
+from phylocore.domain.training import WeightedSequences
+
+# Sequences drawn to stand for a true model's frequencies.
+FAIR_SAMPLE = 8192
+
+
+def sample_model(model: PottsModel, count: int, seed: int, work: Work = SERIAL) -> WeightedSequences:
+    codes = sample_sequences(model, count, seed, work)
+    return WeightedSequences(model.alphabet, codes, np.ones(count))
+
+
+def sampling_cost(size: Size) -> Cost:
+    sweeps = 32 if size.letters < 10 else 256
+    seconds = sweeps * size.cells * size.letters * (6e-9 + 1.5e-10 * size.length)
+    return Cost(seconds, size.covariance_bytes + 2 * size.pair_table_bytes + 4 * size.cells)
