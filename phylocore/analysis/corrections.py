@@ -99,7 +99,14 @@ class Pair(AnnealingRecipe):
     def pairs(self) -> Step[PairFit]:
         steps, size = self.steps, self.steps.size
         pseudocount = 20.0 if size.letters > 10 else 1.0
-        step = Step(fit_pairs, steps.codes, steps.clock, self.sites, pseudocount=pseudocount, steps=self.settings.pair_steps)
+        step = Step(
+            fit_pairs,
+            steps.codes,
+            steps.clock,
+            self.sites,
+            pseudocount=pseudocount,
+            steps=self.settings.pair_steps,
+        )
         return self.titled(step, "Correcting pairs", pairs_cost(size, self.settings.pair_steps))
 
     @cached_property

@@ -85,13 +85,17 @@ class FamilySteps:
         size = Size(FAIR_SAMPLE, self.size.length, self.size.letters)
         sample = Step(sample_model, self.family.truth, FAIR_SAMPLE, self.settings.seed)
         sample.stored("Sampling the true model", sampling_cost(size))
-        return Step(count_frequencies, sample).stored("Counting the fair sample", counting_cost(size))
+        return Step(count_frequencies, sample).stored(
+            "Counting the fair sample", counting_cost(size)
+        )
 
     def null(self, run: int) -> "FamilySteps":
         """The same steps for independent columns evolved along this family's tree."""
         twin = FamilySteps(self.family, self.settings)
         seed = (self.settings.seed, run)
         twin.codes = Step(evolve_independent_columns, self.clock, self.sites_with_rates, seed)
-        twin.codes.stored("Simulating phylogeny alone", Cost(2e-7 * self.size.cells, self.size.cells))
+        twin.codes.stored(
+            "Simulating phylogeny alone", Cost(2e-7 * self.size.cells, self.size.cells)
+        )
         twin.clock = self.clock
         return twin

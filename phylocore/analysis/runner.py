@@ -135,7 +135,10 @@ class Runner:
             return fetch(argument) if isinstance(argument, Step) else argument
 
         options = {name: resolved(option) for name, option in step.options.items()}
-        if inspect.isfunction(step.function) and "work" in inspect.signature(step.function).parameters:
+        if (
+            inspect.isfunction(step.function)
+            and "work" in inspect.signature(step.function).parameters
+        ):
             options["work"] = work
         return step.function(*resolved(step.arguments), **options)
 

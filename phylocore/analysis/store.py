@@ -87,7 +87,9 @@ class Store:
     def size(self, *, everyones: bool = False) -> int:
         """Bytes of the owner's results, or of all."""
         files = self._results()
-        return sum(size for _, size, path in files if everyones or (self._claims / path.stem).exists())
+        return sum(
+            size for _, size, path in files if everyones or (self._claims / path.stem).exists()
+        )
 
     def clear(self, *, everyones: bool = False) -> None:
         """Delete the results that only this owner uses, or all."""

@@ -77,7 +77,9 @@ def mutation_table(family: Family, prediction: Prediction) -> Table:
     letters, labels = family.alignment.alphabet.letters, family.numbering.labels()
     columns, codes = np.nonzero(substitutions(family))
     return {
-        "mutant": [labels[column] + letters[code] for column, code in zip(columns, codes, strict=True)],
+        "mutant": [
+            labels[column] + letters[code] for column, code in zip(columns, codes, strict=True)
+        ],
         "column": family.numbering.column[columns],
         "wt": [family.numbering.letter[column] for column in columns],
         "subs": [letters[code] for code in codes],

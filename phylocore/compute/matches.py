@@ -41,4 +41,6 @@ def _count_matches(left: Array, right: Array, counts: Array) -> None:
             row[:] = 0
             for offset in range(0, size, _LINE):
                 for n in range(len(row)):
-                    row[n] += equal_bytes(left, m * size + offset, right, (start + n) * size + offset)
+                    row[n] += equal_bytes(
+                        left, m * size + offset, right, (start + n) * size + offset
+                    )

@@ -72,7 +72,13 @@ def _sum_lists(codes: Array, letters: int, common: Array, transposed: bool) -> t
 
 @kernel
 def _fill_sum_lists(
-    codes: Array, letters: int, common: Array, transposed: bool, targets: int, bounds: Array, rows: Array
+    codes: Array,
+    letters: int,
+    common: Array,
+    transposed: bool,
+    targets: int,
+    bounds: Array,
+    rows: Array,
 ) -> None:
     for counting in (True, False):
         for m in range(codes.shape[0]):

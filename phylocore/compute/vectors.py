@@ -55,7 +55,12 @@ def _pointers(context: Any, builder: Any, signature: Any, args: Any, vector: Vec
     offset = context.cast(builder, args[1], signature.args[1], types.int64)
     return [
         _pointer(
-            context, builder, signature.args[0], args[0], builder.add(offset, offset.type(16 * n)), to
+            context,
+            builder,
+            signature.args[0],
+            args[0],
+            builder.add(offset, offset.type(16 * n)),
+            to,
         )
         for n, to in enumerate(vector.llvm.elements)
     ]

@@ -20,7 +20,9 @@ def fit_gaussian_on_tree(
     data: WeightedSequences, tree: Tree, options: FitOptions, work: Work = SERIAL
 ) -> PottsModel:
     profile = count_profile(data)
-    covariance = generalised_scatter(data, TreeCovariance(tree, 2.0, 0.3 / data.weights), work.part(0, 0.3))
+    covariance = generalised_scatter(
+        data, TreeCovariance(tree, 2.0, 0.3 / data.weights), work.part(0, 0.3)
+    )
     covariance *= np.sum(profile.sites * (1 - profile.sites)) / max(np.trace(covariance), 1e-9)
     covariance[np.diag_indices_from(covariance)] += RIDGE * options.regularisation / data.size**0.5
     invert_in_place(covariance, work.part(0.3, 1))

@@ -147,16 +147,22 @@ class Regressions:
         self._design.times(self.couplings, logits)
         if self._drift:
             value += self._drift.add_to(logits, x[rows:])
-        value += _softmax_residuals(logits, self.fields, self._observed, self._weights, self._letters)
+        value += _softmax_residuals(
+            logits, self.fields, self._observed, self._weights, self._letters
+        )
         self._design.transposed_times(logits, gradient[: rows - 1])
-        _scale_gradient(x, self._scale, self._means, self.fields, self._penalty, self._letters, gradient)
+        _scale_gradient(
+            x, self._scale, self._means, self.fields, self._penalty, self._letters, gradient
+        )
         if self._drift:
             self._drift.fill_gradient(logits, gradient[rows:])
         return value
 
-CURV=1.0
-CURVH=0.2
-CURVT=1.0
+
+CURV = 1.0
+CURVH = 0.2
+CURVT = 1.0
+
 
 class _Drift:
     """The tree effect's share of one panel's objective."""
@@ -203,7 +209,13 @@ def _unscale(x: Floats, scale: Floats, means: Floats, couplings: Floats, fields:
 
 @kernel
 def _scale_gradient(
-    x: Floats, scale: Floats, means: Floats, fields: Floats, penalty: Any, letters: int, gradient: Floats
+    x: Floats,
+    scale: Floats,
+    means: Floats,
+    fields: Floats,
+    penalty: Any,
+    letters: int,
+    gradient: Floats,
 ) -> None:
     """Turn Zᵀ·residuals into the whole gradient: the transpose of `_unscale`, plus penalties."""
     by_fields = 2 * FIELD_PENALTY * load(fields, 0, PANEL)

@@ -50,7 +50,9 @@ class PottsModel:
             for j, b in changes[index + 1 :]:
                 block = self.couplings[pair_index(i, j, self.length)]
                 old_a, old_b = sequence[i], sequence[j]
-                total -= float(block[a, b] - block[a, old_b] - block[old_a, b] + block[old_a, old_b])
+                total -= float(
+                    block[a, b] - block[a, old_b] - block[old_a, b] + block[old_a, old_b]
+                )
         return total
 
     def in_zero_sum_gauge(self) -> "PottsModel":

@@ -68,7 +68,9 @@ def sum_upward(nodes: Floats, parent: Ints, gain: Floats) -> None:
     """From the leaves up, add `gain` times each node's row of a panel to its parent's."""
     for node in range(len(parent) - 1, 0, -1):
         above = parent[node] * LANES
-        store(nodes, above, load(nodes, above, PANEL) + gain[node] * load(nodes, node * LANES, PANEL))
+        store(
+            nodes, above, load(nodes, above, PANEL) + gain[node] * load(nodes, node * LANES, PANEL)
+        )
 
 
 @kernel

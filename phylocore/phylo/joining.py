@@ -17,9 +17,10 @@ from phylocore.domain.tree import Tree
 # The distance matrix takes 1.6 GB at this many distinct sequences.
 MAX_JOINED = 20_000
 _ROWS_AT_ONCE = 128
-GAPS=False
-SAT=1.0
-POW=1
+GAPS = False
+SAT = 1.0
+POW = 1
+
 
 def neighbour_joining_tree(
     codes: Codes, alphabet: Alphabet, *, max_joined: int = MAX_JOINED, work: Work = SERIAL
@@ -76,14 +77,16 @@ class _Distances:
         # Rows that barely overlap count as distant, not as identical.
         unseen = np.maximum(_LEAST_OVERLAP * self._length - shared, 0)
         different = (shared - same + unseen / 2) / (shared + unseen)
-        saturation = SAT*(1 - 1 / max(len(alphabet.letters[alphabet.residues]), 2))
+        saturation = SAT * (1 - 1 / max(len(alphabet.letters[alphabet.residues]), 2))
         left = np.maximum(1 - different / saturation, 0.05)
-        self._table = (-saturation * np.log(left) if POW==1 else different).astype(np.float32)
+        self._table = (-saturation * np.log(left) if POW == 1 else different).astype(np.float32)
 
     def fill(self, rows: slice, out: Floats) -> None:
         """Distances from `rows` to as many of the first rows as `out` is wide."""
         others = slice(0, out.shape[1])
-        _look_up(self._table, self._shared.matches(rows, others), self._same.matches(rows, others), out)
+        _look_up(
+            self._table, self._shared.matches(rows, others), self._same.matches(rows, others), out
+        )
         own = np.arange(rows.start, min(rows.stop, others.stop))
         out[own - rows.start, own] = 0
 

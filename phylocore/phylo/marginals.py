@@ -49,7 +49,10 @@ def most_likely_table(counts: Floats, rows: Floats, columns: Floats) -> Floats:
             for b in range(q):
                 dual_change = (alpha[a] + beta[b]) / dual[a, b]
                 ratio[a, b] = counts[a, b] / (dual[a, b] * omega[a, b]) - 1 - dual_change
-                worst_primal, worst_dual = max(worst_primal, -ratio[a, b]), max(worst_dual, -dual_change)
+                worst_primal, worst_dual = (
+                    max(worst_primal, -ratio[a, b]),
+                    max(worst_dual, -dual_change),
+                )
                 largest = max(largest, abs(ratio[a, b]))
         primal_step, dual_step = 0.9 / max(worst_primal, 0.9), 0.9 / max(worst_dual, 0.9)
         for a in range(q):

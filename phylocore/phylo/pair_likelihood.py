@@ -120,7 +120,11 @@ def _prune(
             at = row * lanes
             product = (
                 left_both * load(tables, left_at + at, width) + left_columns + row_terms[left, row]
-            ) * (right_both * load(tables, right_at + at, width) + right_columns + row_terms[right, row])
+            ) * (
+                right_both * load(tables, right_at + at, width)
+                + right_columns
+                + row_terms[right, row]
+            )
             store(tables, own_at + at, product)
             weighted = product * load(omega, at, width)
             columns += weighted
@@ -165,7 +169,9 @@ def _count_draws(
         if right == 0:
             a, b = observed[0, node], observed[1, node]
             store(column_terms, node * lanes, by_column)
-            counts[a, b] += column_terms[node, b] + only_i * row_terms[node, a] * inverse_marginals[0, a]
+            counts[a, b] += (
+                column_terms[node, b] + only_i * row_terms[node, a] * inverse_marginals[0, a]
+            )
             continue
         left_at = _conditional_at(left, second, observed, table_at, omega)
         right_at = _conditional_at(right, second, observed, table_at, omega)
@@ -178,8 +184,14 @@ def _count_draws(
         left_sums, right_sums = filled(0, width), filled(0, width)
         for row in range(len(omega)):
             at = row * lanes
-            from_left = left_both * load(tables, left_at + at, width) + left_columns + row_terms[left, row]
-            from_right = right_both * load(tables, right_at + at, width) + right_columns + row_terms[right, row]
+            from_left = (
+                left_both * load(tables, left_at + at, width) + left_columns + row_terms[left, row]
+            )
+            from_right = (
+                right_both * load(tables, right_at + at, width)
+                + right_columns
+                + row_terms[right, row]
+            )
             drawn = by_column + only_i * row_terms[node, row] * inverse_marginals[0, row]
             store(counts, at, load(counts, at, width) + drawn * from_left * from_right)
             above = both * load(tables, own_at + at, width) + drawn * load(omega, at, width)

@@ -119,7 +119,13 @@ class SiteLikelihood:
 
 @kernel
 def _prune(
-    observed: Codes, second: Ints, kept: Floats, omega: Floats, below: Floats, scale: Floats, width: Width
+    observed: Codes,
+    second: Ints,
+    kept: Floats,
+    omega: Floats,
+    below: Floats,
+    scale: Floats,
+    width: Width,
 ) -> None:
     """Eq. 7. Each row of `below` is multiplied by its `scale`, so that Σω·below = 1."""
     lanes, one = len(width), np.float32(1)

@@ -12,7 +12,9 @@ from phylocore.domain.training import WeightedSequences
 FAIR_SAMPLE = 8192
 
 
-def sample_model(model: PottsModel, count: int, seed: int, work: Work = SERIAL) -> WeightedSequences:
+def sample_model(
+    model: PottsModel, count: int, seed: int, work: Work = SERIAL
+) -> WeightedSequences:
     codes = sample_sequences(model, count, seed, work)
     return WeightedSequences(model.alphabet, codes, np.ones(count))
 
