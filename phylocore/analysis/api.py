@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,7 +16,7 @@ from phylocore.analysis.runner import Runner
 from phylocore.analysis.settings import DEFAULT_CORRECTIONS, Settings, check_choice
 from phylocore.analysis.step import Step
 from phylocore.analysis.store import Store
-from phylocore.domain.arrays import Floats
+from phylocore.domain.arrays import Floats, Mask
 from phylocore.domain.errors import InputError
 from phylocore.domain.family import Family
 from phylocore.domain.mutants import Mutant
@@ -76,16 +77,23 @@ class Analysis:
     """
 
     def __init__(
-        self, family: Family, settings: Settings | None = None, runner: Runner | None = None
+        self,
+        family: Family,
+        settings: Settings | None = None,
+        runner: Runner | None = None,
+        definition: ContactDefinition | None = None,
     ) -> None:
         self.family, self.settings = family, settings or Settings()
         self.runner = runner or Runner()
+        self.definition = definition or default_definition(family)
         self.steps = FamilySteps(family, self.settings)
         self._recipes = {name: recipe(self.steps) for name, recipe in CORRECTIONS.items()}
 
     def with_settings(self, **changes: Any) -> Analysis:
         """The same family, keeping every result that the changes do not touch."""
-        return Analysis(self.family, replace(self.settings, **changes), self.runner)
+        return Analysis(
+            self.family, replace(self.settings, **changes), self.runner, self.definition
+        )
 
     def recipe(self, correction: str) -> Recipe:
         check_choice("correction", correction, tuple(CORRECTIONS))
@@ -113,34 +121,37 @@ class Analysis:
     def scores(self, correction: str = "tree") -> Floats:
         return self.get(self.recipe(correction).scores)
 
-    def reference(self, definition: ContactDefinition | None = None) -> Reference | None:
-        return find_reference(self.family, definition or default_definition(self.family))
+    @cached_property
+    def reference(self) -> Reference | None:
+        """The known contacts, if there are any."""
+        return find_reference(self.family, self.definition)
+
+    @cached_property
+    def counted(self) -> Mask:
+        """(L, L): the pairs that tables, maps and counts show."""
+        return self.definition.counted(self.family.numbering)
 
     def precision(self, correction: str = "tree", count: int | None = None) -> float:
         """The share of true contacts among the best `count` pairs, by default L."""
-        reference = self.reference()
-        if reference is None:
+        if self.reference is None:
             raise InputError("Precision needs known contacts. Load a structure with the alignment.")
-        return precision(self.scores(correction), reference, count or self.steps.size.length)
+        return precision(self.scores(correction), self.reference, count or self.steps.size.length)
 
     def contact_table(
-        self, correction: str = "tree", *, separation: int = 1, evidence: bool = False
+        self, correction: str = "tree", *, listed: Mask | None = None, evidence: bool = False
     ) -> tables.Table:
         return tables.contact_table(
             self.family,
             self.scores(correction),
-            separation=separation,
-            reference=self.reference(),
+            listed=self.counted if listed is None else listed,
+            reference=self.reference,
             floor=self.get(self.recipe(correction).noise_floor) if evidence else None,
             changes=self.get(self.steps.changes) if evidence else None,
         )
 
-    def contacts(
-        self, correction: str = "tree", *, separation: int | None = None, evidence: bool = False
-    ) -> pandas.DataFrame:
-        """Pairs, best first; by default those at least 6 columns apart."""
-        separation = separation or default_definition(self.family).separation
-        return _frame(self.contact_table(correction, separation=separation, evidence=evidence))
+    def contacts(self, correction: str = "tree", *, evidence: bool = False) -> pandas.DataFrame:
+        """Pairs at least 6 columns apart, best first. `evidence` adds the noise floor."""
+        return _frame(self.contact_table(correction, evidence=evidence))
 
     def mutation_table(self, correction: str = "tree") -> tables.Table:
         return tables.mutation_table(self.family, self.get(self.recipe(correction).prediction))
@@ -171,10 +182,11 @@ class Analysis:
         size, trusted = self.steps.size, recommended(corrections)
         others = [name for name in corrections if name != trusted]
         compared = recommended(others) if others else None
-        counted = self.family.numbering.distant_pairs(default_definition(self.family).separation)
         shared = None
         if compared:
-            shared = agreement(self.scores(trusted), self.scores(compared), counted, size.length)
+            shared = agreement(
+                self.scores(trusted), self.scores(compared), self.counted, size.length
+            )
         return Verdict(
             size.depth,
             size.length,
@@ -186,12 +198,12 @@ class Analysis:
             shared,
         )
 
-    def notes(self) -> list[str]:
-        """Everything chosen, dropped, renamed or clamped, as far as the analysis has got."""
+    def notes(self, *, with_tree: bool = False) -> list[str]:
+        """Everything chosen, dropped, renamed or clamped; `with_tree`, in finding the tree and μ too."""
         notes = list(self.family.notes)
-        if not self.family.tree and self.has(self.steps.inferred_tree):
+        if with_tree and not self.family.tree:
             notes += self.get(self.steps.inferred_tree).notes
-        if not self.settings.mu and self.has(self.steps.rate) and self.rate().problem:
+        if with_tree and not self.settings.mu and self.rate().problem:
             notes.append(self.rate().problem)
         return notes
 

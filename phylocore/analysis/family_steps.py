@@ -1,5 +1,6 @@
 """The steps that belong to a family as a whole, whichever correction uses them."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from phylocore.analysis.settings import Settings, check_choice
@@ -8,16 +9,17 @@ from phylocore.compute.cost import Cost, Size
 from phylocore.corrections.weights import identity_cost, identity_weights
 from phylocore.dca.counts import count_frequencies, counting_cost
 from phylocore.dca.methods import METHODS
-from phylocore.domain.arrays import Codes, Floats
+from phylocore.domain.arrays import Codes, Floats, Ints
 from phylocore.domain.family import Family
 from phylocore.domain.training import Frequencies
 from phylocore.domain.tree import Tree
+from phylocore.evaluate.scatter import FrequencySample, choose_cells, sample_frequencies
 from phylocore.evaluate.support import Changes, find_changes
 from phylocore.phylo.clock import clock_tree
 from phylocore.phylo.inference import InferredTree, choose_program, infer_tree, tree_cost
 from phylocore.phylo.rate import RateFit, fit_rate
 from phylocore.phylo.sites import SiteFit, fit_sites, sites_cost
-from phylocore.simulate.null import evolve_independent_columns
+from phylocore.simulate.null import evolve_independent_columns, shuffle_pairing
 from phylocore.simulate.sampling import FAIR_SAMPLE, sample_model, sampling_cost
 
 
@@ -61,12 +63,18 @@ class FamilySteps:
 
     @cached_property
     def clock(self) -> Step[Tree]:
-        return Step(clock_tree, self.tree, self.mu).stored("Scaling the tree", self._tree_work)
+        return self.clock_at(self.mu)
 
     @cached_property
     def sites(self) -> Step[SiteFit]:
+        return self.sites_on(self.clock)
+
+    def clock_at(self, mu: Step[float]) -> Step[Tree]:
+        return Step(clock_tree, self.tree, mu).stored("Scaling the tree", self._tree_work)
+
+    def sites_on(self, clock: Step[Tree]) -> Step[SiteFit]:
         """The paper's site correction, with one rate for all columns."""
-        step = Step(fit_sites, self.codes, self.size.letters, self.clock)
+        step = Step(fit_sites, self.codes, self.size.letters, clock)
         return step.stored("Correcting sites", sites_cost(self.size))
 
     @cached_property
@@ -89,13 +97,28 @@ class FamilySteps:
             "Counting the fair sample", counting_cost(size)
         )
 
-    def null(self, run: int) -> "FamilySteps":
+    @cached_property
+    def true_sample(self) -> Step[FrequencySample]:
+        step = Step(sample_frequencies, self.true_frequencies, self.plotted_cells)
+        return step.stored("Picking true frequencies to plot", Cost())
+
+    @cached_property
+    def plotted_cells(self) -> Step[Ints]:
+        return Step(choose_cells, self.codes)
+
+    def uncoupled_twin(self, run: int) -> "FamilySteps":
         """The same steps for independent columns evolved along this family's tree."""
-        twin = FamilySteps(self.family, self.settings)
-        seed = (self.settings.seed, run)
+        twin, seed = FamilySteps(self.family, self.settings), (self.settings.seed, run)
         twin.codes = Step(evolve_independent_columns, self.clock, self.sites_with_rates, seed)
-        twin.codes.stored(
-            "Simulating phylogeny alone", Cost(2e-7 * self.size.cells, self.size.cells)
+        twin.codes.stored("Simulating phylogeny alone", Cost(2e-7 * self.size.cells))
+        twin.tree, twin.mu = self.tree, self.mu
+        return twin
+
+    def shuffled_twin(self, run: int) -> "FamilySteps":
+        """The same steps with the two chains paired at random, which needs a new tree."""
+        twin = FamilySteps(
+            replace(self.family, tree=None, weights=None), replace(self.settings, mu=None)
         )
-        twin.clock = self.clock
+        chain, seed = self.family.numbering.chain, (self.settings.seed, run)
+        twin.codes = Step(shuffle_pairing, self.codes, chain, seed)
         return twin

@@ -1,22 +1,27 @@
 """From a correction's training data, through the chosen method, to a prediction."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, ClassVar
 
 from phylocore.analysis.family_steps import FamilySteps
 from phylocore.analysis.step import Step
 from phylocore.compute.cost import Cost, Size
+from phylocore.dca.consensus import blend, calibrate
 from phylocore.dca.information import direct_information, mutual_information
-from phylocore.dca.methods import METHODS
+from phylocore.dca.methods import METHODS, Method
 from phylocore.dca.options import FitOptions
 from phylocore.dca.scores import average_product_corrected, frobenius_norms
+from phylocore.domain.alphabet import PROTEIN
 from phylocore.domain.arrays import Floats
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.prediction import Prediction
 from phylocore.domain.training import Frequencies, Profile, WeightedSequences
 from phylocore.evaluate.contacts import default_definition
+from phylocore.evaluate.interaction import Interaction, interaction
 from phylocore.evaluate.noise import NoiseFloor, noise_floor
+from phylocore.evaluate.scatter import FrequencySample, sample_frequencies
 from phylocore.evaluate.spectrum import Spectrum, correlation_spectrum
 from phylocore.simulate.sampling import sample_model, sampling_cost
 
@@ -28,6 +33,8 @@ class Recipe(ABC):
     name: ClassVar[str]
     summary: ClassVar[str]
     uses_tree: ClassVar[bool] = True
+    # Whether plmDCA's ranking is blended with Gaussian DCA's, and with neighbouring pairs.
+    consensus: ClassVar[bool] = False
 
     def __init__(self, steps: FamilySteps) -> None:
         self.steps, self.settings = steps, steps.settings
@@ -50,13 +57,11 @@ class Recipe(ABC):
 
     @cached_property
     def model(self) -> Step[PottsModel]:
-        forms = {Profile: "profile", Frequencies: "frequencies", WeightedSequences: "sequences"}
-        step = Step(self.method.fit, getattr(self, forms[self.method.takes]), self.fit_options)
-        return self.titled(step, self.method.title, self.method.cost(self.steps.size))
+        return self.fit(self.method)
 
     @cached_property
     def scores(self) -> Step[Floats]:
-        return self.scores_of(self.model)
+        return self._scores_of(self)
 
     @cached_property
     def single_mutants(self) -> Step[Floats]:
@@ -64,8 +69,13 @@ class Recipe(ABC):
 
     @cached_property
     def prediction(self) -> Step[Prediction]:
-        step = Step(_predict, self.scores, self.steps.family.query, self.single_mutants)
+        step = Step(Prediction, self.scores, self.steps.family.query, self.single_mutants)
         return self.titled(step, "Scoring mutants", self._reading_model)
+
+    @cached_property
+    def frequency_sample(self) -> Step[FrequencySample]:
+        step = Step(sample_frequencies, self.frequencies, self.steps.plotted_cells)
+        return self.titled(step, "Picking frequencies to plot", self._reading_model)
 
     @cached_property
     def spectrum(self) -> Step[Spectrum]:
@@ -76,8 +86,8 @@ class Recipe(ABC):
     @cached_property
     def noise_floor(self) -> Step[NoiseFloor]:
         family = self.steps.family
-        nulls = tuple(self.null_scores(run) for run in range(self.settings.null_runs))
-        counted = family.numbering.distant_pairs(default_definition(family).separation)
+        nulls = self._twin_scores(self.steps.uncoupled_twin)
+        counted = default_definition(family).counted(family.numbering)
         return self.titled(Step(noise_floor, self.scores, nulls, counted), "Noise floor", Cost())
 
     def samples(self, count: int) -> Step[WeightedSequences]:
@@ -86,10 +96,43 @@ class Recipe(ABC):
         step = Step(sample_model, self.model, count, self.settings.seed)
         return self.titled(step, "Sampling", sampling_cost(size))
 
-    def null_scores(self, run: int) -> Step[Floats]:
-        return type(self)(self.steps.null(run)).scores
+    @cached_property
+    def interaction(self) -> Step[Interaction]:
+        """For two joined chains."""
+        shuffled = self._twin_scores(self.steps.shuffled_twin)
+        step = Step(interaction, self.scores, shuffled, self.steps.family.numbering)
+        return self.titled(step, "Interaction score", Cost())
 
-    def scores_of(self, model: Step[PottsModel]) -> Step[Floats]:
+    @cached_property
+    def rankings(self) -> tuple[Step[Floats], ...]:
+        """What `scores` is made of."""
+        models = [self.model]
+        if self.consensus and (self.settings.inference, self.settings.score) == (
+            "plm",
+            "frobenius",
+        ):
+            models.append(self.fit(METHODS["gaussian"], for_ranking=True))
+        return tuple(map(self._pair_scores, models))
+
+    def fit(self, method: Method, **options: Any) -> Step[PottsModel]:
+        forms = {Profile: "profile", Frequencies: "frequencies", WeightedSequences: "sequences"}
+        step = Step(method.fit, getattr(self, forms[method.takes]), self.fit_options, **options)
+        return self.titled(step, method.title, method.cost(self.steps.size))
+
+    def _scores_of(self, recipe: "Recipe") -> Step[Floats]:
+        """Of this recipe or of a twin, on this one's scale."""
+        if not self.consensus:
+            return recipe.rankings[0]
+        numbering = self.steps.family.numbering
+        neighbours = self.settings.neighbours and self.steps.alphabet == PROTEIN
+        weights = Step(calibrate, self.rankings, numbering, neighbours)
+        return self.titled(Step(blend, recipe.rankings, weights, numbering), "Consensus", Cost())
+
+    def _twin_scores(self, twin: Callable[[int], FamilySteps]) -> tuple[Step[Floats], ...]:
+        runs = range(self.settings.null_runs)
+        return tuple(self._scores_of(type(self)(twin(run))) for run in runs)
+
+    def _pair_scores(self, model: Step[PottsModel]) -> Step[Floats]:
         if self.settings.score == "mi":
             step = Step(mutual_information, self.frequencies)
         elif self.settings.score == "di":
@@ -102,7 +145,3 @@ class Recipe(ABC):
 
     def titled(self, step: Step[Any], title: str, cost: Cost) -> Step[Any]:
         return step.stored(f"{title} ({self.name})", cost)
-
-
-def _predict(scores: Floats, query: Any, single_mutants: Floats) -> Prediction:
-    return Prediction(scores, query, single_mutants)

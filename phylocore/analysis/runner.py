@@ -3,7 +3,6 @@
 import contextlib
 import inspect
 import time
-import typing
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -63,8 +62,7 @@ class Runner:
             return self._call(step, self.recall, Work(self.threads))
         if self.store is None:
             raise KeyError(step.key)
-        result_type = typing.get_type_hints(step.function)["return"]
-        return self._hold(step, self.store.load(step.key, result_type))
+        return self._hold(step, self.store.load(step.key, step.result_type))
 
     def pending(self, steps: Sequence[Step[Any]]) -> list[Step[Any]]:
         """The stored steps still to compute for these, each after those it needs."""

@@ -30,6 +30,7 @@ class Settings:
     regularisation: multiplies the method's default penalty, ridge or pseudocount.
     score: the Frobenius norm of the couplings, direct information or mutual information.
     apc: whether scores get the average product correction.
+    neighbours: whether, in `tree`'s ranking of a protein, a pair gains from those next to it.
     identity: the share of columns at which `reweighted` counts two sequences as one.
     mu: the mutation rate per unit of branch length, in place of the fitted one.
     tree_search, tree_program: how a tree is inferred when none is given.
@@ -44,12 +45,13 @@ class Settings:
     regularisation: float = 1.0
     score: str = "frobenius"
     apc: bool = True
+    neighbours: bool = True
     identity: float = 0.8
     mu: float | None = None
     tree_search: str = "quick"
     tree_program: str = "auto"
     solver: str = "em"
-    pair_steps: int = 3
+    pair_steps: int | None = None
     pair_rows: int | None = None
     null_runs: int = 4
     seed: int = 0

@@ -7,7 +7,8 @@ setting can be forgotten in a key, and a setting changes only the steps that rec
 import functools
 import hashlib
 from collections.abc import Callable, Iterator
-from typing import Any, Generic, TypeVar
+from pathlib import Path
+from typing import Any, Generic, TypeVar, get_type_hints
 
 import msgspec
 import numpy as np
@@ -44,6 +45,11 @@ class Step(Generic[Result]):
         content = (source_digest(), name, self.arguments, self.options)
         return hashlib.sha256(msgspec.msgpack.encode(content, enc_hook=_fingerprint)).hexdigest()
 
+    @property
+    def result_type(self) -> Any:
+        function = self.function
+        return function if isinstance(function, type) else get_type_hints(function)["return"]
+
     def needs(self) -> Iterator["Step[Any]"]:
         for argument in (*self.arguments, *self.options.values()):
             for item in argument if isinstance(argument, tuple) else (argument,):
@@ -65,6 +71,9 @@ def _fingerprint(value: Any) -> Any:
         return value.key
     if isinstance(value, np.ndarray | np.generic):
         return (value.dtype.str, value.shape, hashlib.sha256(np.ascontiguousarray(value)).digest())
+    if isinstance(value, Path):
+        with value.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").digest()
     raise NotImplementedError(f"A step cannot take a {type(value).__name__}.")
 
 

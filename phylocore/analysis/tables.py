@@ -23,14 +23,14 @@ def contact_table(
     family: Family,
     scores: Floats,
     *,
-    separation: int = 1,
+    listed: Mask,
     reference: Reference | None = None,
     floor: NoiseFloor | None = None,
     changes: Changes | None = None,
 ) -> Table:
-    """Pairs at least `separation` apart, best first. `changes` describes the best 2L."""
+    """The `listed` pairs, best first. `changes` describes the best 2L."""
     numbering, structure = family.numbering, family.structure
-    i, j = ranked_pairs(scores, numbering.distant_pairs(separation))
+    i, j = ranked_pairs(scores, listed)
     table: Table = {}
 
     def add_both(name: str, values: Any, known: Mask | bool = True) -> None:

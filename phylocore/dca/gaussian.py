@@ -8,6 +8,8 @@ from phylocore.compute.work import SERIAL, Work, blocks
 from phylocore.dca.counts import pair_blocks
 from phylocore.dca.options import FitOptions
 from phylocore.dca.profile import log_frequencies
+from phylocore.dca.substitution import similarity_basis
+from phylocore.domain.alphabet import PROTEIN
 from phylocore.domain.arrays import Floats
 from phylocore.domain.potts import PottsModel, double_centred
 from phylocore.domain.training import Frequencies, Profile
@@ -15,8 +17,24 @@ from phylocore.domain.training import Frequencies, Profile
 RIDGE = 4.5
 
 
-def fit_gaussian(data: Frequencies, options: FitOptions, work: Work = SERIAL) -> PottsModel:
-    covariance = consistent_covariance(data)
+def fit_gaussian(
+    data: Frequencies, options: FitOptions, work: Work = SERIAL, *, for_ranking: bool = False
+) -> PottsModel:
+    return fit_covariance(consistent_covariance(data), data, options, work, for_ranking)
+
+
+def fit_covariance(
+    covariance: Floats, data: Profile, options: FitOptions, work: Work, for_ranking: bool
+) -> PottsModel:
+    """Overwrites `covariance`.
+
+    `for_ranking` fits proteins in coordinates that tell unlike amino acids further apart than
+    like ones. The couplings stay in those, so only their norms mean anything.
+    """
+    if for_ranking and data.alphabet == PROTEIN:
+        basis = similarity_basis()
+        for rows in covariance.reshape(data.length, len(basis), -1):
+            rows[:] = ((basis @ rows).reshape(-1, len(basis)) @ basis).reshape(rows.shape)
     covariance[np.diag_indices_from(covariance)] += RIDGE * options.regularisation / data.size**0.5
     invert_in_place(covariance, work)
     return model_from_precision(covariance, data)

@@ -1,40 +1,53 @@
-"""Gaussian DCA and plmDCA that treat relatedness as known correlated noise."""
+"""Gaussian DCA and plmDCA that treat relatedness as known correlated noise.
+
+`data` carries tree weights and `tree` is a clock tree. A decay is the multiple of μ at which
+a correlation fades along the tree.
+"""
 
 import numpy as np
 
-from phylocore.compute.linalg import invert_in_place
 from phylocore.compute.onehot import OneHot, new_panel
 from phylocore.compute.work import SERIAL, Work
 from phylocore.dca.counts import count_profile
-from phylocore.dca.gaussian import RIDGE, model_from_precision
+from phylocore.dca.gaussian import fit_covariance
 from phylocore.dca.options import FitOptions
-from phylocore.dca.plm import TreeEffect, fit_regressions
+from phylocore.dca.plm import fit_regressions
+from phylocore.dca.tree_effect import TreeEffect
 from phylocore.domain.arrays import Floats
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.training import WeightedSequences
 from phylocore.domain.tree import Tree
 from phylocore.phylo.covariance import TreeCovariance, tree_weights
 
+WEIGHT_DECAY = 8.0
+_GAUSSIAN_DECAY, _GAUSSIAN_NOISE = 2.0, 0.3
+# The tree effect takes up what relatives share, so only near copies need weighing down.
+_PLM_WEIGHT_DECAY, _PLM_PENALTY = 15.0, 5.0
+_EFFECT_DECAY, _EFFECT_SPREAD = 3.0, 2.5
+
 
 def fit_gaussian_on_tree(
-    data: WeightedSequences, tree: Tree, options: FitOptions, work: Work = SERIAL
+    data: WeightedSequences,
+    tree: Tree,
+    options: FitOptions,
+    work: Work = SERIAL,
+    *,
+    for_ranking: bool = False,
 ) -> PottsModel:
     profile = count_profile(data)
-    covariance = generalised_scatter(
-        data, TreeCovariance(tree, 2.0, 0.3 / data.weights), work.part(0, 0.3)
-    )
+    noise = TreeCovariance(tree, _GAUSSIAN_DECAY, _GAUSSIAN_NOISE / data.weights)
+    covariance = generalised_scatter(data, noise, work.part(0, 0.3))
     covariance *= np.sum(profile.sites * (1 - profile.sites)) / max(np.trace(covariance), 1e-9)
-    covariance[np.diag_indices_from(covariance)] += RIDGE * options.regularisation / data.size**0.5
-    invert_in_place(covariance, work.part(0.3, 1))
-    return model_from_precision(covariance, profile)
+    return fit_covariance(covariance, profile, options, work.part(0.3, 1), for_ranking)
 
 
 def generalised_scatter(data: WeightedSequences, noise: TreeCovariance, work: Work) -> Floats:
     """ZᵀK⁻¹Z for the one-hot alignment Z, centred by its generalised least-squares mean."""
-    shares = noise.solve(new_panel(len(data.codes)) + 1)[:, :1]
+    shares = noise.solve(new_panel(len(data.codes)) + 1)[:, 0].copy()
+    shares /= shares.sum()
 
     def centre_and_solve(panel: Floats) -> Floats:
-        panel -= shares.T @ panel / shares.sum()
+        panel -= shares @ panel
         return noise.solve(panel)
 
     return OneHot(data.codes, data.alphabet.size).gram(centre_and_solve, work)
@@ -43,7 +56,6 @@ def generalised_scatter(data: WeightedSequences, noise: TreeCovariance, work: Wo
 def fit_plm_on_tree(
     data: WeightedSequences, tree: Tree, options: FitOptions, work: Work = SERIAL
 ) -> PottsModel:
-    # The tree effect takes up what relatives share, so only near copies need weighing down.
-    rows = WeightedSequences(data.alphabet, data.codes, tree_weights(tree, 15.0))
-    effect = TreeEffect(tree, decay=3.0, spread=2.5)
-    return fit_regressions(rows, 5.0 * options.regularisation, effect=effect, work=work)
+    rows = WeightedSequences(data.alphabet, data.codes, tree_weights(tree, _PLM_WEIGHT_DECAY))
+    effect = TreeEffect(tree, _EFFECT_DECAY, _EFFECT_SPREAD)
+    return fit_regressions(rows, _PLM_PENALTY * options.regularisation, effect=effect, work=work)

@@ -6,7 +6,6 @@ fifteen evaluations. Each coupling is the mean of its two estimates in the zero-
 """
 
 import threading
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,15 +18,13 @@ from phylocore.compute.vectors import filled, float_from_bits, load, store, tota
 from phylocore.compute.work import SERIAL, Work, blocks
 from phylocore.dca.counts import count_profile
 from phylocore.dca.options import FitOptions
+from phylocore.dca.tree_effect import Drift, TreeEffect
 from phylocore.domain.arrays import Codes, Floats, pair_count
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.training import WeightedSequences
-from phylocore.domain.tree import Tree
-from phylocore.phylo.covariance import inheritance, spread_downward, sum_upward
 
 FIELD_PENALTY = 0.01
 TOLERANCE = 0.007
-EVALS = []
 
 
 def default_penalty(length: int) -> float:
@@ -44,18 +41,6 @@ def plm_cost(size: Size) -> Cost:
     rows = size.length * size.letters + 3 * size.depth  # of one panel, with a tree effect
     seconds = panels * (4e-8 * size.cells + 1e-6 * rows)
     return Cost(seconds, size.pair_table_bytes + 8 * size.cells + 8_000 * rows)
-
-
-@dataclass(frozen=True)
-class TreeEffect:
-    """A term in each site's logits that drifts along a clock tree and soaks up clade signal.
-
-    u_child = e·u_parent + spread·√(1 − e²)·ξ with e = exp(−decay·μt), at a cost of ½Σξ².
-    """
-
-    tree: Tree
-    decay: float
-    spread: float
 
 
 def fit_regressions(
@@ -76,7 +61,6 @@ def fit_regressions(
     def fit(sites: slice) -> None:
         problem = Regressions(data, design, frequencies, sites, penalty, effect)
         solution = minimise(problem.objective, problem.start(), tolerance)
-        EVALS.append(problem.evals)
         problem.unscale(solution)
         for lane, site in enumerate(range(sites.start, sites.stop)):
             fields[site] = problem.fields[lane * q : (lane + 1) * q]
@@ -103,7 +87,6 @@ class Regressions:
         effect: TreeEffect | None,
     ) -> None:
         q = data.alphabet.size
-        self.evals = 0
         self._design, self._penalty, self._letters = design, np.float32(penalty), q
         self._weights = data.weights.astype(np.float32)
         self._observed = np.ascontiguousarray(data.codes[:, sites])
@@ -113,14 +96,14 @@ class Regressions:
         outputs[:used] = np.maximum(frequencies[sites].ravel(), 0.1 / data.size)
         self._outputs = outputs[:used]
         variance = outputs * (1 - outputs) + (outputs > 0) * 1e-3 / data.size
-        curvature = np.outer(data.size * self._means * (1 - self._means), variance) * CURV
+        curvature = np.outer(data.size * self._means * (1 - self._means), variance)
         self._scale = new_panel(design.features + 1)
         self._scale[:-1] = (curvature + 2 * penalty) ** -0.5
-        self._scale[-1] = (data.size * variance * CURVH + 2 * FIELD_PENALTY) ** -0.5
+        self._scale[-1] = (0.2 * data.size * variance + 2 * FIELD_PENALTY) ** -0.5
         self._scale[:, used:] = 0
         for lane, site in enumerate(range(sites.start, sites.stop)):
             self._scale[site * q : (site + 1) * q, lane * q : (lane + 1) * q] = 0
-        self._drift = _Drift(effect, data.weights, variance) if effect else None
+        self._drift = Drift(effect, data.weights, variance) if effect else None
         self._logits = new_panel(design.depth)
         self.couplings = new_panel(design.features)
         self.fields = np.zeros(LANES, np.float32)
@@ -139,7 +122,6 @@ class Regressions:
         _unscale(x, self._scale, self._means, self.couplings, self.fields)
 
     def objective(self, x: Floats, gradient: Floats) -> float:
-        self.evals += 1
         rows, logits = len(self._scale), self._logits
         self.unscale(x)
         value = self._penalty * np.vdot(self.couplings, self.couplings)
@@ -155,45 +137,8 @@ class Regressions:
             x, self._scale, self._means, self.fields, self._penalty, self._letters, gradient
         )
         if self._drift:
-            self._drift.fill_gradient(logits, gradient[rows:])
+            self._drift.fill_gradient(logits, x[rows:], gradient[rows:])
         return value
-
-
-CURV = 1.0
-CURVH = 0.2
-CURVT = 1.0
-
-
-class _Drift:
-    """The tree effect's share of one panel's objective."""
-
-    def __init__(self, effect: TreeEffect, weights: Floats, variance: Floats) -> None:
-        tree = effect.tree
-        kept = inheritance(tree, effect.decay)
-        step = effect.spread * np.sqrt(1 - kept**2)
-        step[0] = 0
-        self.size, self._parent, self._leaves = tree.size, tree.parent, tree.leaf_of_row
-        self._kept, self._step = kept.astype(np.float32), step.astype(np.float32)[:, None]
-        curvature = new_panel(tree.size)
-        curvature[self._leaves] = np.outer(weights, variance) * CURVT
-        sum_upward(curvature, self._parent, self._kept**2)
-        self._scale = (1 + self._step**2 * curvature) ** -0.5
-        self._innovations, self._nodes = new_panel(tree.size), new_panel(tree.size)
-
-    def add_to(self, logits: Floats, x: Floats) -> float:
-        np.multiply(x, self._scale, out=self._innovations)
-        np.multiply(self._innovations, self._step, out=self._nodes)
-        spread_downward(self._nodes, self._parent, self._kept)
-        logits += self._nodes[self._leaves]
-        return 0.5 * float(np.vdot(self._innovations, self._innovations))
-
-    def fill_gradient(self, residuals: Floats, gradient: Floats) -> None:
-        gradient[:] = 0
-        gradient[self._leaves] = residuals
-        sum_upward(gradient, self._parent, self._kept)
-        gradient *= self._step
-        gradient += self._innovations
-        gradient *= self._scale
 
 
 @kernel

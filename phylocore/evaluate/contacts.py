@@ -7,17 +7,25 @@ import numpy as np
 from phylocore.dca.scores import average_product_corrected, frobenius_norms
 from phylocore.domain.arrays import Floats, Ints, Mask, upper
 from phylocore.domain.family import Family
+from phylocore.domain.numbering import Numbering
 from phylocore.domain.potts import PottsModel
 
 
 @dataclass(frozen=True)
 class ContactDefinition:
     """Residues touch when their `atoms` ("heavy" or "beta") lie within `cutoff` Å. Pairs in
-    one chain count when they are at least `separation` columns apart."""
+    one chain count when they are at least `separation` columns apart, or never if only those
+    `between_chains` are wanted."""
 
     atoms: str = "heavy"
     cutoff: float = 8.0
     separation: int = 6
+    between_chains: bool = False
+
+    def counted(self, numbering: Numbering) -> Mask:
+        if self.between_chains:
+            return numbering.between_chains()
+        return numbering.distant_pairs(self.separation)
 
 
 def default_definition(family: Family) -> ContactDefinition:
@@ -44,7 +52,7 @@ class Reference:
 
 def find_reference(family: Family, definition: ContactDefinition) -> Reference | None:
     """From the structure, else the simulation's truth, else the alignment's base pairs."""
-    distant = family.numbering.distant_pairs(definition.separation)
+    distant = definition.counted(family.numbering)
     nowhere = np.zeros_like(distant)
     if family.structure:
         distances = getattr(family.structure, definition.atoms)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from phylocore.domain.arrays import Ints
+from phylocore.domain.arrays import Codes, Ints
 from phylocore.domain.tree import Tree
 
 # Tree programs put different sequences at distance zero, which Eq. 8 would forbid.
@@ -23,6 +23,14 @@ def clock_tree(tree: Tree, mu: float) -> Tree:
     floored = np.maximum(binary.length, SHORTEST_BRANCH)
     floored[0] = 0
     return Tree(binary.parent, floored, binary.row)
+
+
+def subsample(codes: Codes, tree: Tree, count: int, seed: int) -> tuple[Codes, Tree]:
+    """Random rows, and the clock tree that joins them."""
+    rows = np.random.default_rng(seed).choice(len(codes), count, replace=False)
+    new_row = np.full(len(codes), -1)
+    new_row[rows] = np.arange(count)
+    return codes[rows], tree.keep_rows(new_row)
 
 
 def second_children(tree: Tree) -> Ints:

@@ -17,9 +17,7 @@ from phylocore.domain.tree import Tree
 # The distance matrix takes 1.6 GB at this many distinct sequences.
 MAX_JOINED = 20_000
 _ROWS_AT_ONCE = 128
-GAPS = False
-SAT = 1.0
-POW = 1
+_LEAST_OVERLAP = 0.2
 
 
 def neighbour_joining_tree(
@@ -69,7 +67,7 @@ class _Distances:
     """Substitutions a site by Eq. 10's curve, from the columns where both rows have a letter."""
 
     def __init__(self, codes: Codes, alphabet: Alphabet) -> None:
-        present = codes >= (0 if GAPS else alphabet.residues.start)
+        present = codes >= alphabet.residues.start
         self._depth, self._length = codes.shape
         self._same = RowMatcher(codes, present)
         self._shared = RowMatcher(np.zeros_like(codes), present)
@@ -77,9 +75,9 @@ class _Distances:
         # Rows that barely overlap count as distant, not as identical.
         unseen = np.maximum(_LEAST_OVERLAP * self._length - shared, 0)
         different = (shared - same + unseen / 2) / (shared + unseen)
-        saturation = SAT * (1 - 1 / max(len(alphabet.letters[alphabet.residues]), 2))
+        saturation = 1 - 1 / max(len(alphabet.letters[alphabet.residues]), 2)
         left = np.maximum(1 - different / saturation, 0.05)
-        self._table = (-saturation * np.log(left) if POW == 1 else different).astype(np.float32)
+        self._table = (-saturation * np.log(left)).astype(np.float32)
 
     def fill(self, rows: slice, out: Floats) -> None:
         """Distances from `rows` to as many of the first rows as `out` is wide."""
@@ -101,9 +99,6 @@ class _Distances:
 
         work.map(search, blocks(len(nearest), _ROWS_AT_ONCE))
         return nearest, distance
-
-
-_LEAST_OVERLAP = 0.2
 
 
 @kernel

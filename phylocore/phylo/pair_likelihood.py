@@ -12,19 +12,19 @@ from phylocore.compute.vectors import Width, aligned_zeros, filled, load, store,
 from phylocore.domain.arrays import Codes, Floats, Ints
 from phylocore.domain.tree import Tree
 from phylocore.phylo.clock import second_children
-from phylocore.phylo.sites import SiteFit, kept_shares, letters_at_nodes
+from phylocore.phylo.sites import kept_shares, letters_at_nodes
 
 
 class PairLikelihood:
-    """Any pair of an alignment's columns on a clock tree, under the marginals of `sites`.
+    """Any pair of an alignment's columns on a clock tree, under fixed (L, q) marginals.
 
     It holds scratch space, so each thread needs its own.
     """
 
-    def __init__(self, codes: Codes, tree: Tree, sites: SiteFit) -> None:
-        self._codes, self._tree, self._sites = codes, tree, sites
-        self._second = second_children(tree)
-        self._letters = letters = sites.omega.shape[1]
+    def __init__(self, codes: Codes, tree: Tree, marginals: Floats) -> None:
+        self._codes, self._tree, self._marginals = codes, tree, marginals
+        self._second, self._kept = second_children(tree), kept_shares(tree)
+        self._letters = letters = marginals.shape[1]
         self._width = width_for(letters)
         lanes, inner = len(self._width), self._second > 0
         # Tables 0 and 1 are zero but for a one between them, so that every leaf can read its
@@ -39,9 +39,8 @@ class PairLikelihood:
 
     def select(self, i: int, j: int) -> None:
         """Turn to the pair of columns i and j."""
-        self._kept = np.array([kept_shares(self._tree, self._sites.rates[k]) for k in (i, j)])
         self._observed = np.array([letters_at_nodes(self._codes[:, k], self._tree) for k in (i, j)])
-        self._inverse_marginals[:, : self._letters] = 1 / self._sites.omega[[i, j]]
+        self._inverse_marginals[:, : self._letters] = 1 / self._marginals[[i, j]]
 
     def log_likelihood(self, omega: Floats) -> float:
         """Of a (q, q) table that has the two columns' marginals."""
@@ -93,26 +92,24 @@ def _prune(
 ) -> None:
     """Eq. 12. A node with conditional U, where scale·Σω·U = 1, sends its parent the message
 
-    kept_i·kept_j·scale·U(A, B) + row_terms(A) + column_terms(B).
+    kept²·scale·U(A, B) + row_terms(A) + column_terms(B).
     """
     lanes, one = len(width), np.float32(1)
     for node in range(len(second) - 1, -1, -1):
         left, right = node + 1, second[node]
-        keep_i, keep_j = kept[0, node], kept[1, node]
-        only_i, only_j = keep_i * (one - keep_j), (one - keep_i) * keep_j
-        neither = (one - keep_i) * (one - keep_j)
+        one_kept, neither = kept[node] * (one - kept[node]), (one - kept[node]) ** 2
         if right == 0:
             a, b = observed[0, node], observed[1, node]
             scale[node] = one / omega[a, b]
             store(row_terms, node * lanes, filled(neither, width))
             store(column_terms, node * lanes, filled(0, width))
-            row_terms[node, a] += only_i * inverse_marginals[0, a]
-            column_terms[node, b] = only_j * inverse_marginals[1, b]
+            row_terms[node, a] += one_kept * inverse_marginals[0, a]
+            column_terms[node, b] = one_kept * inverse_marginals[1, b]
             continue
         left_at = _conditional_at(left, second, observed, table_at, omega)
         right_at = _conditional_at(right, second, observed, table_at, omega)
-        left_both = kept[0, left] * kept[1, left] * scale[left]
-        right_both = kept[0, right] * kept[1, right] * scale[right]
+        left_both = kept[left] ** 2 * scale[left]
+        right_both = kept[right] ** 2 * scale[right]
         left_columns = load(column_terms, left * lanes, width)
         right_columns = load(column_terms, right * lanes, width)
         own_at, columns = table_at[node], filled(0, width)
@@ -131,9 +128,9 @@ def _prune(
             row_terms[node, row] = total(weighted)
         scale[node] = one / total(columns)
         rows = load(row_terms, node * lanes, width) * load(inverse_marginals, 0, width)
-        store(row_terms, node * lanes, only_i * scale[node] * rows + neither)
+        store(row_terms, node * lanes, one_kept * scale[node] * rows + neither)
         columns *= load(inverse_marginals, lanes, width)
-        store(column_terms, node * lanes, only_j * scale[node] * columns)
+        store(column_terms, node * lanes, one_kept * scale[node] * columns)
 
 
 @kernel
@@ -160,27 +157,27 @@ def _count_draws(
     counts[:] = 0
     for node in range(len(second)):
         left, right = node + 1, second[node]
-        keep_i, keep_j = kept[0, node], kept[1, node]
+        one_kept = kept[node] * (one - kept[node])
         sums = load(column_terms, node * lanes, width)
-        neither = one if node == 0 else (one - keep_i) * (one - keep_j) * total(sums)
-        by_column = (one - keep_i) * keep_j * sums * load(inverse_marginals, lanes, width)
+        neither = one if node == 0 else (one - kept[node]) ** 2 * total(sums)
+        by_column = one_kept * sums * load(inverse_marginals, lanes, width)
         by_column = (by_column + neither) * scale[node]
-        only_i = keep_i * (one - keep_j) * scale[node]
+        by_row = one_kept * scale[node]
         if right == 0:
             a, b = observed[0, node], observed[1, node]
             store(column_terms, node * lanes, by_column)
             counts[a, b] += (
-                column_terms[node, b] + only_i * row_terms[node, a] * inverse_marginals[0, a]
+                column_terms[node, b] + by_row * row_terms[node, a] * inverse_marginals[0, a]
             )
             continue
         left_at = _conditional_at(left, second, observed, table_at, omega)
         right_at = _conditional_at(right, second, observed, table_at, omega)
-        left_both = kept[0, left] * kept[1, left] * scale[left]
-        right_both = kept[0, right] * kept[1, right] * scale[right]
+        left_both = kept[left] ** 2 * scale[left]
+        right_both = kept[right] ** 2 * scale[right]
         left_columns = load(column_terms, left * lanes, width)
         right_columns = load(column_terms, right * lanes, width)
         own_at, left_out, right_out = table_at[node], table_at[left], table_at[right]
-        both = keep_i * keep_j * scale[node]
+        both = kept[node] ** 2 * scale[node]
         left_sums, right_sums = filled(0, width), filled(0, width)
         for row in range(len(omega)):
             at = row * lanes
@@ -192,7 +189,7 @@ def _count_draws(
                 + right_columns
                 + row_terms[right, row]
             )
-            drawn = by_column + only_i * row_terms[node, row] * inverse_marginals[0, row]
+            drawn = by_column + by_row * row_terms[node, row] * inverse_marginals[0, row]
             store(counts, at, load(counts, at, width) + drawn * from_left * from_right)
             above = both * load(tables, own_at + at, width) + drawn * load(omega, at, width)
             to_left, to_right = above * from_right, above * from_left

@@ -37,7 +37,7 @@ def fit_pairs(
     first, second = np.triu_indices(codes.shape[1], 1)
 
     def fit(pairs: slice) -> Floats:
-        likelihood, changes = PairLikelihood(codes, tree, sites), np.zeros(steps)
+        likelihood, changes = PairLikelihood(codes, tree, sites.omega), np.zeros(steps)
         for pair in range(pairs.start, pairs.stop):
             rows, columns = sites.omega[first[pair]], sites.omega[second[pair]]
             table = independent = np.outer(rows, columns)
@@ -70,7 +70,7 @@ def first_expected_counts(codes: Codes, tree: Tree, sites: SiteFit, work: Work =
     def posteriors(columns: slice) -> Floats:
         both = np.empty((2, tree.size, columns.stop - columns.start, q), np.float32)
         for place, k in enumerate(range(columns.start, columns.stop)):
-            site = SiteLikelihood(codes[:, k], q, tree, sites.rates[k])
+            site = SiteLikelihood(codes[:, k], q, tree)
             site.evaluate(sites.omega[k])
             both[:, :, place] = site.posterior(), site.fresh_posterior()
         return both.reshape(2, tree.size, -1)

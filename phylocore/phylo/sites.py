@@ -68,7 +68,7 @@ def letters_at_nodes(column: Codes, tree: Tree) -> Codes:
     return column[tree.row]
 
 
-def kept_shares(tree: Tree, rate: float) -> Floats:
+def kept_shares(tree: Tree, rate: float = 1.0) -> Floats:
     """The chance of no mutation on each branch. The root counts as a fresh draw."""
     kept = np.exp(-(rate * tree.length).astype(np.float32))
     kept[0] = 0

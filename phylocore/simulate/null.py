@@ -1,8 +1,8 @@
-"""A family's twin with its phylogeny and conservation, and no coupling at all."""
+"""Twins of a family that lack the signal being looked for."""
 
 import numpy as np
 
-from phylocore.domain.arrays import Codes
+from phylocore.domain.arrays import Codes, Ints
 from phylocore.domain.tree import Tree
 from phylocore.phylo.sites import SiteFit, kept_shares
 
@@ -20,3 +20,8 @@ def evolve_independent_columns(tree: Tree, sites: SiteFit, seed: tuple[int, ...]
         letters = np.searchsorted(np.cumsum(omega)[:-1], random.random(tree.size))
         codes[:, column] = letters[source[leaves]]
     return codes
+
+
+def shuffle_pairing(codes: Codes, chain: Ints, seed: tuple[int, ...]) -> Codes:
+    """Join each row's first chain to the other chains of a random row."""
+    return np.where(chain == 0, codes, np.random.default_rng(seed).permutation(codes))

@@ -1,0 +1,74 @@
+"""One ranking from several, in which a pair also gains from its neighbours on the map."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from phylocore.domain.arrays import Floats, Mask
+from phylocore.domain.numbering import Numbering
+
+# Offsets (di, dj) at which a contact makes another likely, up to the map's symmetries: along
+# the chain, across a sheet, a turn of a helix away, and along antiparallel helices.
+_STENCIL = {
+    (0, 1): 1.0,
+    (1, 1): 0.5,
+    (1, -1): 0.5,
+    **dict.fromkeys([(0, 2), (0, 3), (0, 4), (2, -2), (3, -3), (4, -4), (3, -4)], 0.4),
+}
+_REACH = 4
+_SEPARATION = 6
+# A neighbour lends at most this many standard deviations, however high it scores.
+_MOST_LENT = 4.0
+_STRONGEST = 0.3
+
+
+@dataclass(frozen=True)
+class Blend:
+    """Each ranking's standard deviation, and the weight of the neighbours' support.
+
+    Both come from the real family, so that its null twins are scored on the same scale.
+    """
+
+    spreads: tuple[float, ...]
+    strength: float
+
+
+def calibrate(rankings: tuple[Floats, ...], numbering: Numbering, neighbours: bool) -> Blend:
+    """Neighbours count only as far as they really resemble each other in this family, which
+    they do on a folded chain and do not on a random graph."""
+    counted = _counted(numbering)
+    spreads = tuple(float(scores[counted].std()) or 1.0 for scores in rankings)
+    mean = blend(rankings, Blend(spreads, 0.0), numbering)
+    own, support = np.minimum(mean, _MOST_LENT)[counted], _support(mean, numbering)[counted]
+    if not (neighbours and own.std() > 0 and support.std() > 0):
+        return Blend(spreads, 0.0)
+    # Less what chance could give with so few pairs.
+    resemblance = np.corrcoef(own, support)[0, 1] - 2 / len(own) ** 0.5
+    return Blend(spreads, float(np.clip(2 * resemblance, 0, _STRONGEST)))
+
+
+def blend(rankings: tuple[Floats, ...], weights: Blend, numbering: Numbering) -> Floats:
+    """(L, L) mean of the standardised rankings, plus the neighbours' support."""
+    mean = np.mean(
+        [s / spread for s, spread in zip(rankings, weights.spreads, strict=True)], axis=0
+    )
+    return mean + weights.strength * _support(mean, numbering) if weights.strength else mean
+
+
+def _counted(numbering: Numbering) -> Mask:
+    distant = numbering.distant_pairs(_SEPARATION)
+    return distant if distant.any() else numbering.distant_pairs(1)
+
+
+def _support(scores: Floats, numbering: Numbering) -> Floats:
+    # Dropped columns and the ends of chains leave room, so that nothing lends across them.
+    steps = np.where(np.diff(numbering.chain), _REACH + 1, np.diff(numbering.column))
+    place = _REACH + np.append(0, np.cumsum(np.minimum(steps, _REACH + 1)))
+    lent = np.zeros((place[-1] + _REACH + 1,) * 2)
+    lent[np.ix_(place, place)] = np.clip(scores, 0, _MOST_LENT) * _counted(numbering)
+    support = np.zeros(scores.shape)
+    for (x, y), weight in _STENCIL.items():
+        for di, dj in sorted({(x, y), (y, x), (-x, -y), (-y, -x)}):
+            support += weight * lent[np.ix_(place + di, place + dj)]
+    np.fill_diagonal(support, 0)
+    return support
