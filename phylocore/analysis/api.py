@@ -131,6 +131,14 @@ class Analysis:
         """(L, L): the pairs that tables, maps and counts show."""
         return self.definition.counted(self.family.numbering)
 
+    @property
+    def top_count(self) -> int:
+        """How many pairs to look at: L, or the number of true links or base pairs if known."""
+        known = self.reference
+        if known and known.distance is None and (links := (known.contact & known.judged).sum()):
+            return int(links) // 2
+        return self.steps.size.length
+
     def precision(self, correction: str = "tree", count: int | None = None) -> float:
         """The share of true contacts among the best `count` pairs, by default L."""
         if self.reference is None:
@@ -163,6 +171,10 @@ class Analysis:
     def mutant_energies(self, mutants: Sequence[Mutant], correction: str = "tree") -> Floats:
         prediction = self.get(self.recipe(correction).prediction)
         return prediction.mutant_energies(mutants, self.model(correction))
+
+    def table_energies(self, correction: str = "tree") -> Floats:
+        """The energy change of each row of the family's mutant table."""
+        return self.mutant_energies(self.family.mutants.mutants if self.family.mutants else (), correction)
 
     def score_mutant(self, text: str, correction: str = "tree") -> float:
         """The energy change of a mutant such as `K50R` or `K50R:A51G`."""

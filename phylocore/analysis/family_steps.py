@@ -10,6 +10,7 @@ from phylocore.corrections.weights import identity_cost, identity_weights
 from phylocore.dca.counts import count_frequencies, counting_cost
 from phylocore.dca.methods import METHODS
 from phylocore.domain.arrays import Codes, Floats, Ints
+from phylocore.domain.errors import InputError
 from phylocore.domain.family import Family
 from phylocore.domain.training import Frequencies
 from phylocore.domain.tree import Tree
@@ -31,6 +32,11 @@ class FamilySteps:
         self.family, self.settings = family, settings
         self.alphabet = family.alignment.alphabet
         self.size = Size(family.alignment.depth, family.alignment.length, self.alphabet.size)
+        if min(self.size.depth, self.size.length) < 2:
+            raise InputError(
+                f"The alignment keeps {self.size.depth} sequences of {self.size.length} columns, and "
+                "DCA needs at least two of each. Give an alignment of many homologues."
+            )
         self.codes: Step[Codes] = given(family.alignment.codes)
         self._tree_work = Cost(1e-5 * self.size.depth, 1000 * self.size.depth)
 

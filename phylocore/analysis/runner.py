@@ -17,7 +17,7 @@ from phylocore.domain.errors import LimitError
 
 Result = TypeVar("Result")
 # Larger results are read back from the store when needed, not held.
-_LARGEST_HELD = 64e6
+_LARGEST_HELD = 32e6
 
 
 @dataclass(frozen=True)
@@ -109,10 +109,10 @@ class Runner:
             report(1)
 
     def _obtain(self, step: Step[Result], work: Work) -> Result:
-        with contextlib.suppress(KeyError):
-            return self.recall(step)
         if not step.title:
             return self._call(step, lambda need: self._obtain(need, work.silent()), work)
+        with contextlib.suppress(KeyError):
+            return self.recall(step)
         with self.store.computing(step.key) if self.store else contextlib.nullcontext():
             with contextlib.suppress(KeyError):
                 return self.recall(step)

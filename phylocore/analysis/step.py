@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 
 from phylocore.compute.cost import Cost
+from phylocore.io.digest import file_digest
 from phylocore.locations import PACKAGE
 
 Result = TypeVar("Result", covariant=True)
@@ -72,8 +73,7 @@ def _fingerprint(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return (value.dtype.str, value.shape, hashlib.sha256(np.ascontiguousarray(value)).digest())
     if isinstance(value, Path):
-        with value.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").digest()
+        return file_digest(value)
     raise NotImplementedError(f"A step cannot take a {type(value).__name__}.")
 
 

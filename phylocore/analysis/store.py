@@ -6,14 +6,14 @@ import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 import numpy as np
 from filelock import FileLock
 
 from phylocore.domain.errors import PhylocoreError
-from phylocore.io.atomic import replacing
+from phylocore.io.atomic import explaining_failure, remove_abandoned, replacing
 from phylocore.locations import cache_folder
 
 DEFAULT_LIMIT_GB = 10.0
@@ -69,11 +69,14 @@ class Store:
             return name
 
         layout = np.frombuffer(msgspec.msgpack.encode(result, enc_hook=set_aside), np.uint8)
-        with self._explaining_failure():
-            self._claim(key)
-            with replacing(self.path(key)) as file:
-                np.savez(file, layout=layout, **arrays)
-        self._evict(keep=self.path(key))
+        with self._writing(key) as file:
+            np.savez(file, layout=layout, **arrays)
+
+    def adopt(self, file_name: str, content: bytes) -> None:
+        """Take a result's file from another store."""
+        if _OWN_FILE.fullmatch(file_name):
+            with self._writing(Path(file_name).stem) as file:
+                file.write(content)
 
     @contextlib.contextmanager
     def computing(self, key: str) -> Iterator[None]:
@@ -101,6 +104,15 @@ class Store:
         for _, _, path in self._results():
             if (everyones or path.stem in keys) and path.stem not in still_claimed:
                 self._delete(path)
+
+    @contextlib.contextmanager
+    def _writing(self, key: str) -> Iterator[BinaryIO]:
+        with self._explaining_failure():
+            self._claim(key)
+            with replacing(self.path(key)) as file:
+                yield file
+        remove_abandoned(self.folder)
+        self._evict(keep=self.path(key))
 
     def _claim(self, key: str) -> None:
         self._claims.mkdir(parents=True, exist_ok=True)
@@ -133,12 +145,8 @@ class Store:
             with contextlib.suppress(OSError):  # gone already, or open on Windows
                 file.unlink()
 
-    @contextlib.contextmanager
-    def _explaining_failure(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise PhylocoreError(
-                f"Results cannot be stored in {self.folder}: {error.strerror}. Free some space, "
-                "or name another folder in PHYLOCORE_CACHE, and try again."
-            ) from error
+    def _explaining_failure(self) -> contextlib.AbstractContextManager[None]:
+        return explaining_failure(
+            f"Results cannot be stored in {self.folder}",
+            "Free some space, or name another folder in PHYLOCORE_CACHE, and try again.",
+        )

@@ -1,0 +1,59 @@
+"""Predicted effects of mutations."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from phylocore.analysis.tables import substitutions
+from phylocore.domain.arrays import Floats
+from phylocore.domain.family import Family
+from phylocore.evaluate.correlation import spearman
+from phylocore.figures.style import COLOURS, DIVERGING, figure, plain, points, thinned
+
+
+def energy_map(family: Family, energies: Floats) -> go.Figure:
+    """The query's own letters, and its gaps, are left empty."""
+    alphabet, possible = family.alignment.alphabet, substitutions(family)
+    limit = float(np.quantile(np.abs(energies[possible]), 0.99)) if possible.any() else 1.0
+    heat = go.Heatmap(
+        z=np.where(possible, energies, np.nan)[:, alphabet.residues].T.astype(np.float32),
+        x=[plain(label) for label in family.numbering.labels()],
+        y=[plain(letter) for letter in alphabet.letters[alphabet.residues]],
+        zmin=-limit,
+        zmax=limit,
+        colorscale=DIVERGING,
+        colorbar={"title": {"text": "ΔH"}, "thickness": 12},
+        hovertemplate="%{x}%{y}: ΔH = %{z:.2f}<extra></extra>",
+        hoverongaps=False,
+    )
+    axis = {"type": "category", "showgrid": False}
+    height = min(160 + 15 * alphabet.size, 600)
+    return figure([heat], "Residue of the query", "New letter", height=height, xaxis=axis | {"nticks": 30}, yaxis=axis | {"dtick": 1, "autorange": "reversed"})
+
+
+def energy_scatter(
+    labels: Sequence[str], x: Floats, title: str, energies: Mapping[str, Floats], *, sign: int = 1
+) -> go.Figure:
+    """Each correction's energies against `x`. With `sign` −1, a high x is a fit mutant, and ρ
+    is turned so that positive still means agreement."""
+    shown, note = thinned(len(x), 2500)
+    text = [plain(labels[index]) for index in shown]
+    hover = "%{text}<br>%{x:.2f}, %{y:.2f}<extra></extra>"
+    traces = [
+        points(x[shown], y[shown], f"{name} (ρ = {sign * spearman(x, y):.2f})", colour=COLOURS[name], size=4 if len(x) > 500 else 7, text=text, hovertemplate=hover)
+        for name, y in energies.items()
+    ]
+    return figure(traces, plain(title), "Predicted ΔH (positive is damaging)", note=note, showlegend=True)
+
+
+def measurement_scatter(family: Family, energies: Mapping[str, Floats]) -> go.Figure:
+    """Against the family's mutant table."""
+    table, letters = family.mutants, family.alignment.alphabet.letters
+    assert table
+    residues = family.numbering.labels()
+    labels = [
+        ":".join(residues[column] + letters[code] for column, code in zip(mutant.columns, mutant.letters, strict=True))
+        for mutant in table.mutants
+    ]
+    return energy_scatter(labels, table.fitness, f"Measured {table.measurement} (higher is fitter)", energies, sign=-1)

@@ -1,0 +1,89 @@
+"""What all figures share."""
+
+import html
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from phylocore.analysis.corrections import CORRECTIONS
+from phylocore.domain.numbering import Numbering
+
+# Okabe and Ito's palette, which is safe for colour-blind readers, in the table's order.
+_PALETTE = ("#D55E00", "#E69F00", "#CC79A7", "#0072B2", "#56B4E9", "#009E73", "#F0E442")
+COLOURS = dict(zip(CORRECTIONS, _PALETTE, strict=False))
+# These read on light and dark backgrounds alike.
+GREY, FAINT = "#8A8F98", "rgba(138,143,152,0.3)"
+DIVERGING = [[0, "#2166AC"], [0.5, "#F4F4F4"], [1, "#B2182B"]]
+GUIDE = {"color": GREY, "dash": "dash", "width": 1}
+
+
+def plain(text: str) -> str:
+    """Plotly reads tags in labels, and users' text must stay text."""
+    return html.escape(text, quote=False)
+
+
+def figure(traces: list[Any], x: str, y: str, *, height: int = 380, note: str = "", **layout: Any) -> go.Figure:
+    """`note` says what was thinned or left out. `layout` may add to either axis."""
+    base = {
+        "template": "none",
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant"},
+        "hovermode": "closest",
+    }
+    for name, title in (("xaxis", x), ("yaxis", y)):
+        axis = {"title": {"text": title}, "automargin": True, "zeroline": False}
+        layout[name] = axis | layout.get(name, {})
+    if note:
+        layout["xaxis"]["title"]["text"] += f"<br><sub>{note}</sub>"
+    return go.Figure(traces, base | layout)
+
+
+def points(x: Any, y: Any, name: str, *, colour: str = "", size: float = 5, **more: Any) -> go.Scatter:
+    marker = {"color": colour or COLOURS[name], "size": size, "opacity": 0.7} | more.pop("marker", {})
+    return go.Scatter(x=_compact(x), y=_compact(y), name=name, mode="markers", marker=marker, **more)
+
+
+def line(x: Any, y: Any, name: str, *, colour: str = "", **more: Any) -> go.Scatter:
+    style = more.pop("line", None) or {"color": colour or COLOURS[name], "width": 2}
+    return go.Scatter(x=_compact(x), y=_compact(y), name=name, line=style, **{"mode": "lines"} | more)
+
+
+def diagonal(*values: Any) -> go.Scatter:
+    """The line y = x across all the values."""
+    everything = np.concatenate([np.ravel(part) for part in values])
+    ends = [np.nanmin(everything), np.nanmax(everything)] if len(everything) else []
+    return line(ends, ends, "equal", line=GUIDE, hoverinfo="skip", showlegend=False)
+
+
+def thinned(count: int, most: int = 3000) -> tuple[Any, str]:
+    """Which of `count` points to draw, and a note if that is not all of them."""
+    if count <= most:
+        return np.arange(count), ""
+    chosen = np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+    return chosen, f"{most:,} of {count:,} points, at random"
+
+
+def residue_axis(numbering: Numbering) -> dict[str, Any]:
+    """An axis whose values are kept columns from 0, and whose ticks name residues."""
+    length, labels = len(numbering.column), numbering.labels()
+    named = np.flatnonzero(numbering.has_residue)
+    ticks = named[:: max(len(named) // 7, 1)]
+    return {
+        "tickvals": ticks,
+        "ticktext": [plain(labels[tick]) for tick in ticks],
+        "range": [-0.5, length - 0.5],
+        "showgrid": False,
+    }
+
+
+def pair_labels(numbering: Numbering, i: Any, j: Any) -> list[str]:
+    labels = numbering.labels()
+    return [plain(f"{labels[a]} – {labels[b]}") for a, b in zip(i, j, strict=True)]
+
+
+def _compact(values: Any) -> Any:
+    """Half the bytes to send, and still more digits than a screen has pixels."""
+    array = np.asarray(values)
+    return array.astype(np.float32) if array.dtype == np.float64 else array

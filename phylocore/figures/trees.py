@@ -1,0 +1,99 @@
+"""A tree drawn beside columns of its alignment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import plotly.colors
+import plotly.graph_objects as go
+
+from phylocore.domain.alphabet import Alphabet
+from phylocore.domain.arrays import Floats, Ints
+from phylocore.domain.family import Family
+from phylocore.domain.tree import Tree
+from phylocore.figures.style import GREY, figure, line, plain, points, residue_axis
+
+_MOST_ROWS = 400
+_LETTER_COLOURS = plotly.colors.qualitative.Safe[:10] + plotly.colors.qualitative.Set3 * 5
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """Each node's position; `rows` are the alignment's rows drawn, at y = 0, 1, 2, …"""
+
+    x: Floats
+    y: Floats
+    rows: Ints
+    branches: go.Scatter
+
+
+def draw_tree(tree: Tree) -> Drawing:
+    """Of a large tree, only the paths to evenly spaced leaves are drawn."""
+    leaves = tree.leaves
+    step = -(-len(leaves) // _MOST_ROWS)
+    shown, position = np.zeros((2, tree.size))
+    shown[leaves[::step]], position[leaves] = 1, np.arange(len(leaves)) / step
+    x = tree.depths()
+    y = tree.subtree_sums(position) / tree.subtree_sums((tree.row >= 0).astype(float))
+    nodes = np.flatnonzero(tree.subtree_sums(shown))[1:]
+    above, gap = tree.parent[nodes], np.full(len(nodes), np.nan)
+    xs = np.column_stack([x[above], x[above], x[nodes], gap]).ravel()
+    ys = np.column_stack([y[above], y[nodes], y[nodes], gap]).ravel()
+    style = {"color": GREY, "width": 1 if len(leaves) < 50 else 0.6}
+    branches = line(xs, ys, "tree", line=style, hoverinfo="skip", showlegend=False)
+    return Drawing(x, y, tree.row[leaves[::step]], branches)
+
+
+def alignment_figure(family: Family, tree: Tree | None) -> go.Figure:
+    drawing = draw_tree(tree.ladderised()) if tree else None
+    depth = family.alignment.depth
+    rows = drawing.rows if drawing else np.arange(0, depth, -(-depth // _MOST_ROWS))
+    columns = np.arange(family.alignment.length)
+    axis = residue_axis(family.numbering) | {"domain": [0.26 if drawing else 0, 1]}
+    return _beside_tree(family, drawing, rows, columns, [], "Residue of the query", axis)
+
+
+def painted_tree_figure(family: Family, tree: Tree, pair: Sequence[int], branches: Ints) -> go.Figure:
+    """Two columns beside a clock tree, with the branches on which both changed marked."""
+    drawing = draw_tree(tree)
+    middle = drawing.x[branches] - tree.length[branches] / 2
+    marks = points(middle, drawing.y[branches], "both columns changed", colour="#B2182B", size=4, hoverinfo="skip")
+    labels = family.numbering.labels()
+    axis = {"domain": [0.78, 1], "tickvals": [0, 1], "ticktext": [plain(labels[k]) for k in pair]}
+    return _beside_tree(family, drawing, drawing.rows, np.array(pair), [marks], "", axis)
+
+
+def _beside_tree(
+    family: Family,
+    drawing: Drawing | None,
+    rows: Ints,
+    columns: Ints,
+    marks: list[go.Scatter],
+    title: str,
+    axis: dict[str, Any],
+) -> go.Figure:
+    alignment = family.alignment
+    letters = go.Heatmap(z=alignment.codes[np.ix_(rows, columns)], hoverinfo="skip", **_letter_scale(alignment.alphabet))
+    names = [plain(alignment.names[row]) for row in rows]
+    traces = [letters]
+    note = f"{len(rows):,} of {alignment.depth:,} sequences" if len(rows) < alignment.depth else ""
+    vertical = {"range": [len(rows) - 0.5, -0.5], "showticklabels": False, "showgrid": False, "ticks": ""}
+    layout: dict[str, Any] = {"xaxis": axis, "yaxis": vertical, "height": 480}
+    tips = points(np.zeros(len(rows)), np.arange(len(rows)), "names", colour=GREY, marker={"opacity": 0}, text=names, hoverinfo="text", showlegend=False)
+    if drawing:
+        traces += [trace.update(xaxis="x2") for trace in (drawing.branches, *marks)]
+        layout["xaxis2"] = {"domain": [0, axis["domain"][0] - 0.02], "title": {"text": "Distance from the root"}, "showgrid": False, "zeroline": False, "automargin": True}
+        vertical["anchor"] = "x2"
+    return figure([*traces, tips], title, "Sequences", note=note, showlegend=bool(marks), **layout)
+
+
+def _letter_scale(alphabet: Alphabet) -> dict[str, Any]:
+    q = alphabet.size
+    colours = ["rgba(0,0,0,0)"] * alphabet.has_gap + _LETTER_COLOURS
+    return {
+        "colorscale": [[(code + end) / q, colours[code]] for code in range(q) for end in (0, 1)],
+        "zmin": -0.5,
+        "zmax": q - 0.5,
+        "colorbar": {"tickvals": list(range(q)), "ticktext": [plain(letter) for letter in alphabet.letters], "thickness": 12, "outlinewidth": 0},
+    }

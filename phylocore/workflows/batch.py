@@ -1,0 +1,175 @@
+"""Many families, on this machine's cores or on a Dask cluster.
+
+Both run `analyse`, which takes and returns the content of files, so that workers need no
+shared disk.
+"""
+
+import io
+import json
+import operator
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from phylocore.analysis.runner import Runner
+from phylocore.analysis.step import source_digest
+from phylocore.analysis.store import Store
+from phylocore.domain.errors import PhylocoreError, explain
+from phylocore.io.csv_text import format_csv
+from phylocore.io.inputs import Inputs, Source
+from phylocore.workflows.discovery import Found, folder_name
+from phylocore.workflows.jobs import Job, JobQueue
+from phylocore.workflows.output_folder import OutputFolder, text
+from phylocore.workflows.request import Request
+from phylocore.workflows.run import Run
+from phylocore.workflows.triage import TriageRow, ranked, triage_table
+
+# A family's result files by name, or the reason that it has none.
+Outcome: TypeAlias = dict[str, bytes] | str
+_RECEIPT = ".phylocore-order"
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to do for one family."""
+
+    request: Request
+    exports: tuple[str, ...] = ()
+    report: bool = False
+
+    def for_family(self, found: Found) -> "Order":
+        options = replace(self.request.options, query=found.query or self.request.options.query)
+        inputs = Inputs(**self.request.sources | found.sources)
+        return replace(self, request=replace(self.request, inputs=inputs, options=options))
+
+    def contents(self) -> dict[str, bytes]:
+        sources = self.request.sources.items()
+        return {role: source.path.read_bytes() for role, source in sources if source.path.is_file()}
+
+    def receipt(self) -> bytes:
+        """Differs whenever the results could."""
+        facts = [self.request.command(), self.request.digests(), self.exports, self.report]
+        return json.dumps([*facts, source_digest()]).encode()
+
+
+def analyse(order: Order, contents: dict[str, bytes], threads: int, watch: Any = None) -> Outcome:
+    with tempfile.TemporaryDirectory() as folder:
+        for role, content in contents.items():
+            Path(folder, role).write_bytes(content)
+        named = order.request.sources.items()
+        sources = {role: Source(source.name, Path(folder, role)) for role, source in named}
+        request = replace(order.request, inputs=Inputs(**sources))
+        try:
+            analysis = request.open(Runner(Store(), threads=threads, watch=watch))
+            run = Run(request, analysis, exports=order.exports, report=order.report)
+            analysis.runner.run(run.steps)
+            results = {_RECEIPT: replace(order, request=request).receipt()}
+            for name, write in run.files.items():
+                write(stream := io.BytesIO())
+                results[name] = stream.getvalue()
+        except Exception as error:
+            return explain(error)
+    return results
+
+
+def run_batch(
+    families: list[Found],
+    template: Order,
+    out: Path,
+    *,
+    threads: int,
+    scheduler: str | None = None,
+    on_row: Callable[[TriageRow], Any] = lambda row: None,
+) -> list[TriageRow]:
+    """Write a folder for each family and `triage.csv`. Folders already done are left alone."""
+    OutputFolder(out).check_free(["triage.csv"])
+    rows, orders = [], {}
+
+    def record(row: TriageRow) -> None:
+        rows.append(row)
+        on_row(row)
+
+    for found in families:
+        order, folder = template.for_family(found), out / folder_name(found.name)
+        if found.problem:
+            record(TriageRow.failed(found.name, found.problem))
+        elif _is_done(order, folder):
+            record(_row(found.name, folder))
+        else:
+            orders[found.name] = order
+    outcomes = _on_cluster(orders, scheduler) if scheduler else _on_cores(orders, threads)
+    for name, outcome in outcomes:
+        record(_publish(name, outcome, out / folder_name(name)))
+    OutputFolder(out).publish({"triage.csv": text(lambda: format_csv(triage_table(rows)))})
+    return ranked(rows)
+
+
+def _is_done(order: Order, folder: Path) -> bool:
+    receipt = folder / _RECEIPT
+    same = receipt.is_file() and receipt.read_bytes() == order.receipt()
+    return same and OutputFolder(folder).is_intact()
+
+
+def _row(name: str, folder: Path) -> TriageRow:
+    return TriageRow.of(name, json.loads((folder / "summary.json").read_bytes()))
+
+
+def _publish(name: str, outcome: Outcome, folder: Path) -> TriageRow:
+    try:
+        if isinstance(outcome, str):
+            if folder.is_dir():  # an earlier run's results would pass for this one's
+                OutputFolder(folder).publish({})
+            return TriageRow.failed(name, outcome)
+        writers = {file: operator.methodcaller("write", data) for file, data in outcome.items()}
+        OutputFolder(folder).publish(writers)
+    except PhylocoreError as error:
+        return TriageRow.failed(name, str(error))
+    return _row(name, folder)
+
+
+def _analyse_here(order: Order, threads: int, watch: Any) -> Outcome:
+    return analyse(order, order.contents(), threads, watch)
+
+
+def _on_cores(orders: dict[str, Order], threads: int) -> Iterator[tuple[str, Outcome]]:
+    """A family for each core is quicker than all cores on each family in turn."""
+    workers = min(threads, len(orders))
+    queue = JobQueue(workers)
+    try:
+        tasks = {name: partial(_analyse_here, order, threads // workers) for name, order in orders.items()}
+        jobs = [queue.submit(Job("batch", name, task)) for name, task in tasks.items()]
+        while jobs:
+            time.sleep(0.05)
+            for job in [job for job in jobs if not job.is_active]:
+                jobs.remove(job)
+                yield job.title, job.message or job.result
+    finally:
+        queue.close()
+
+
+def _on_cluster(orders: dict[str, Order], scheduler: str) -> Iterator[tuple[str, Outcome]]:
+    try:
+        import distributed
+
+        client = distributed.Client(scheduler)
+    except ImportError as error:
+        raise PhylocoreError("--scheduler needs Dask: pip install 'dask[distributed]'.") from error
+    except (OSError, ValueError) as error:
+        raise PhylocoreError(f"No Dask scheduler answers at {scheduler}. Check the address.") from error
+    with client:
+        # One thread each, because a Dask worker runs as many tasks at once as it has threads.
+        names = {
+            client.submit(analyse, order, order.contents(), 1, pure=False): name
+            for name, order in orders.items()
+        }
+        for future in distributed.as_completed(names):
+            try:
+                outcome = future.result()
+            except Exception as error:
+                outcome = f"The cluster could not finish it ({type(error).__name__}: {error})."
+            yield names.pop(future), outcome
+            future.release()

@@ -1,0 +1,94 @@
+"""A folder that holds the files of exactly one run, beside whatever else the user keeps there."""
+
+import contextlib
+import hashlib
+import itertools
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, BinaryIO, TypeAlias
+
+from filelock import FileLock
+
+from phylocore.domain.errors import InputError
+from phylocore.io.digest import file_digest
+from phylocore.io.atomic import explaining_failure, partial_path, remove_abandoned, replacing
+
+Writer: TypeAlias = Callable[[BinaryIO], Any]
+# Lists the files that we wrote, with their digests; nothing else is ever deleted.
+_LEDGER = ".phylocore-files.json"
+
+
+def text(make: Callable[[], str]) -> Writer:
+    return lambda stream: stream.write(make().encode())
+
+
+class OutputFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def check_free(self, names: Iterable[str]) -> None:
+        """Refuse, before any work is done, to take the place of someone else's file."""
+        with self._explaining_failure():
+            self.path.mkdir(parents=True, exist_ok=True)
+        ours = self._ledger()
+        for name in names:
+            if name not in ours and (self.path / name).exists():
+                raise InputError(
+                    f"{self.path / name} exists, and phylocore did not write it. Move it, or "
+                    "choose another folder with --out."
+                )
+
+    def is_intact(self) -> bool:
+        ours = self._ledger()
+        return bool(ours) and all(file_digest(self.path / name) == ours[name] for name in ours)
+
+    def publish(self, files: Mapping[str, Writer]) -> list[str]:
+        """Replace the earlier run's files, once all the new ones are whole.
+
+        Returns the new names of any earlier files that the user had edited, which are kept.
+        """
+        self.check_free(files)
+        staged = {name: partial_path(self.path) for name in files}
+        try:
+            with self._explaining_failure():
+                for name, write in files.items():
+                    with staged[name].open("xb") as stream:
+                        write(stream)
+                with FileLock(self.path / ".phylocore.lock"):
+                    return self._swap_in(staged)
+        finally:
+            for partial in staged.values():
+                partial.unlink(missing_ok=True)
+
+    def _swap_in(self, staged: dict[str, Path]) -> list[str]:
+        new = {name: file_digest(partial) for name, partial in staged.items()}
+        edited = []
+        # The last file written goes first, so that a folder that has it is complete.
+        for name, digest in reversed(self._ledger().items()):
+            path = self.path / name
+            if file_digest(path) == digest:
+                path.unlink()
+            elif path.exists():
+                free = (f"{name}.edited-{number}" for number in itertools.count(1))
+                edited.append(next(other for other in free if not (self.path / other).exists()))
+                path.rename(self.path / edited[-1])
+        with replacing(self.path / _LEDGER) as stream:
+            stream.write(json.dumps(new, indent=1).encode())
+        for name, partial in staged.items():
+            partial.replace(self.path / name)
+        remove_abandoned(self.path)
+        return edited
+
+    def _ledger(self) -> dict[str, str]:
+        try:
+            entries = json.loads((self.path / _LEDGER).read_bytes())
+        except (OSError, ValueError):
+            return {}
+        return {name: digest for name, digest in entries.items() if Path(name).name == name}
+
+    def _explaining_failure(self) -> contextlib.AbstractContextManager[None]:
+        return explaining_failure(
+            f"Files cannot be written in {self.path}",
+            "Free some space, or choose another folder with --out.",
+        )

@@ -1,0 +1,30 @@
+"""A simulated family as files."""
+
+import numpy as np
+
+from phylocore.io.fasta import format_fasta
+from phylocore.io.inputs import ReadOptions
+from phylocore.io.models import ModelFile, write_npz
+from phylocore.io.newick import format_newick
+from phylocore.simulate.family import SimulatedFamily
+from phylocore.workflows.output_folder import Writer, text
+
+FILE_NAMES = {"alignment": "alignment.fasta", "tree": "tree.nwk", "truth": "truth.npz"}
+
+
+def simulated_files(family: SimulatedFamily) -> dict[str, Writer]:
+    """By their field of `Inputs`."""
+    truth = ModelFile(family.model, np.arange(1, family.model.length + 1), None)
+    return {
+        "alignment": text(lambda: format_fasta(family.alignment)),
+        "tree": text(lambda: format_newick(family.tree, family.alignment.names)),
+        "truth": lambda stream: write_npz(stream, truth),
+    }
+
+
+def simulated_options(family: SimulatedFamily) -> ReadOptions:
+    """Reads the files back whole, since the truth is a model of every column."""
+    alphabet = family.alignment.alphabet
+    if not alphabet.has_gap:
+        return ReadOptions(alphabet.name)
+    return ReadOptions(alphabet.name, drop_query_gaps=False, min_row_coverage=0, max_column_gaps=1)

@@ -1,0 +1,49 @@
+"""One row for each family, so that the promising ones come first."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Any
+
+from phylocore.analysis.tables import Table
+
+
+@dataclass(frozen=True)
+class TriageRow:
+    """`signal`, by which rows are sorted, is the pairs above the noise floor per column."""
+
+    family: str
+    status: str = "ok"
+    signal: float | None = None
+    headline: str = ""
+    columns: int | None = None
+    sequences: int | None = None
+    effective_sequences: float | None = None
+    independent_draws: float | None = None
+    mu: float | None = None
+    mu_r_squared: float | None = None
+    phylogenetic_bias: float | None = None
+    pairs_above_floor: int | None = None
+    agreement: float | None = None
+    precision: float | None = None
+    verdict: str = ""
+    message: str = ""
+
+    @classmethod
+    def of(cls, family: str, summary: dict[str, Any]) -> "TriageRow":
+        """From the content of a `summary.json`."""
+        shared = {field.name: summary[field.name] for field in fields(cls) if field.name in summary}
+        precision = summary.get("precision_top_L", {}).get(summary["recommended"])
+        return cls(family, precision=precision, message=" ".join(summary["warnings"]), **shared)
+
+    @classmethod
+    def failed(cls, family: str, message: str) -> "TriageRow":
+        return cls(family, "failed", message=message)
+
+
+def ranked(rows: Iterable[TriageRow]) -> list[TriageRow]:
+    return sorted(rows, key=lambda row: (row.status != "ok", -(row.signal or 0), row.family))
+
+
+def triage_table(rows: Iterable[TriageRow]) -> Table:
+    order = ranked(rows)
+    return {field.name: [getattr(row, field.name) for row in order] for field in fields(TriageRow)}
