@@ -22,3 +22,7 @@ def cache_folder() -> Path:
 def data_folder() -> Path:
     """The app's workspaces and uploads, which cannot."""
     return Path(os.environ.get("PHYLOCORE_DATA") or platformdirs.user_data_dir("phylocore"))
+
+
+# Names the saved analysis that `phylocore app RESULTS` opens.
+OPENED_VARIABLE = "PHYLOCORE_OPEN"

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from phylocore.analysis import tables
+from phylocore.analysis.choices import sort_choices
 from phylocore.analysis.corrections import CORRECTIONS, RANKING
 from phylocore.analysis.family_steps import FamilySteps
 from phylocore.analysis.recipe import Recipe
@@ -23,16 +24,13 @@ from phylocore.domain.mutants import Mutant
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.training import Frequencies
 from phylocore.evaluate.contacts import (
-    ContactDefinition,
     Reference,
     agreement,
-    default_definition,
     find_reference,
     precision,
 )
 from phylocore.evaluate.verdict import Verdict
 from phylocore.io.family import load_family
-from phylocore.io.inputs import Inputs, ReadOptions, Source
 from phylocore.io.mutants import parse_mutant
 from phylocore.phylo.rate import RateFit
 
@@ -52,18 +50,6 @@ def load(alignment: str | Path, *, threads: int | None = None, **choices: Any) -
     return Analysis(load_family(inputs, options), settings, Runner(Store(), threads=threads))
 
 
-def sort_choices(**choices: Any) -> tuple[Inputs, ReadOptions, Settings]:
-    """Deal keywords out to the three records that hold them. None means the default."""
-    names = [[field.name for field in fields(kind)] for kind in (Inputs, ReadOptions, Settings)]
-    for name in choices:
-        check_choice("option", name, tuple(known for group in names for known in group))
-    paths, options, settings = (
-        {name: choices[name] for name in group if choices.get(name) is not None} for group in names
-    )
-    sources = {name: Source.of(Path(path)) for name, path in paths.items()}
-    return Inputs(**sources), ReadOptions(**options), Settings(**settings)
-
-
 def recommended(corrections: Sequence[str]) -> str:
     """The one among these that the project's benchmarks rank best."""
     return min(corrections, key=RANKING.index)
@@ -81,19 +67,15 @@ class Analysis:
         family: Family,
         settings: Settings | None = None,
         runner: Runner | None = None,
-        definition: ContactDefinition | None = None,
     ) -> None:
         self.family, self.settings = family, settings or Settings()
         self.runner = runner or Runner()
-        self.definition = definition or default_definition(family)
         self.steps = FamilySteps(family, self.settings)
         self._recipes = {name: recipe(self.steps) for name, recipe in CORRECTIONS.items()}
 
     def with_settings(self, **changes: Any) -> Analysis:
         """The same family, keeping every result that the changes do not touch."""
-        return Analysis(
-            self.family, replace(self.settings, **changes), self.runner, self.definition
-        )
+        return Analysis(self.family, replace(self.settings, **changes), self.runner)
 
     def recipe(self, correction: str) -> Recipe:
         check_choice("correction", correction, tuple(CORRECTIONS))
@@ -124,12 +106,12 @@ class Analysis:
     @cached_property
     def reference(self) -> Reference | None:
         """The known contacts, if there are any."""
-        return find_reference(self.family, self.definition)
+        return find_reference(self.family, self.steps.definition)
 
     @cached_property
     def counted(self) -> Mask:
         """(L, L): the pairs that tables, maps and counts show."""
-        return self.definition.counted(self.family.numbering)
+        return self.steps.definition.counted(self.family.numbering)
 
     @property
     def top_count(self) -> int:
@@ -174,7 +156,9 @@ class Analysis:
 
     def table_energies(self, correction: str = "tree") -> Floats:
         """The energy change of each row of the family's mutant table."""
-        return self.mutant_energies(self.family.mutants.mutants if self.family.mutants else (), correction)
+        return self.mutant_energies(
+            self.family.mutants.mutants if self.family.mutants else (), correction
+        )
 
     def score_mutant(self, text: str, correction: str = "tree") -> float:
         """The energy change of a mutant such as `K50R` or `K50R:A51G`."""

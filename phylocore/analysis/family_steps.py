@@ -14,6 +14,7 @@ from phylocore.domain.errors import InputError
 from phylocore.domain.family import Family
 from phylocore.domain.training import Frequencies
 from phylocore.domain.tree import Tree
+from phylocore.evaluate.contacts import ContactDefinition
 from phylocore.evaluate.scatter import FrequencySample, choose_cells, sample_frequencies
 from phylocore.evaluate.support import Changes, find_changes
 from phylocore.phylo.clock import clock_tree
@@ -37,6 +38,12 @@ class FamilySteps:
                 f"The alignment keeps {self.size.depth} sequences of {self.size.length} columns, and "
                 "DCA needs at least two of each. Give an alignment of many homologues."
             )
+        self.definition = ContactDefinition(
+            settings.contact_atoms,
+            settings.contact_cutoff,
+            settings.separation or (1 if family.truth else 6),  # simulated columns form no chain
+            settings.between_chains and family.numbering.is_complex,
+        )
         self.codes: Step[Codes] = given(family.alignment.codes)
         self._tree_work = Cost(1e-5 * self.size.depth, 1000 * self.size.depth)
 

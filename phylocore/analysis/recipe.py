@@ -2,13 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
 
 from phylocore.analysis.family_steps import FamilySteps
 from phylocore.analysis.step import Step
-from phylocore.compute.cost import Cost, Size
+from phylocore.compute.cost import Cost
 from phylocore.dca.consensus import blend, calibrate
+from phylocore.dca.counts import count_frequencies, counting_cost
 from phylocore.dca.information import direct_information, mutual_information
 from phylocore.dca.methods import METHODS, Method
 from phylocore.dca.options import FitOptions
@@ -18,7 +20,7 @@ from phylocore.domain.arrays import Floats
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.prediction import Prediction
 from phylocore.domain.training import Frequencies, Profile, WeightedSequences
-from phylocore.evaluate.contacts import default_definition
+from phylocore.evaluate.components import Projection, project
 from phylocore.evaluate.interaction import Interaction, interaction
 from phylocore.evaluate.noise import NoiseFloor, noise_floor
 from phylocore.evaluate.scatter import FrequencySample, sample_frequencies
@@ -85,16 +87,29 @@ class Recipe(ABC):
 
     @cached_property
     def noise_floor(self) -> Step[NoiseFloor]:
-        family = self.steps.family
         nulls = self._twin_scores(self.steps.uncoupled_twin)
-        counted = default_definition(family).counted(family.numbering)
+        counted = self.steps.definition.counted(self.steps.family.numbering)
         return self.titled(Step(noise_floor, self.scores, nulls, counted), "Noise floor", Cost())
 
     def samples(self, count: int) -> Step[WeightedSequences]:
         """New sequences drawn from the model."""
-        size = Size(count, self.steps.size.length, self.steps.size.letters)
+        size = replace(self.steps.size, depth=count)
         step = Step(sample_model, self.model, count, self.settings.seed)
         return self.titled(step, "Sampling", sampling_cost(size))
+
+    def sample_statistics(self, count: int) -> tuple[Step[FrequencySample], Step[Projection]]:
+        """Of `samples(count)`, to set beside those of the data."""
+        samples, size = self.samples(count), replace(self.steps.size, depth=count)
+        counted = Step(
+            sample_frequencies, Step(count_frequencies, samples), self.steps.plotted_cells
+        )
+        projection = Step(project, self.sequences, samples, self.model)
+        return (
+            self.titled(counted, "Counting the samples", counting_cost(size)),
+            self.titled(
+                projection, "Principal components", Cost(1, 4e4 * size.length * size.letters)
+            ),
+        )
 
     @cached_property
     def interaction(self) -> Step[Interaction]:

@@ -11,6 +11,7 @@ CHOICES = {
     "tree_search": ("quick", "thorough"),
     "tree_program": ("auto", "veryfasttree", "fasttree", "neighbour-joining"),
     "solver": ("em", "search"),
+    "contact_atoms": ("heavy", "beta"),
 }
 RANGES = {
     "regularisation": (1e-3, 1e3),
@@ -19,6 +20,8 @@ RANGES = {
     "pair_steps": (1, 100),
     "pair_rows": (2, math.inf),
     "null_runs": (1, 100),
+    "contact_cutoff": (1, 100),
+    "separation": (1, math.inf),
     "seed": (0, 2**32 - 1),
 }
 
@@ -39,6 +42,10 @@ class Settings:
     pair_rows: the size of a subsample on which to correct pairs.
     null_runs: simulated families behind the noise floor.
     seed: for annealing, sampling and the noise floor.
+    contact_atoms, contact_cutoff: residues touch when their closest heavy atoms, or their Cβ
+        atoms, lie within this many Å.
+    separation: pairs count when this many columns apart; by default 6, and 1 in simulated data.
+    between_chains: count only the pairs between two joined chains.
     """
 
     inference: str = "plm"
@@ -55,6 +62,10 @@ class Settings:
     pair_rows: int | None = None
     null_runs: int = 4
     seed: int = 0
+    contact_atoms: str = "heavy"
+    contact_cutoff: float = 8.0
+    separation: int | None = None
+    between_chains: bool = False
 
     def __post_init__(self) -> None:
         for name in (field.name for field in fields(self)):

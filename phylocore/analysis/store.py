@@ -12,7 +12,6 @@ import msgspec
 import numpy as np
 from filelock import FileLock
 
-from phylocore.domain.errors import PhylocoreError
 from phylocore.io.atomic import explaining_failure, remove_abandoned, replacing
 from phylocore.locations import cache_folder
 

@@ -1,1 +1,39 @@
-"""The command line."""
+"""The command line. Commands import what they need when they run, so that help is instant."""
+
+import os
+import sys
+
+import click
+
+from phylocore.cli import analyse, app, tools
+from phylocore.domain.errors import OUT_OF_MEMORY, PhylocoreError
+from phylocore.version import VERSION
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(VERSION, prog_name="phylocore")
+def phylocore() -> None:
+    """Direct coupling analysis that takes a family's phylogeny into account."""
+
+
+for command in (
+    app.app,
+    analyse.inspect,
+    analyse.run,
+    analyse.batch,
+    tools.simulate,
+    tools.score,
+    tools.cache,
+):
+    phylocore.add_command(command)
+
+
+def main() -> None:
+    # Steps hold BLAS to one thread anyway; this saves it starting the others.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        phylocore()
+    except (PhylocoreError, MemoryError) as error:
+        message = OUT_OF_MEMORY if isinstance(error, MemoryError) else error
+        click.echo(f"Error: {message}", err=True)
+        sys.exit(2)

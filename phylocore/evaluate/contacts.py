@@ -28,11 +28,6 @@ class ContactDefinition:
         return numbering.distant_pairs(self.separation)
 
 
-def default_definition(family: Family) -> ContactDefinition:
-    """Simulated columns form no chain, so all their pairs count."""
-    return ContactDefinition(separation=1) if family.truth else ContactDefinition()
-
-
 @dataclass(frozen=True, eq=False)
 class Reference:
     """(L, L) tables. Pairs that are not `judged` count neither as hits nor as misses: those

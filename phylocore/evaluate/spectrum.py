@@ -21,9 +21,8 @@ class Spectrum:
     ratio: float
 
     @property
-    def upper_edge(self) -> float:
-        """The largest eigenvalue expected of independent columns in independent sequences."""
-        return (1 + self.ratio**0.5) ** 2
+    def largest(self) -> float:
+        return float(self.eigenvalues.max(initial=0))
 
     @property
     def negative_count(self) -> int:

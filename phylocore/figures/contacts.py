@@ -10,16 +10,38 @@ from phylocore.domain.arrays import Floats, Mask
 from phylocore.domain.family import Family
 from phylocore.evaluate.contacts import Reference, ppv_curve, ranked_pairs
 from phylocore.evaluate.noise import NoiseFloor
-from phylocore.figures.style import COLOURS, FAINT, GREY, GUIDE, figure, line, pair_labels, plain, points, residue_axis
+from phylocore.figures.style import (
+    COLOURS,
+    FAINT,
+    GREY,
+    GUIDE,
+    figure,
+    line,
+    pair_labels,
+    plain,
+    points,
+    residue_axis,
+)
 
 
 def ppv_figure(scores: Mapping[str, Floats], reference: Reference) -> go.Figure:
-    shown = min(3 * len(reference.contact), max(2 * int((reference.contact & reference.judged).sum()) // 2, 10))
+    shown = min(
+        3 * len(reference.contact),
+        max(2 * int((reference.contact & reference.judged).sum()) // 2, 10),
+    )
     curves = {name: ppv_curve(matrix, reference)[:shown] for name, matrix in scores.items()}
     hover = "top %{x}: %{y:.0%}"
-    traces = [line(np.arange(1, len(curve) + 1), curve, name, hovertemplate=hover) for name, curve in curves.items()]
+    traces = [
+        line(np.arange(1, len(curve) + 1), curve, name, hovertemplate=hover)
+        for name, curve in curves.items()
+    ]
     traces.append(line([1, shown], [reference.random_precision] * 2, "random pairs", line=GUIDE))
-    return figure(traces, "Number of top-ranked pairs", f"Share that are {reference.kind} (PPV)", yaxis={"range": [0, 1.03]})
+    return figure(
+        traces,
+        "Number of top-ranked pairs",
+        f"Share that are {reference.kind} (PPV)",
+        yaxis={"range": [0, 1.03]},
+    )
 
 
 def contact_map(
@@ -39,8 +61,19 @@ def contact_map(
     kinds = {"predicted": (np.ones(len(i), bool), "circle")}
     if reference:
         known = (reference.contact | reference.between_copies).astype(np.uint8)
-        traces.append(go.Heatmap(z=known, colorscale=[[0, "rgba(0,0,0,0)"], [1, FAINT]], zmin=0, zmax=1, showscale=False, hoverinfo="skip"))
-        judged, contact, between = (table[i, j] for table in (reference.judged, reference.contact, reference.between_copies))
+        traces.append(
+            go.Heatmap(
+                z=known,
+                colorscale=[[0, "rgba(0,0,0,0)"], [1, FAINT]],
+                zmin=0,
+                zmax=1,
+                showscale=False,
+                hoverinfo="skip",
+            )
+        )
+        judged, contact, between = (
+            table[i, j] for table in (reference.judged, reference.contact, reference.between_copies)
+        )
         kinds = {
             "hit": (judged & contact, "circle"),
             "miss": (judged & ~contact, "x"),
@@ -52,21 +85,51 @@ def contact_map(
         if chosen.any():
             a, b = i[chosen], j[chosen]
             strong = scores[a, b] > floor.level if floor else np.ones(len(a), bool)
-            marker = {"symbol": symbol, "opacity": np.tile(np.where(strong, 1, 0.3), 2), "line": {"width": 0}}
+            marker = {
+                "symbol": symbol,
+                "opacity": np.tile(np.where(strong, 1, 0.3), 2),
+                "line": {"width": 0},
+            }
             traces.append(
                 points(
-                    np.append(a, b), np.append(b, a), kind, colour=GREY if kind == "unknown" else "#B2182B" if kind == "miss" else COLOURS[name],
-                    size=size, marker=marker, text=2 * pair_labels(family.numbering, a, b), customdata=np.tile(scores[a, b], 2).round(3),
-                    hovertemplate="%{text}<br>score %{customdata}<extra></extra>", unselected={"marker": {"opacity": 0.8}},
+                    np.append(a, b),
+                    np.append(b, a),
+                    kind,
+                    colour=GREY
+                    if kind == "unknown"
+                    else "#B2182B"
+                    if kind == "miss"
+                    else COLOURS[name],
+                    size=size,
+                    marker=marker,
+                    text=2 * pair_labels(family.numbering, a, b),
+                    customdata=np.tile(scores[a, b], 2).round(3),
+                    hovertemplate="%{text}<br>score %{customdata}<extra></extra>",
+                    unselected={"marker": {"opacity": 0.8}},
                 )
             )
     if selected:
         ring = {"symbol": "circle-open", "opacity": 1, "line": {"width": 2}}
-        traces.append(points(selected, selected[::-1], "selected", colour="#7B3294", size=size + 10, marker=ring, hoverinfo="skip", showlegend=False))
+        traces.append(
+            points(
+                selected,
+                selected[::-1],
+                "selected",
+                colour="#7B3294",
+                size=size + 10,
+                marker=ring,
+                hoverinfo="skip",
+                showlegend=False,
+            )
+        )
     axis = residue_axis(family.numbering) | {"constrain": "domain"}
     vertical = axis | {"range": axis["range"][::-1], "scaleanchor": "x", "constraintoward": "top"}
-    notes = [f"grey: {reference.kind}"] * bool(reference) + ["pale: below the noise floor"] * bool(floor)
-    return figure(traces, "Residue", "Residue", height=420, note="; ".join(notes), xaxis=axis, yaxis=vertical)
+    notes = [f"grey: {reference.kind}"] * bool(reference) + ["pale: below the noise floor"] * bool(
+        floor
+    )
+    return figure(
+        traces, "Residue", "Residue", height=420, note="; ".join(notes), xaxis=axis, yaxis=vertical
+    )
 
 
 def rank_scatter(family: Family, scores: Mapping[str, Floats], counted: Mask) -> go.Figure:
@@ -80,27 +143,62 @@ def rank_scatter(family: Family, scores: Mapping[str, Floats], counted: Mask) ->
     groups = {
         "top L in both": ((x <= length) & (y <= length), GREY),
         f"only {first}": ((x <= length) & (y > length), COLOURS[first]),
-        f"only {second}": ((x > length) & (y <= length), COLOURS[second]),
+        f"only {second}": ((x > length) & (y <= length), COLOURS.get(second, "#7B3294")),
     }
     hover = "%{text}<br>rank %{x} and %{y}<extra></extra>"
     traces = [
-        points(x[chosen], y[chosen], name, colour=colour, size=6, text=pair_labels(family.numbering, *np.nonzero(chosen)), hovertemplate=hover)
+        points(
+            x[chosen],
+            y[chosen],
+            name,
+            colour=colour,
+            size=6,
+            text=pair_labels(family.numbering, *np.nonzero(chosen)),
+            hovertemplate=hover,
+        )
         for name, (chosen, colour) in groups.items()
     ]
-    return figure(traces, f"Rank under {first}", f"Rank under {second}", xaxis={"type": "log"}, yaxis={"type": "log"})
+    return figure(
+        traces,
+        f"Rank under {first}",
+        f"Rank under {second}",
+        xaxis={"type": "log"},
+        yaxis={"type": "log"},
+    )
 
 
 def floor_figure(name: str, scores: Floats, counted: Mask, floor: NoiseFloor) -> go.Figure:
     best = scores[ranked_pairs(scores, counted)][: floor.null_scores.shape[1]]
     traces = [line(np.arange(1, len(best) + 1), best, name)]
     for run, null in enumerate(floor.null_scores):
-        traces.append(line(np.arange(1, len(null) + 1), null, "phylogeny alone", line={"color": GREY, "width": 1}, showlegend=run == 0))
-    traces.append(line([1, max(len(best), 2)], [floor.level] * 2, f"noise floor ({floor.above:,} above)", line=GUIDE | {"color": "#B2182B"}))
+        traces.append(
+            line(
+                np.arange(1, len(null) + 1),
+                null,
+                "phylogeny alone",
+                line={"color": GREY, "width": 1},
+                showlegend=run == 0,
+            )
+        )
+    traces.append(
+        line(
+            [1, max(len(best), 2)],
+            [floor.level] * 2,
+            f"noise floor ({floor.above:,} above)",
+            line=GUIDE | {"color": "#B2182B"},
+        )
+    )
     return figure(traces, "Rank of the pair", "Score", height=340, xaxis={"type": "log"})
 
 
 def structure_figure(
-    family: Family, name: str, scores: Floats, reference: Reference, *, count: int, selected: tuple[int, int] | None = None
+    family: Family,
+    name: str,
+    scores: Floats,
+    reference: Reference,
+    *,
+    count: int,
+    selected: tuple[int, int] | None = None,
 ) -> go.Figure:
     """The backbone, with a line for each of the best pairs."""
     assert family.structure
@@ -108,7 +206,9 @@ def structure_figure(
 
     def lines(path: Floats, title: str, colour: str, width: float, **more: Any) -> go.Scatter3d:
         x, y, z = path.T
-        return go.Scatter3d(x=x, y=y, z=z, name=title, mode="lines", line={"color": colour, "width": width}, **more)
+        return go.Scatter3d(
+            x=x, y=y, z=z, name=title, mode="lines", line={"color": colour, "width": width}, **more
+        )
 
     def links(i: Any, j: Any, title: str, colour: str, width: float = 3) -> go.Scatter3d:
         path = np.stack([trace[i], trace[j], np.full((len(i), 3), np.nan)], axis=1).reshape(-1, 3)
@@ -117,10 +217,19 @@ def structure_figure(
 
     breaks = np.flatnonzero(np.diff(family.numbering.chain)) + 1
     backbone = np.insert(trace, breaks, np.nan, axis=0)
-    traces = [lines(backbone, "backbone", GREY, 6, text=np.insert(labels, breaks, ""), hoverinfo="text")]
-    i, j = (columns[:count] for columns in ranked_pairs(scores, reference.judged | reference.between_copies))
+    traces = [
+        lines(backbone, "backbone", GREY, 6, text=np.insert(labels, breaks, ""), hoverinfo="text")
+    ]
+    i, j = (
+        columns[:count]
+        for columns in ranked_pairs(scores, reference.judged | reference.between_copies)
+    )
     hit, between = reference.contact[i, j], reference.between_copies[i, j]
-    for title, chosen, colour in (("hit", hit, COLOURS[name]), ("miss", ~hit & ~between, "#B2182B"), ("between copies", between, "#56B4E9")):
+    for title, chosen, colour in (
+        ("hit", hit, COLOURS[name]),
+        ("miss", ~hit & ~between, "#B2182B"),
+        ("between copies", between, "#56B4E9"),
+    ):
         if chosen.any():
             traces.append(links(i[chosen], j[chosen], title, colour))
     if selected:

@@ -10,44 +10,90 @@ from phylocore.domain.family import Family
 from phylocore.evaluate.correlation import pearson
 from phylocore.evaluate.scatter import FrequencySample
 from phylocore.evaluate.spectrum import Spectrum
-from phylocore.figures.style import COLOURS, DIVERGING, GREY, GUIDE, diagonal, figure, line, pair_labels, plain, points, residue_axis, thinned
+from phylocore.figures.style import (
+    COLOURS,
+    DIVERGING,
+    GREY,
+    GUIDE,
+    diagonal,
+    figure,
+    line,
+    pair_labels,
+    plain,
+    points,
+    residue_axis,
+    thinned,
+)
 
 
-def site_scatter(family: Family, x: Floats, ys: Mapping[str, Floats], against: str, shown: str = "Corrected") -> go.Figure:
+def site_scatter(
+    family: Family, x: Floats, ys: Mapping[str, Floats], against: str, shown: str = "Corrected"
+) -> go.Figure:
     """(L, q) frequencies by correction, against those called `against`."""
     cells, note = thinned(x.size)
     labels, letters = family.numbering.labels(), family.alignment.alphabet.letters
-    text = [plain(f"{letters[a]} at {labels[i]}") for i, a in zip(*np.unravel_index(cells, x.shape), strict=True)]
+    text = [
+        plain(f"{letters[a]} at {labels[i]}")
+        for i, a in zip(*np.unravel_index(cells, x.shape), strict=True)
+    ]
     values = {name: y.ravel()[cells] for name, y in ys.items()}
-    return _scatter(x.ravel()[cells], values, text, f"{against} f<sub>i</sub>", f"{shown} f<sub>i</sub>", note)
+    return _scatter(
+        x.ravel()[cells], values, text, f"{against} f<sub>i</sub>", f"{shown} f<sub>i</sub>", note
+    )
 
 
 def pair_scatter(
-    family: Family, x: FrequencySample, ys: Mapping[str, FrequencySample], against: str, shown: str = "Corrected", *, connected: bool
+    family: Family,
+    x: FrequencySample,
+    ys: Mapping[str, FrequencySample],
+    against: str,
+    shown: str = "Corrected",
+    *,
+    connected: bool,
 ) -> go.Figure:
     i, j, a, b = x.cells
     letters = family.alignment.alphabet.letters
     pairs = pair_labels(family.numbering, i, j)
-    text = [f"{plain(letters[s] + letters[t])} at {pair}" for s, t, pair in zip(a, b, pairs, strict=True)]
+    text = [
+        f"{plain(letters[s] + letters[t])} at {pair}"
+        for s, t, pair in zip(a, b, pairs, strict=True)
+    ]
     part, symbol = ("connected", "c<sub>ij</sub>") if connected else ("pairs", "f<sub>ij</sub>")
     values = {name: getattr(y, part) for name, y in ys.items()}
     note = f"{len(text):,} letter pairs, as random sequences show them"
-    return _scatter(getattr(x, part), values, text, f"{against} {symbol}", f"{shown} {symbol}", note)
+    return _scatter(
+        getattr(x, part), values, text, f"{against} {symbol}", f"{shown} {symbol}", note
+    )
 
 
-def _scatter(x: Floats, ys: Mapping[str, Floats], text: list[str], x_title: str, y_title: str, note: str) -> go.Figure:
+def _scatter(
+    x: Floats, ys: Mapping[str, Floats], text: list[str], x_title: str, y_title: str, note: str
+) -> go.Figure:
     hover = "%{text}<br>%{x:.3f} → %{y:.3f}<extra></extra>"
     traces = [
-        points(x, y, f"{name} (r = {pearson(x, y):.2f})", colour=COLOURS[name], size=4 if len(x) > 500 else 7, text=text, hovertemplate=hover)
+        points(
+            x,
+            y,
+            f"{name} (r = {pearson(x, y):.2f})",
+            colour=COLOURS[name],
+            size=4 if len(x) > 500 else 7,
+            text=text,
+            hovertemplate=hover,
+        )
         for name, y in ys.items()
     ]
-    return figure([diagonal(x, *ys.values()), *traces], x_title, y_title, note=note, showlegend=True)
+    return figure(
+        [diagonal(x, *ys.values()), *traces], x_title, y_title, note=note, showlegend=True
+    )
 
 
 def column_profile(family: Family, column: int, profiles: Mapping[str, Floats]) -> go.Figure:
     """One column's letters, by correction or as "true"."""
     letters = [plain(letter) for letter in family.alignment.alphabet.letters]
-    bars = [go.Bar(x=letters, y=sites[column], name=name, marker_color=COLOURS.get(name, GREY)) for name, sites in profiles.items()]
+    bars = [
+        go.Bar(x=letters, y=sites[column], name=name, marker_color=COLOURS.get(name, GREY))
+        for name, sites in profiles.items()
+    ]
     title = f"Letter at {plain(family.numbering.labels()[column])}"
     return figure(bars, title, "Frequency", height=300, xaxis={"type": "category"})
 
@@ -56,22 +102,42 @@ def draws_figure(family: Family, draws: Floats, effective_sequences: float) -> g
     labels, ends = [plain(label) for label in family.numbering.labels()], [-0.5, len(draws) - 0.5]
     hover = "%{customdata}: %{y:,.0f} draws<extra></extra>"
     traces = [
-        go.Bar(y=draws, name="independent draws", marker_color=COLOURS["site"], customdata=labels, hovertemplate=hover),
+        go.Bar(
+            y=draws,
+            name="independent draws",
+            marker_color=COLOURS["site"],
+            customdata=labels,
+            hovertemplate=hover,
+        ),
         line(ends, [effective_sequences] * 2, "Meff", colour=COLOURS["reweighted"]),
         line(ends, [family.alignment.depth] * 2, "all sequences", colour=COLOURS["naive"]),
     ]
-    return figure(traces, "Residue of the query", "Sequences", height=300, xaxis=residue_axis(family.numbering))
+    return figure(
+        traces,
+        "Residue of the query",
+        "Sequences",
+        height=300,
+        xaxis=residue_axis(family.numbering),
+    )
 
 
 def em_figure(changes: Floats, correction: str) -> go.Figure:
     trace = line(np.arange(1, len(changes) + 1), changes, correction, mode="lines+markers")
     layout = {"xaxis": {"dtick": 1}, "yaxis": {"type": "log"}}
-    return figure([trace], "EM step", "Change in a pair's table (total variation)", height=320, **layout)
+    return figure(
+        [trace], "EM step", "Change in a pair's table (total variation)", height=320, **layout
+    )
 
 
 def annealing_figure(misfit: Floats, correction: str) -> go.Figure:
     trace = line(np.arange(len(misfit)), misfit, correction)
-    return figure([trace], "Annealing sweep", "Relative error in c<sub>ij</sub>", height=320, yaxis={"rangemode": "tozero"})
+    return figure(
+        [trace],
+        "Annealing sweep",
+        "Relative error in c<sub>ij</sub>",
+        height=320,
+        yaxis={"rangemode": "tozero"},
+    )
 
 
 def spectrum_figure(spectra: Mapping[str, Spectrum]) -> go.Figure:
@@ -80,24 +146,64 @@ def spectrum_figure(spectra: Mapping[str, Spectrum]) -> go.Figure:
     for name, spectrum in spectra.items():
         ranks = np.arange(1, len(spectrum.eigenvalues) + 1)
         dashed = {"color": COLOURS[name], "dash": "dot", "width": 1}
-        hover = {"customdata": spectrum.eigenvalues.round(3), "hovertemplate": "rank %{x}: %{customdata}"}
+        hover = {
+            "customdata": spectrum.eigenvalues.round(3),
+            "hovertemplate": "rank %{x}: %{customdata}",
+        }
         traces += [
             line(ranks, np.arcsinh(spectrum.eigenvalues), name, legendgroup=name, **hover),
-            line(ranks, np.arcsinh(spectrum.marchenko_pastur()), name, line=dashed, legendgroup=name, showlegend=False, hoverinfo="skip"),
+            line(
+                ranks,
+                np.arcsinh(spectrum.marchenko_pastur()),
+                name,
+                line=dashed,
+                legendgroup=name,
+                showlegend=False,
+                hoverinfo="skip",
+            ),
         ]
     ticks = np.array([-100, -30, -10, -3, -1, 0, 1, 3, 10, 30, 100, 300])
-    vertical = {"tickvals": np.arcsinh(ticks), "ticktext": ticks, "zeroline": True, "zerolinecolor": GUIDE["color"]}
+    vertical = {
+        "tickvals": np.arcsinh(ticks),
+        "ticktext": ticks,
+        "zeroline": True,
+        "zerolinecolor": GUIDE["color"],
+    }
     note = "dotted: Marchenko–Pastur for as many independent sequences; letters under 2% left out"
-    return figure(traces, "Rank", "Eigenvalue", height=420, note=note, xaxis={"type": "log"}, yaxis=vertical, showlegend=True)
+    return figure(
+        traces,
+        "Rank",
+        "Eigenvalue",
+        height=420,
+        note=note,
+        xaxis={"type": "log"},
+        yaxis=vertical,
+        showlegend=True,
+    )
 
 
-def letter_table(family: Family, pair: tuple[int, int], connected: Floats, limit: float) -> go.Figure:
+def letter_table(
+    family: Family, pair: tuple[int, int], connected: Floats, limit: float
+) -> go.Figure:
     """One pair's connected correlations, on a colour scale that ends at ±`limit`."""
     letters = [plain(letter) for letter in family.alignment.alphabet.letters]
     first, second = (plain(family.numbering.labels()[column]) for column in pair)
     heat = go.Heatmap(
-        z=connected, x=letters, y=letters, zmin=-limit, zmax=limit, colorscale=DIVERGING,
-        colorbar={"title": {"text": "c<sub>ij</sub>"}, "thickness": 10}, hovertemplate="%{y} with %{x}: %{z:.4f}<extra></extra>",
+        z=connected,
+        x=letters,
+        y=letters,
+        zmin=-limit,
+        zmax=limit,
+        colorscale=DIVERGING,
+        colorbar={"title": {"text": "c<sub>ij</sub>"}, "thickness": 10},
+        hovertemplate="%{y} with %{x}: %{z:.4f}<extra></extra>",
     )
     axis = {"type": "category", "dtick": 1, "tickangle": 0}
-    return figure([heat], f"Letter at {second}", f"Letter at {first}", height=400, xaxis=axis, yaxis=axis | {"autorange": "reversed"})
+    return figure(
+        [heat],
+        f"Letter at {second}",
+        f"Letter at {first}",
+        height=400,
+        xaxis=axis,
+        yaxis=axis | {"autorange": "reversed"},
+    )

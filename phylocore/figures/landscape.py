@@ -24,7 +24,15 @@ def energy_histogram(energies: Mapping[str, Floats], name: str) -> go.Figure:
     edges = np.histogram_bin_edges(np.concatenate(list(energies.values())), 50)
     colours = (GREY, COLOURS[name], "#7B3294")
     bars = [
-        go.Bar(x=(edges[1:] + edges[:-1]) / 2, y=np.histogram(values, edges)[0] / len(values), name=title, marker_color=colour, opacity=0.65)
+        go.Bar(
+            x=(edges[1:] + edges[:-1]) / 2,
+            y=np.histogram(values, edges)[0] / len(values),
+            name=title,
+            marker_color=colour,
+            opacity=0.65,
+        )
         for (title, values), colour in zip(energies.items(), colours, strict=False)
     ]
-    return figure(bars, "Energy H (lower is more probable)", "Share of sequences", barmode="overlay", bargap=0)
+    return figure(
+        bars, "Energy H (lower is more probable)", "Share of sequences", barmode="overlay", bargap=0
+    )

@@ -29,7 +29,14 @@ def energy_map(family: Family, energies: Floats) -> go.Figure:
     )
     axis = {"type": "category", "showgrid": False}
     height = min(160 + 15 * alphabet.size, 600)
-    return figure([heat], "Residue of the query", "New letter", height=height, xaxis=axis | {"nticks": 30}, yaxis=axis | {"dtick": 1, "autorange": "reversed"})
+    return figure(
+        [heat],
+        "Residue of the query",
+        "New letter",
+        height=height,
+        xaxis=axis | {"nticks": 30},
+        yaxis=axis | {"dtick": 1, "autorange": "reversed"},
+    )
 
 
 def energy_scatter(
@@ -41,10 +48,20 @@ def energy_scatter(
     text = [plain(labels[index]) for index in shown]
     hover = "%{text}<br>%{x:.2f}, %{y:.2f}<extra></extra>"
     traces = [
-        points(x[shown], y[shown], f"{name} (ρ = {sign * spearman(x, y):.2f})", colour=COLOURS[name], size=4 if len(x) > 500 else 7, text=text, hovertemplate=hover)
+        points(
+            x[shown],
+            y[shown],
+            f"{name} (ρ = {sign * spearman(x, y):.2f})",
+            colour=COLOURS[name],
+            size=4 if len(x) > 500 else 7,
+            text=text,
+            hovertemplate=hover,
+        )
         for name, y in energies.items()
     ]
-    return figure(traces, plain(title), "Predicted ΔH (positive is damaging)", note=note, showlegend=True)
+    return figure(
+        traces, plain(title), "Predicted ΔH (positive is damaging)", note=note, showlegend=True
+    )
 
 
 def measurement_scatter(family: Family, energies: Mapping[str, Floats]) -> go.Figure:
@@ -53,7 +70,12 @@ def measurement_scatter(family: Family, energies: Mapping[str, Floats]) -> go.Fi
     assert table
     residues = family.numbering.labels()
     labels = [
-        ":".join(residues[column] + letters[code] for column, code in zip(mutant.columns, mutant.letters, strict=True))
+        ":".join(
+            residues[column] + letters[code]
+            for column, code in zip(mutant.columns, mutant.letters, strict=True)
+        )
         for mutant in table.mutants
     ]
-    return energy_scatter(labels, table.fitness, f"Measured {table.measurement} (higher is fitter)", energies, sign=-1)
+    return energy_scatter(
+        labels, table.fitness, f"Measured {table.measurement} (higher is fitter)", energies, sign=-1
+    )

@@ -12,8 +12,22 @@ def rate_figure(fit: RateFit, chosen_mu: float | None = None) -> go.Figure:
     spread = {"array": fit.spread, "color": FAINT, "width": 0}
     hover = "t = %{x:.3g}<br>%{y:.1f} columns differ<br>%{customdata:,} pairs<extra></extra>"
     traces = [
-        points(fit.time, fit.distance, "binned pairs ± s.d.", colour=GREY, size=8, error_y=spread, customdata=fit.pairs, hovertemplate=hover),
-        line(times, expected_distance(times, fit.mu, fit.plateau), f"fit, μ = {fit.mu:.3g}", colour=COLOURS["pair"]),
+        points(
+            fit.time,
+            fit.distance,
+            "binned pairs ± s.d.",
+            colour=GREY,
+            size=8,
+            error_y=spread,
+            customdata=fit.pairs,
+            hovertemplate=hover,
+        ),
+        line(
+            times,
+            expected_distance(times, fit.mu, fit.plateau),
+            f"fit, μ = {fit.mu:.3g}",
+            colour=COLOURS["pair"],
+        ),
         line(times[[0, -1]], [fit.plateau] * 2, "plateau", line=GUIDE),
     ]
     if chosen_mu:

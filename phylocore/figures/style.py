@@ -23,13 +23,21 @@ def plain(text: str) -> str:
     return html.escape(text, quote=False)
 
 
-def figure(traces: list[Any], x: str, y: str, *, height: int = 380, note: str = "", **layout: Any) -> go.Figure:
+def figure(
+    traces: list[Any], x: str, y: str, *, height: int = 380, note: str = "", **layout: Any
+) -> go.Figure:
     """`note` says what was thinned or left out. `layout` may add to either axis."""
     base = {
         "template": "none",
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant"},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1,
+            "yanchor": "bottom",
+            "itemsizing": "constant",
+        },
         "hovermode": "closest",
     }
     for name, title in (("xaxis", x), ("yaxis", y)):
@@ -40,14 +48,22 @@ def figure(traces: list[Any], x: str, y: str, *, height: int = 380, note: str = 
     return go.Figure(traces, base | layout)
 
 
-def points(x: Any, y: Any, name: str, *, colour: str = "", size: float = 5, **more: Any) -> go.Scatter:
-    marker = {"color": colour or COLOURS[name], "size": size, "opacity": 0.7} | more.pop("marker", {})
-    return go.Scatter(x=_compact(x), y=_compact(y), name=name, mode="markers", marker=marker, **more)
+def points(
+    x: Any, y: Any, name: str, *, colour: str = "", size: float = 5, **more: Any
+) -> go.Scatter:
+    marker = {"color": colour or COLOURS[name], "size": size, "opacity": 0.7} | more.pop(
+        "marker", {}
+    )
+    return go.Scatter(
+        x=_compact(x), y=_compact(y), name=name, mode="markers", marker=marker, **more
+    )
 
 
 def line(x: Any, y: Any, name: str, *, colour: str = "", **more: Any) -> go.Scatter:
     style = more.pop("line", None) or {"color": colour or COLOURS[name], "width": 2}
-    return go.Scatter(x=_compact(x), y=_compact(y), name=name, line=style, **{"mode": "lines"} | more)
+    return go.Scatter(
+        x=_compact(x), y=_compact(y), name=name, line=style, **{"mode": "lines"} | more
+    )
 
 
 def diagonal(*values: Any) -> go.Scatter:

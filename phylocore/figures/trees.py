@@ -54,11 +54,20 @@ def alignment_figure(family: Family, tree: Tree | None) -> go.Figure:
     return _beside_tree(family, drawing, rows, columns, [], "Residue of the query", axis)
 
 
-def painted_tree_figure(family: Family, tree: Tree, pair: Sequence[int], branches: Ints) -> go.Figure:
+def painted_tree_figure(
+    family: Family, tree: Tree, pair: Sequence[int], branches: Ints
+) -> go.Figure:
     """Two columns beside a clock tree, with the branches on which both changed marked."""
     drawing = draw_tree(tree)
     middle = drawing.x[branches] - tree.length[branches] / 2
-    marks = points(middle, drawing.y[branches], "both columns changed", colour="#B2182B", size=4, hoverinfo="skip")
+    marks = points(
+        middle,
+        drawing.y[branches],
+        "both columns changed",
+        colour="#B2182B",
+        size=4,
+        hoverinfo="skip",
+    )
     labels = family.numbering.labels()
     axis = {"domain": [0.78, 1], "tickvals": [0, 1], "ticktext": [plain(labels[k]) for k in pair]}
     return _beside_tree(family, drawing, drawing.rows, np.array(pair), [marks], "", axis)
@@ -74,16 +83,40 @@ def _beside_tree(
     axis: dict[str, Any],
 ) -> go.Figure:
     alignment = family.alignment
-    letters = go.Heatmap(z=alignment.codes[np.ix_(rows, columns)], hoverinfo="skip", **_letter_scale(alignment.alphabet))
+    letters = go.Heatmap(
+        z=alignment.codes[np.ix_(rows, columns)],
+        hoverinfo="skip",
+        **_letter_scale(alignment.alphabet),
+    )
     names = [plain(alignment.names[row]) for row in rows]
     traces = [letters]
     note = f"{len(rows):,} of {alignment.depth:,} sequences" if len(rows) < alignment.depth else ""
-    vertical = {"range": [len(rows) - 0.5, -0.5], "showticklabels": False, "showgrid": False, "ticks": ""}
+    vertical = {
+        "range": [len(rows) - 0.5, -0.5],
+        "showticklabels": False,
+        "showgrid": False,
+        "ticks": "",
+    }
     layout: dict[str, Any] = {"xaxis": axis, "yaxis": vertical, "height": 480}
-    tips = points(np.zeros(len(rows)), np.arange(len(rows)), "names", colour=GREY, marker={"opacity": 0}, text=names, hoverinfo="text", showlegend=False)
+    tips = points(
+        np.zeros(len(rows)),
+        np.arange(len(rows)),
+        "names",
+        colour=GREY,
+        marker={"opacity": 0},
+        text=names,
+        hoverinfo="text",
+        showlegend=False,
+    )
     if drawing:
         traces += [trace.update(xaxis="x2") for trace in (drawing.branches, *marks)]
-        layout["xaxis2"] = {"domain": [0, axis["domain"][0] - 0.02], "title": {"text": "Distance from the root"}, "showgrid": False, "zeroline": False, "automargin": True}
+        layout["xaxis2"] = {
+            "domain": [0, axis["domain"][0] - 0.02],
+            "title": {"text": "Distance from the root"},
+            "showgrid": False,
+            "zeroline": False,
+            "automargin": True,
+        }
         vertical["anchor"] = "x2"
     return figure([*traces, tips], title, "Sequences", note=note, showlegend=bool(marks), **layout)
 
@@ -95,5 +128,10 @@ def _letter_scale(alphabet: Alphabet) -> dict[str, Any]:
         "colorscale": [[(code + end) / q, colours[code]] for code in range(q) for end in (0, 1)],
         "zmin": -0.5,
         "zmax": q - 0.5,
-        "colorbar": {"tickvals": list(range(q)), "ticktext": [plain(letter) for letter in alphabet.letters], "thickness": 12, "outlinewidth": 0},
+        "colorbar": {
+            "tickvals": list(range(q)),
+            "ticktext": [plain(letter) for letter in alphabet.letters],
+            "thickness": 12,
+            "outlinewidth": 0,
+        },
     }

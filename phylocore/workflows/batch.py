@@ -4,7 +4,6 @@ Both run `analyse`, which takes and returns the content of files, so that worker
 shared disk.
 """
 
-import io
 import json
 import operator
 import tempfile
@@ -22,8 +21,9 @@ from phylocore.domain.errors import PhylocoreError, explain
 from phylocore.io.csv_text import format_csv
 from phylocore.io.inputs import Inputs, Source
 from phylocore.workflows.discovery import Found, folder_name
+from phylocore.workflows.exports import check_exports
 from phylocore.workflows.jobs import Job, JobQueue
-from phylocore.workflows.output_folder import OutputFolder, text
+from phylocore.workflows.output_folder import OutputFolder, content, text
 from phylocore.workflows.request import Request
 from phylocore.workflows.run import Run
 from phylocore.workflows.triage import TriageRow, ranked, triage_table
@@ -40,6 +40,9 @@ class Order:
     request: Request
     exports: tuple[str, ...] = ()
     report: bool = False
+
+    def __post_init__(self) -> None:
+        check_exports(self.exports)
 
     def for_family(self, found: Found) -> "Order":
         options = replace(self.request.options, query=found.query or self.request.options.query)
@@ -58,8 +61,8 @@ class Order:
 
 def analyse(order: Order, contents: dict[str, bytes], threads: int, watch: Any = None) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
-        for role, content in contents.items():
-            Path(folder, role).write_bytes(content)
+        for role, data in contents.items():
+            Path(folder, role).write_bytes(data)
         named = order.request.sources.items()
         sources = {role: Source(source.name, Path(folder, role)) for role, source in named}
         request = replace(order.request, inputs=Inputs(**sources))
@@ -68,9 +71,7 @@ def analyse(order: Order, contents: dict[str, bytes], threads: int, watch: Any =
             run = Run(request, analysis, exports=order.exports, report=order.report)
             analysis.runner.run(run.steps)
             results = {_RECEIPT: replace(order, request=request).receipt()}
-            for name, write in run.files.items():
-                write(stream := io.BytesIO())
-                results[name] = stream.getvalue()
+            results |= {name: content(write) for name, write in run.files.items()}
         except Exception as error:
             return explain(error)
     return results
@@ -86,7 +87,7 @@ def run_batch(
     on_row: Callable[[TriageRow], Any] = lambda row: None,
 ) -> list[TriageRow]:
     """Write a folder for each family and `triage.csv`. Folders already done are left alone."""
-    OutputFolder(out).check_free(["triage.csv"])
+    OutputFolder(out, ledger="batch").check_free(["triage.csv"])
     rows, orders = [], {}
 
     def record(row: TriageRow) -> None:
@@ -104,7 +105,9 @@ def run_batch(
     outcomes = _on_cluster(orders, scheduler) if scheduler else _on_cores(orders, threads)
     for name, outcome in outcomes:
         record(_publish(name, outcome, out / folder_name(name)))
-    OutputFolder(out).publish({"triage.csv": text(lambda: format_csv(triage_table(rows)))})
+    OutputFolder(out, ledger="batch").publish(
+        {"triage.csv": text(lambda: format_csv(triage_table(rows)))}
+    )
     return ranked(rows)
 
 
@@ -140,7 +143,10 @@ def _on_cores(orders: dict[str, Order], threads: int) -> Iterator[tuple[str, Out
     workers = min(threads, len(orders))
     queue = JobQueue(workers)
     try:
-        tasks = {name: partial(_analyse_here, order, threads // workers) for name, order in orders.items()}
+        tasks = {
+            name: partial(_analyse_here, order, threads // workers)
+            for name, order in orders.items()
+        }
         jobs = [queue.submit(Job("batch", name, task)) for name, task in tasks.items()]
         while jobs:
             time.sleep(0.05)
@@ -159,7 +165,9 @@ def _on_cluster(orders: dict[str, Order], scheduler: str) -> Iterator[tuple[str,
     except ImportError as error:
         raise PhylocoreError("--scheduler needs Dask: pip install 'dask[distributed]'.") from error
     except (OSError, ValueError) as error:
-        raise PhylocoreError(f"No Dask scheduler answers at {scheduler}. Check the address.") from error
+        raise PhylocoreError(
+            f"No Dask scheduler answers at {scheduler}. Check the address."
+        ) from error
     with client:
         # One thread each, because a Dask worker runs as many tasks at once as it has threads.
         names = {

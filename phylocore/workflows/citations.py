@@ -57,8 +57,14 @@ def methods_paragraph(request: Request, analysis: Analysis) -> tuple[str, list[s
         + (f", with the average product correction{cite(_APC)}." if settings.apc else "."),
     ]
     if request.uses_tree:
-        origin = "set to" if settings.mu else f"fitted to Hamming distance against time{cite(_PAPER)}, giving"
-        sentences.append(f"The mutation rate on the tree was {origin} μ = {analysis.get(analysis.steps.mu):.3g}.")
+        origin = (
+            "set to"
+            if settings.mu
+            else f"fitted to Hamming distance against time{cite(_PAPER)}, giving"
+        )
+        sentences.append(
+            f"The mutation rate on the tree was {origin} μ = {analysis.get(analysis.steps.mu):.3g}."
+        )
     for recipe in map(analysis.recipe, request.corrections):
         source = cite(_PAPER) if "paper" in recipe.summary else ""
         sentences.append(f"“{recipe.name}”{source}: {recipe.summary}")

@@ -45,6 +45,8 @@ def find_families(path: Path) -> tuple[list[Found], list[str]]:
             inside, passed_over = group_files(_files_in(folder), family=folder.name)
             families += inside
             skipped += [f"{folder.name}/{name}" for name in passed_over]
+    if not families:
+        raise InputError(f"{path} holds no alignments. Give the folder that has them.")
     return _unique(families), skipped
 
 
@@ -68,7 +70,9 @@ def group_files(sources: Iterable[Source], family: str = "") -> tuple[list[Found
         for role, files in roles.items():
             if len(files) > 1:
                 names = " and ".join(source.name for source in files)
-                found.problem = f"Names collide: {names} could each be its {role}. Rename or move one."
+                found.problem = (
+                    f"Names collide: {names} could each be its {role}. Rename or move one."
+                )
         families.append(found)
     return families, skipped
 
@@ -102,7 +106,9 @@ def _read_manifest(path: Path) -> list[Found]:
     for row in rows[start + 1 :]:
         cells = {title: cell.strip() for title, cell in zip(titles[start], row, strict=False)}
         if cells.get("alignment"):
-            paths = {role: cells[role].replace("\\", "/") for role in _FILE_COLUMNS if cells.get(role)}
+            paths = {
+                role: cells[role].replace("\\", "/") for role in _FILE_COLUMNS if cells.get(role)
+            }
             sources = {role: Source.of(path.parent / name) for role, name in paths.items()}
             stem = Path(_COMPRESSION.sub("", sources["alignment"].name)).stem
             families.append(Found(cells.get("family") or stem, sources, cells.get("query") or None))
@@ -121,5 +127,7 @@ def _unique(families: list[Found]) -> list[Found]:
         by_folder[folder_name(found.name).casefold()].append(found)
     for rivals in by_folder.values():
         for found in rivals if len(rivals) > 1 else ():
-            found.problem = f"Names collide: {len(rivals)} families are called {found.name}. Rename one."
+            found.problem = (
+                f"Names collide: {len(rivals)} families are called {found.name}. Rename one."
+            )
     return families

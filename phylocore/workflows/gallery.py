@@ -35,17 +35,25 @@ def _contacts(request: Request, analysis: Analysis) -> Iterator[Exhibit]:
     best, length = request.recommended, family.alignment.length
 
     def floor(name: str) -> Any:
-        return analysis.get(analysis.recipe(name).noise_floor) if request.evidence and name == best else None
+        return (
+            analysis.get(analysis.recipe(name).noise_floor)
+            if request.evidence and name == best
+            else None
+        )
 
     def draw_map(name: str) -> go.Figure:
         scores = analysis.scores(name)
-        return contacts.contact_map(family, name, scores, counted, reference, count=length, floor=floor(name))
+        return contacts.contact_map(
+            family, name, scores, counted, reference, count=length, floor=floor(name)
+        )
 
     if reference:
         yield Exhibit(
             "Precision",
             f"The share of {reference.kind} among the best-ranked pairs. Higher is better.",
-            lambda: contacts.ppv_figure({name: analysis.scores(name) for name in request.corrections}, reference),
+            lambda: contacts.ppv_figure(
+                {name: analysis.scores(name) for name in request.corrections}, reference
+            ),
         )
     for name in request.corrections:
         yield Exhibit(f"Contact map ({name})", f"The {length} best pairs.", partial(draw_map, name))
@@ -62,13 +70,17 @@ def _mutations(request: Request, analysis: Analysis) -> Iterator[Exhibit]:
     yield Exhibit(
         f"Mutant energies ({best})",
         "The energy change of each substitution in the query. Red is damaging.",
-        lambda: mutations.energy_map(family, analysis.get(analysis.recipe(best).prediction).single_mutants),
+        lambda: mutations.energy_map(
+            family, analysis.get(analysis.recipe(best).prediction).single_mutants
+        ),
     )
     if table and table.measurement:
         yield Exhibit(
             "Predictions and measurements",
             "ρ is Spearman's correlation, signed so that positive means agreement.",
-            lambda: mutations.measurement_scatter(family, {name: analysis.table_energies(name) for name in request.corrections}),
+            lambda: mutations.measurement_scatter(
+                family, {name: analysis.table_energies(name) for name in request.corrections}
+            ),
             tuple(analysis.recipe(name).model for name in request.corrections),
         )
 
@@ -92,18 +104,31 @@ def _phylogeny(request: Request, analysis: Analysis) -> Iterator[Exhibit]:
     yield Exhibit(
         "Site frequencies",
         "Points off the diagonal are letters that relatedness had inflated or hidden.",
-        lambda: frequencies.site_scatter(family, get(observed).sites, {name: get(step).sites for name, step in samples.items()}, "Observed"),
+        lambda: frequencies.site_scatter(
+            family,
+            get(observed).sites,
+            {name: get(step).sites for name, step in samples.items()},
+            "Observed",
+        ),
         needs,
     )
     yield Exhibit(
         "Pair correlations",
         "Correlations that shrink under the correction came from shared ancestry.",
-        lambda: frequencies.pair_scatter(family, get(observed), {name: get(step) for name, step in samples.items()}, "Observed", connected=True),
+        lambda: frequencies.pair_scatter(
+            family,
+            get(observed),
+            {name: get(step) for name, step in samples.items()},
+            "Observed",
+            connected=True,
+        ),
         needs,
     )
     yield Exhibit(
         "Eigenvalue spectra",
         "Phylogeny raises a tail of large eigenvalues; corrected tables also have negative ones.",
-        lambda: frequencies.spectrum_figure({recipe.name: get(recipe.spectrum) for recipe in recipes}),
+        lambda: frequencies.spectrum_figure(
+            {recipe.name: get(recipe.spectrum) for recipe in recipes}
+        ),
         tuple(recipe.spectrum for recipe in recipes),
     )

@@ -113,7 +113,9 @@ class JobQueue:
 
     def _next(self) -> Job | None:
         long_jobs = sum(job.is_long for job in self._running)
-        allowed = (job for job in self._in_order() if not job.is_long or long_jobs < self._long_slots)
+        allowed = (
+            job for job in self._in_order() if not job.is_long or long_jobs < self._long_slots
+        )
         return next(allowed, None)
 
     def _serve(self) -> None:

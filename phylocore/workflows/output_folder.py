@@ -1,31 +1,38 @@
 """A folder that holds the files of exactly one run, beside whatever else the user keeps there."""
 
 import contextlib
-import hashlib
+import io
 import itertools
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 from filelock import FileLock
 
 from phylocore.domain.errors import InputError
-from phylocore.io.digest import file_digest
 from phylocore.io.atomic import explaining_failure, partial_path, remove_abandoned, replacing
+from phylocore.io.digest import file_digest
 
 Writer: TypeAlias = Callable[[BinaryIO], Any]
-# Lists the files that we wrote, with their digests; nothing else is ever deleted.
-_LEDGER = ".phylocore-files.json"
 
 
 def text(make: Callable[[], str]) -> Writer:
     return lambda stream: stream.write(make().encode())
 
 
+def content(write: Writer) -> bytes:
+    write(stream := io.BytesIO())
+    return stream.getvalue()
+
+
 class OutputFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    """A hidden ledger lists the files that we wrote, with their digests, and nothing else is
+    ever deleted. Nor are the run's own `inputs`, whoever wrote them."""
+
+    def __init__(self, path: Path, *, inputs: Iterable[Path] = (), ledger: str = "run") -> None:
+        self.path, self._ledger_path = path, path / f".phylocore-{ledger}.json"
+        self._inputs = {file.name for file in inputs if file.resolve().parent == path.resolve()}
 
     def check_free(self, names: Iterable[str]) -> None:
         """Refuse, before any work is done, to take the place of someone else's file."""
@@ -33,7 +40,7 @@ class OutputFolder:
             self.path.mkdir(parents=True, exist_ok=True)
         ours = self._ledger()
         for name in names:
-            if name not in ours and (self.path / name).exists():
+            if name not in ours and name not in self._inputs and (self.path / name).exists():
                 raise InputError(
                     f"{self.path / name} exists, and phylocore did not write it. Move it, or "
                     "choose another folder with --out."
@@ -49,6 +56,7 @@ class OutputFolder:
         Returns the new names of any earlier files that the user had edited, which are kept.
         """
         self.check_free(files)
+        files = {name: write for name, write in files.items() if name not in self._inputs}
         staged = {name: partial_path(self.path) for name in files}
         try:
             with self._explaining_failure():
@@ -73,7 +81,7 @@ class OutputFolder:
                 free = (f"{name}.edited-{number}" for number in itertools.count(1))
                 edited.append(next(other for other in free if not (self.path / other).exists()))
                 path.rename(self.path / edited[-1])
-        with replacing(self.path / _LEDGER) as stream:
+        with replacing(self._ledger_path) as stream:
             stream.write(json.dumps(new, indent=1).encode())
         for name, partial in staged.items():
             partial.replace(self.path / name)
@@ -82,10 +90,14 @@ class OutputFolder:
 
     def _ledger(self) -> dict[str, str]:
         try:
-            entries = json.loads((self.path / _LEDGER).read_bytes())
+            entries = json.loads(self._ledger_path.read_bytes())
         except (OSError, ValueError):
             return {}
-        return {name: digest for name, digest in entries.items() if Path(name).name == name}
+        return {
+            name: digest
+            for name, digest in entries.items()
+            if Path(name).name == name and name not in self._inputs
+        }
 
     def _explaining_failure(self) -> contextlib.AbstractContextManager[None]:
         return explaining_failure(

@@ -44,7 +44,9 @@ def render_report(request: Request, analysis: Analysis) -> str:
             findings.append(analysis.get(analysis.recipe(best).interaction).sentence())
     methods, references = methods_paragraph(request, analysis)
     settings = asdict(request.options) | asdict(request.settings)
-    figures = "".join(_figure(number, exhibit) for number, exhibit in enumerate(exhibits(request, analysis)))
+    figures = "".join(
+        _figure(number, exhibit) for number, exhibit in enumerate(exhibits(request, analysis))
+    )
     plotly = resources.files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8")
     return f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><title>{title}</title>
@@ -65,7 +67,10 @@ def render_report(request: Request, analysis: Analysis) -> str:
 def _figure(number: int, exhibit: Exhibit) -> str:
     # Plotly's JSON escapes < and /, so no label can end the script.
     plot = exhibit.draw().to_html(
-        full_html=False, include_plotlyjs=False, div_id=f"figure-{number}", config={"displaylogo": False}
+        full_html=False,
+        include_plotlyjs=False,
+        div_id=f"figure-{number}",
+        config={"displaylogo": False},
     )
     caption = f"<b>{escape(exhibit.title)}.</b> {escape(exhibit.caption)}"
     return f"<figure>{plot}<figcaption>{caption}</figcaption></figure>"
@@ -76,8 +81,14 @@ def _each(tag: str, texts: Iterable[str]) -> str:
 
 
 def _table(table: Table, rows: int) -> str:
-    shown = {name: values[:rows] for name, values in table.items() if not name.startswith(("column_", "structure_"))}
-    body = "".join(f"<tr>{_each('td', _cells(row))}</tr>" for row in zip(*shown.values(), strict=True))
+    shown = {
+        name: values[:rows]
+        for name, values in table.items()
+        if not name.startswith(("column_", "structure_"))
+    }
+    body = "".join(
+        f"<tr>{_each('td', _cells(row))}</tr>" for row in zip(*shown.values(), strict=True)
+    )
     return f"<table><tr>{_each('th', shown)}</tr>{body}</table>"
 
 

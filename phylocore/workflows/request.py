@@ -1,7 +1,6 @@
 """Everything that defines an analysis: files, how to read them, settings and corrections."""
 
 import dataclasses
-import hashlib
 import shlex
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +10,7 @@ from phylocore.analysis.corrections import CORRECTIONS
 from phylocore.analysis.runner import Runner
 from phylocore.analysis.settings import DEFAULT_CORRECTIONS, Settings, check_choice
 from phylocore.analysis.step import Step
+from phylocore.dca.methods import METHODS
 from phylocore.domain.errors import InputError
 from phylocore.io.digest import file_digest
 from phylocore.io.family import load_family
@@ -30,6 +30,7 @@ class Request:
     def __post_init__(self) -> None:
         if not self.corrections:
             raise InputError(f"No correction is named. Choose from {', '.join(CORRECTIONS)}.")
+        check_choice("inference method", self.settings.inference, tuple(METHODS))
         for name in self.corrections:
             check_choice("correction", name, tuple(CORRECTIONS))
 
@@ -73,7 +74,9 @@ class Request:
         files, choices = self._files_and_choices()
         words = ["phylocore", "run", files.pop("alignment"), "--out", "results"]
         words += ["--corrections", ",".join(self.corrections)]
-        for name, value in (files | choices | ({"evidence": True} if self.evidence else {})).items():
+        for name, value in (
+            files | choices | ({"evidence": True} if self.evidence else {})
+        ).items():
             flag = name.replace("_", "-")
             if isinstance(value, bool):
                 words.append(f"--{flag}" if value else f"--no-{flag}")

@@ -7,13 +7,12 @@ from functools import partial
 from typing import Any
 
 from phylocore.analysis.api import Analysis
-from phylocore.analysis.settings import check_choice
 from phylocore.analysis.step import Step
 from phylocore.analysis.tables import scored_mutant_table
 from phylocore.io.csv_text import format_csv
 from phylocore.io.newick import format_newick
 from phylocore.workflows import saved
-from phylocore.workflows.exports import EXPORTS, chosen_exports
+from phylocore.workflows.exports import chosen_exports
 from phylocore.workflows.output_folder import Writer, text
 from phylocore.workflows.report import render_report, report_steps
 from phylocore.workflows.request import Request
@@ -24,14 +23,17 @@ class Run:
     """`steps` is the work to do, and `files` can write each result once that is done."""
 
     def __init__(
-        self, request: Request, analysis: Analysis, *, exports: Sequence[str] = (), report: bool = True
+        self,
+        request: Request,
+        analysis: Analysis,
+        *,
+        exports: Sequence[str] = (),
+        report: bool = True,
     ) -> None:
         self.request, self.analysis = request, analysis
         self.steps: list[Step[Any]] = request.steps(analysis)
         self.files: dict[str, Writer] = {}
         self._add_tables()
-        for name in exports:
-            check_choice("export", name, tuple(EXPORTS))
         for export, correction in chosen_exports(exports, analysis, request.corrections):
             self.steps += export.needs(analysis.recipe(correction))
             self.files[export.file_name(correction)] = partial(export.write, analysis, correction)
@@ -48,7 +50,10 @@ class Run:
     def _add_tables(self) -> None:
         request, analysis, family = self.request, self.analysis, self.analysis.family
         numbering = family.numbering
-        makers = {"contacts": partial(self._contacts, numbering.distant_pairs(1)), "mutations": self._mutations}
+        makers = {
+            "contacts": partial(self._contacts, numbering.distant_pairs(1)),
+            "mutations": self._mutations,
+        }
         if numbering.is_complex:
             makers["between_chains"] = partial(self._contacts, numbering.between_chains())
         for kind, make in makers.items():

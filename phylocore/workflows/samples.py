@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from phylocore.analysis.api import Analysis, sort_choices
+from phylocore.analysis.api import Analysis
+from phylocore.analysis.choices import sort_choices
 from phylocore.analysis.runner import Runner
 from phylocore.analysis.settings import check_choice
 from phylocore.analysis.store import Store

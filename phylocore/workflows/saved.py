@@ -4,7 +4,9 @@ The inputs and choices are the record. The results only save time: a release tha
 compute them differently has other keys, and so computes them again.
 """
 
+import contextlib
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +20,6 @@ from phylocore.analysis.step import Step
 from phylocore.analysis.store import Store
 from phylocore.domain.errors import InputError
 from phylocore.domain.potts import PottsModel
-from phylocore.evaluate.contacts import ContactDefinition
 from phylocore.io import limits
 from phylocore.io.inputs import Inputs, ReadOptions, Source
 from phylocore.version import VERSION
@@ -27,6 +28,16 @@ from phylocore.workflows.request import Request
 FILE_NAME = "analysis.phylocore"
 FORMAT_VERSION = 1
 _LARGEST_RESULT = 25e6
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    msgspec.MsgspecError,
+    KeyError,
+    TypeError,
+    RuntimeError,
+    EOFError,
+    OSError,
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +53,6 @@ class _Manifest(_Version):
     settings: Settings
     corrections: tuple[str, ...]
     evidence: bool
-    contacts: ContactDefinition
 
 
 def write_saved(stream: BinaryIO, request: Request, analysis: Analysis) -> None:
@@ -54,7 +64,6 @@ def write_saved(stream: BinaryIO, request: Request, analysis: Analysis) -> None:
         request.settings,
         request.corrections,
         request.evidence,
-        analysis.definition,
     )
     with zipfile.ZipFile(stream, "w", strict_timestamps=False) as archive:
         archive.writestr("manifest.json", msgspec.json.format(msgspec.json.encode(manifest)))
@@ -64,30 +73,40 @@ def write_saved(stream: BinaryIO, request: Request, analysis: Analysis) -> None:
             archive.write(path, f"results/{path.name}")
 
 
-def read_saved(
-    source: Source, keep: Callable[[str, IO[bytes]], Source], store: Store | None = None
-) -> tuple[Request, ContactDefinition]:
-    """`keep(name, stream)` puts an input file somewhere lasting. Give a `store` to take the
-    results too, which is only for a file that its owner trusts."""
+def read_saved(source: Source, keep: Callable[[str, IO[bytes]], Source]) -> Request:
+    """`keep(name, stream)` puts an input file somewhere lasting. The results are not read."""
+    with _opened(source) as (archive, manifest):
+        files = manifest.files.items()
+        inputs = Inputs(
+            **{role: keep(name, archive.open(f"inputs/{role}")) for role, name in files}
+        )
+    return Request(
+        inputs, manifest.options, manifest.settings, manifest.corrections, manifest.evidence
+    )
+
+
+def take_results(path: Path) -> Path:
+    """Add the results of a saved analysis, or of a run's folder, to the store, and return the
+    file. Only for the user's own files: nothing can check that a result fits its key."""
+    path = path / FILE_NAME if path.is_dir() else path
+    with _opened(Source(str(path), path)) as (archive, _):
+        for name in archive.namelist():
+            if name.startswith("results/"):
+                Store().adopt(Path(name).name, archive.read(name))
+    return path
+
+
+@contextlib.contextmanager
+def _opened(source: Source) -> Iterator[tuple[zipfile.ZipFile, _Manifest]]:
     try:
         with zipfile.ZipFile(source.path) as archive:
             limits.BYTES.check(sum(member.file_size for member in archive.filelist), source.name)
-            manifest = _read_manifest(archive.read("manifest.json"), source.name)
-            sources = {
-                role: keep(name, archive.open(f"inputs/{role}"))
-                for role, name in manifest.files.items()
-            }
-            for name in archive.namelist():
-                if store and name.startswith("results/"):
-                    store.adopt(Path(name).name, archive.read(name))
-        inputs = Inputs(**sources)
-    except (zipfile.BadZipFile, KeyError, TypeError, msgspec.MsgspecError, FileNotFoundError) as error:
+            yield archive, _read_manifest(archive.read("manifest.json"), source.name)
+    except _DAMAGE as error:
         raise InputError(
             f"{source.name} is not a saved analysis, or is damaged ({error}). Choose a file that "
             "the Export page or phylocore run wrote."
         ) from error
-    request = Request(inputs, manifest.options, manifest.settings, manifest.corrections, manifest.evidence)
-    return request, manifest.contacts
 
 
 def _read_manifest(text: bytes, source_name: str) -> _Manifest:
@@ -105,5 +124,9 @@ def _result_files(steps: list[Step[Any]], store: Store | None) -> Iterator[Path]
             seen.add(step.key)
             steps.extend(step.needs())
             path = store.path(step.key)
-            if step.key in store and step.result_type is not PottsModel and path.stat().st_size <= _LARGEST_RESULT:
+            if (
+                step.key in store
+                and step.result_type is not PottsModel
+                and path.stat().st_size <= _LARGEST_RESULT
+            ):
                 yield path

@@ -35,7 +35,9 @@ def summarise(request: Request, analysis: Analysis) -> dict[str, Any]:
         if not request.settings.mu:
             summary["mu_r_squared"] = analysis.rate().r_squared
     if analysis.reference:
-        summary["precision_top_L"] = {name: analysis.precision(name) for name in request.corrections}
+        summary["precision_top_L"] = {
+            name: analysis.precision(name) for name in request.corrections
+        }
     if family.mutants and family.mutants.measurement:
         summary["mutant_spearman"] = {
             name: spearman(-analysis.table_energies(name), family.mutants.fitness)

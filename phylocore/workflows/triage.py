@@ -4,7 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
+from phylocore.analysis.runner import Runner
+from phylocore.analysis.step import Step
+from phylocore.analysis.store import Store
 from phylocore.analysis.tables import Table
+from phylocore.compute.cost import Cost
+from phylocore.compute.work import Work
+from phylocore.workflows.request import Request
+from phylocore.workflows.summary import summarise
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,20 @@ class TriageRow:
     @classmethod
     def failed(cls, family: str, message: str) -> "TriageRow":
         return cls(family, "failed", message=message)
+
+
+def triage_step(family: str, request: Request, owner: str) -> Step[TriageRow]:
+    """For the app. The family's own results go to the owner's store, ready to be opened."""
+    return Step(_triage, family, request, owner).stored("Triage", Cost(10))
+
+
+def _triage(family: str, request: Request, owner: str, work: Work) -> TriageRow:
+    runner = Runner(
+        Store(owner=owner), threads=work.threads, watch=lambda now: work.report(now.job_done)
+    )
+    analysis = request.open(runner)
+    runner.run(request.steps(analysis))
+    return TriageRow.of(family, summarise(request, analysis))
 
 
 def ranked(rows: Iterable[TriageRow]) -> list[TriageRow]:

@@ -1,20 +1,16 @@
 """One visitor's families and uploads, kept on disk so that they outlast the server."""
 
-import contextlib
 import hashlib
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
 import msgspec
 
 from phylocore.analysis.store import Store
-from phylocore.domain.errors import PhylocoreError
-from phylocore.evaluate.contacts import ContactDefinition
 from phylocore.io.atomic import explaining_failure, replacing
 from phylocore.io.inputs import Source
 from phylocore.locations import data_folder
@@ -25,11 +21,10 @@ _TOKEN = re.compile(r"[0-9a-f]{48}")
 
 @dataclass(frozen=True)
 class Study:
-    """A family as a visitor has set it up. With no `contacts`, the family's default holds."""
+    """A family as a visitor has set it up."""
 
     title: str
     request: Request
-    contacts: ContactDefinition | None = None
 
 
 @dataclass(frozen=True)
@@ -98,8 +93,7 @@ class Workspace:
         return sum(path.stat().st_size for path in self._files.glob("*"))
 
     def delete(self) -> None:
-        """Everything: families, uploads and results."""
-        self.store.clear()
+        """The families and their files."""
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def _save(self, path: Path, content: bytes) -> None:

@@ -1,0 +1,46 @@
+"""The home page. Start the app with `streamlit run app.py`."""
+
+import streamlit as st
+
+from phylocore.analysis.corrections import CORRECTIONS
+from phylocore.ui import shell, work
+from phylocore.ui.navigation import link, script
+from phylocore.workflows.samples import WORKED_EXAMPLE
+from phylocore.workflows.walk import walk_steps
+
+with shell.page("home", needs_family=False) as session:
+    st.subheader("Direct coupling analysis that takes a family's tree into account", anchor=False)
+    st.write(
+        "Residues that touch in a folded protein tend to mutate together. Direct coupling analysis "
+        "(DCA) finds such pairs in an alignment, and from them predicts contacts and the effects of "
+        "mutations. But relatives also look alike simply because they are related, and DCA mistakes "
+        "that for coupling. Here you can see the bias, correct it with the tree, and compare."
+    )
+    if st.button("See a worked example", type="primary", icon=":material/play_arrow:"):
+        session.open_sample(WORKED_EXAMPLE)
+        first, rest = walk_steps(session.request, session.analysis)
+        work.start(session, "Rank the pairs", first)
+        work.start(session, "The rest of the example", rest)
+        st.switch_page(script("compare"))
+    st.caption("Rhomboid proteases: 2,767 sequences, checked against a crystal structure.")
+
+    ways = {
+        "data": ("Analyse your family", "Bring an alignment. A tree and a structure are optional."),
+        "simulate": ("Learn or teach", "Simulate a family whose true couplings are known."),
+        "triage": ("Triage many families", "Find out which are worth a closer look."),
+    }
+    for column, (name, (label, text)) in zip(st.columns(3, border=True), ways.items(), strict=True):
+        with column:
+            link(name, f"**{label}**")
+            st.caption(text)
+
+    st.subheader("The corrections", anchor=False)
+    st.markdown(
+        "\n".join(f"- **{name}**: {recipe.summary}" for name, recipe in CORRECTIONS.items())
+    )
+    st.write(
+        "The paper is Rodriguez Horta, Barrat-Charlaix and Weigt, *Entropy* 21:1090 (2019), and "
+        "equation numbers here are its own. Its pair correction wins on simulated data, but loses to "
+        "reweighting on real proteins, where **tree** is the one to use."
+    )
+    st.caption("Your files stay on the computer that runs this app. Nothing is sent anywhere.")

@@ -1,0 +1,42 @@
+import streamlit as st
+
+from phylocore.figures.trees import alignment_figure
+from phylocore.ui import display, loading, shell, work
+from phylocore.ui.navigation import link, onward
+from phylocore.ui.text import literal
+
+with shell.page("data", needs_family=False) as session:
+    if not session.study:
+        st.write("Load an alignment of a protein or RNA family, or start from a sample.")
+        loading.loaders(session)
+        st.stop()
+    with st.expander("Load another family, or add files to this one", icon=":material/upload:"):
+        loading.loaders(session)
+
+    analysis = session.analysis
+    family, size = analysis.family, analysis.steps.size
+    for warning in family.warnings:
+        st.warning(literal(warning), icon=":material/warning:")
+    if work.ready(session, "Weigh the sequences", [analysis.steps.identity_weights]):
+        effective = analysis.effective_sequences()
+        display.finding(
+            f"{size.depth:,} sequences of {size.length} columns are worth {effective:,.0f} once near "
+            f"copies are counted as one (Meff). That is {effective / size.length:.1f} for each column; "
+            "contacts usually need more than 1, and gain up to 10 and beyond."
+        )
+    loading.reading_options(session)
+    st.write(
+        "Each row is a sequence and each colour a letter, in the order of the tree. Bands of one "
+        "colour are clades that inherited a letter: many rows, but a single event."
+    )
+    has_tree = work.ready(session, "Infer a tree", [analysis.steps.tree])
+    display.chart(
+        alignment_figure(family, analysis.get(analysis.steps.tree) if has_tree else None),
+        "alignment",
+    )
+
+    st.subheader("How the files were read", anchor=False)
+    notes = analysis.notes(with_tree=has_tree and analysis.has(analysis.steps.mu))
+    st.markdown("\n".join(f"- {literal(note)}" for note in notes))
+    onward("mutation_rate", "Measure how fast sequences drift apart on this tree.")
+    link("compare", "Or go straight to the contacts.")

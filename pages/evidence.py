@@ -1,0 +1,100 @@
+import streamlit as st
+
+from phylocore.analysis.pair_evidence import evidence_steps, pair_evidence
+from phylocore.figures import contacts
+from phylocore.figures.frequencies import letter_table
+from phylocore.figures.trees import painted_tree_figure
+from phylocore.ui import controls, display, shell, work
+from phylocore.ui.navigation import onward
+from phylocore.ui.pair_picker import PairPicker
+
+with shell.page("evidence") as session:
+    analysis, names, name = (
+        session.analysis,
+        session.request.corrections,
+        session.request.recommended,
+    )
+    family, recipe = analysis.family, analysis.recipe(name)
+    headline = st.container()
+    st.write(
+        "To see how high scores rise with no coupling at all, independent columns are evolved along "
+        "this family's own tree and scored in the same way. Pairs above the resulting noise floor "
+        "show more than phylogeny and conservation explain; about one in ten may still be noise."
+    )
+    work.need(session, "Trace the changes", [recipe.scores, *evidence_steps(analysis)])
+    scores, floor = analysis.scores(name), None
+    if work.ready(session, "Find the noise floor", analysis.verdict_steps(names)):
+        floor = analysis.get(recipe.noise_floor)
+        with headline:
+            display.finding(" ".join(analysis.verdict(names).sentences()))
+        display.chart(contacts.floor_figure(name, scores, analysis.counted, floor), "noise floor")
+    if family.numbering.is_complex and work.ready(
+        session, "Score the interaction", [recipe.interaction]
+    ):
+        st.info(analysis.get(recipe.interaction).sentence(), icon=":material/join:")
+
+    st.subheader(f"Pick a pair ({name})", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Click a point on the map, or tick a row of the table.")
+        controls.contact_definition(session)
+    picker = PairPicker(scores, analysis.counted, recipe.scores.key)
+    pair, count, reference = picker.selected, analysis.top_count, analysis.reference
+    left, right = st.columns(2)
+    with left:
+        picker.map(
+            contacts.contact_map(
+                family,
+                name,
+                scores,
+                analysis.counted,
+                reference,
+                count=count,
+                floor=floor,
+                selected=pair,
+            )
+        )
+    with right:
+        if family.structure and reference:
+            display.chart(
+                contacts.structure_figure(
+                    family, name, scores, reference, count=count, selected=pair
+                ),
+                "structure",
+            )
+    with st.container() if family.structure else right:
+        picker.table(analysis.contact_table(name, evidence=bool(floor)), f"contacts_{name}.csv")
+
+    evidence = pair_evidence(analysis, *pair)
+    support, labels = evidence.support, [family.numbering.labels()[column] for column in pair]
+    st.subheader(" and ".join(f"`{label}`" for label in labels), anchor=False)
+    st.write(
+        f"The two columns changed on {support.changes[0]:,} and {support.changes[1]:,} branches, and "
+        f"**together on {len(support.branches):,}**. The tables show which letters go together more "
+        "(red) or less (blue) often than chance, before and after the pair correction."
+    )
+    if support.one_clade:
+        st.warning(
+            "This pair rests on one clade: nearly all its joint changes lie in a small part of the tree."
+        )
+    limit = max(abs(evidence.observed).max(), abs(evidence.corrected).max())
+    for column, title in zip(st.columns(2), ("observed", "corrected"), strict=True):
+        with column:
+            st.markdown(f"**{title.capitalize()}**")
+            display.chart(
+                letter_table(family, pair, getattr(evidence, title), limit), f"{title} letters"
+            )
+    display.chart(
+        painted_tree_figure(family, analysis.get(analysis.steps.clock), pair, support.branches),
+        "painted tree",
+    )
+    display.equations(
+        r"""
+With $R$ null runs, the false-discovery rate at a level $s$ is estimated as
+
+$$\text{FDR}(s) = \frac{(1 + \text{null scores} \ge s) / R}{\text{real scores} \ge s},$$
+
+and the floor is the lowest $s$ at which that is at most 0.1. A column *changes* on a branch when its
+likeliest letters at the two ends differ.
+"""
+    )
+    onward("mutations", "Use the same model to predict the effects of mutations.")

@@ -1,0 +1,116 @@
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+from phylocore.workflows.exports import EXPORTS
+
+from phylocore.ui import controls, display, shell, work
+from phylocore.workflows.gallery import exhibits
+from phylocore.workflows.output_folder import content
+from phylocore.workflows.run import Run
+from phylocore.workflows.saved import FILE_NAME
+
+with shell.page("export") as session:
+    analysis, workspace = session.analysis, session.workspace
+    has_evidence = not session.runner.pending(
+        replace(session.request, evidence=True).steps(analysis)
+    )
+    request = replace(session.request, evidence=has_evidence)
+    run = Run(request, analysis)
+    st.write(
+        f"Take the results of {', '.join(request.corrections)} with you. The report opens in any "
+        "browser, offline; the saved analysis opens here or on another computer."
+    )
+    with st.container(horizontal=True):
+        if is_ready := work.ready(session, "Finish the analysis", run.steps):
+            display.download(
+                "Report", partial(content, run.files["report.html"]), "report.html", type="primary"
+            )
+        display.download("Saved analysis", partial(content, run.files[FILE_NAME]), FILE_NAME)
+    if is_ready and not has_evidence:
+        st.caption(
+            "Find the noise floor on the Evidence page, and the report will include the verdict."
+        )
+    files, figures, repeat, storage = st.tabs(["Files", "Figures", "Repeat it", "Storage"])
+
+    with files, shell.reporting():
+        if is_ready:
+            with st.container(horizontal=True):
+                for file_name, write in run.files.items():
+                    if file_name not in ("report.html", FILE_NAME):
+                        display.download(f"`{file_name}`", partial(content, write), file_name)
+        st.subheader("For other tools", anchor=False)
+        name = controls.one_correction(session, "Whose results to export.")
+        available = [key for key, export in EXPORTS.items() if export.applies(analysis, name)]
+        export = EXPORTS[
+            st.selectbox(
+                "Format",
+                available,
+                format_func=lambda key: EXPORTS[key].title,
+                help="The manual's page on file formats describes each.",
+            )
+        ]
+        if work.ready(session, "Prepare the file", export.needs(analysis.recipe(name))):
+            file_name = export.file_name(name)
+            display.download(
+                f"`{file_name}`",
+                partial(content, lambda stream: export.write(analysis, name, stream)),
+                file_name,
+            )
+
+    with figures:
+        if is_ready:
+            gallery = {exhibit.title: exhibit for exhibit in exhibits(request, analysis)}
+            with st.container(horizontal=True):
+                title = st.selectbox(
+                    "Figure",
+                    gallery,
+                    help="Every plot on the other pages has the same camera, which saves an SVG.",
+                )
+                image = st.segmented_control(
+                    "Save as",
+                    ("svg", "png"),
+                    default="svg",
+                    required=True,
+                    format_func=str.upper,
+                    help="An SVG can be edited; a PNG has three times the screen's resolution.",
+                )
+            st.caption("Click the camera above the plot to save it.")
+            display.chart(
+                gallery[title].draw(), title, image=image or "svg", config={"displayModeBar": True}
+            )
+
+    with repeat:
+        st.write("In a folder with these input files, either of the two repeats this analysis.")
+        st.code(request.command(), "bash", wrap_lines=True)
+        st.code(request.python(), "python", wrap_lines=True)
+        with st.container(horizontal=True):
+            for role, source in request.sources.items():
+                display.download(
+                    role.replace("_", " ").capitalize(),
+                    source.path.read_bytes,
+                    source.name,
+                    key=f"input {role}",
+                )
+
+    with storage:
+        display.metrics(
+            {
+                "Your stored results": (
+                    f"{workspace.store.size() / 1e6:,.0f} MB",
+                    f"Beyond {workspace.store.limit / 1e9:g} GB in all, the oldest are deleted; they can be computed again.",
+                ),
+                "Your uploads": (
+                    f"{workspace.upload_size() / 1e6:,.1f} MB",
+                    "These are never deleted, unless you do so here.",
+                ),
+            }
+        )
+        with st.container(horizontal=True):
+            if st.button("Clear my results", help="Your families and uploads stay."):
+                session.clear_results()
+                st.rerun()
+            with st.popover("Delete my workspace"):
+                if st.button("Delete my families, uploads and results", type="primary"):
+                    session.delete()
+                    st.rerun()

@@ -1,0 +1,115 @@
+import streamlit as st
+
+from phylocore.analysis.tables import substitutions
+from phylocore.evaluate.correlation import pearson
+from phylocore.figures import contacts, frequencies
+from phylocore.figures.landscape import components_figure, energy_histogram
+from phylocore.figures.mutations import energy_scatter
+from phylocore.ui import controls, display, shell, work
+from phylocore.ui.session import remembered
+from phylocore.workflows import outside_model
+
+with shell.page("landscape") as session:
+    analysis = session.analysis
+    family, get = analysis.family, analysis.get
+    headline = st.container()
+    st.write(
+        "A fitted model gives a probability to every possible sequence. Draw new ones to see whether it "
+        "reproduces the family, or score sequences of your own. Boltzmann learning, under Expert "
+        "settings, samples most faithfully."
+    )
+    name = controls.one_correction(session, "Whose model to use.")
+    recipe = analysis.recipe(name)
+    work.need(session, "Fit the model", [recipe.model, recipe.prediction])
+    drawn, own, other = st.tabs(
+        ["Draw new sequences", "Score your sequences", "Compare another model"]
+    )
+
+    with drawn, shell.reporting():
+        count = st.select_slider(
+            "Sequences",
+            (250, 500, 1000, 2000, 5000),
+            1000,
+            help="More give cleaner statistics, and take longer.",
+        )
+        steps = [recipe.samples(count), recipe.frequency_sample, *recipe.sample_statistics(count)]
+        if work.ready(session, "Draw sequences", steps):
+            samples, fitted, sampled, projection = map(get, steps)
+            with headline:
+                display.finding(
+                    f"New sequences match the data's site frequencies with r = {pearson(fitted.sites, sampled.sites):.2f}, "
+                    f"and its pair correlations with r = {pearson(fitted.connected, sampled.connected):.2f}."
+                )
+            left, right = st.columns(2, gap="large")
+            with left:
+                display.chart(
+                    frequencies.site_scatter(
+                        family, fitted.sites, {name: sampled.sites}, "Family's", "Samples'"
+                    ),
+                    "sampled sites",
+                )
+                display.chart(components_figure(projection, name), "principal components")
+            with right:
+                display.chart(
+                    frequencies.pair_scatter(
+                        family, fitted, {name: sampled}, "Family's", "Samples'", connected=True
+                    ),
+                    "sampled pairs",
+                )
+                energies = {
+                    "the family": projection.data_energies,
+                    f"drawn from {name}": projection.sample_energies,
+                }
+                display.chart(energy_histogram(energies, name), "energies")
+            display.download(
+                "Download as FASTA",
+                lambda: outside_model.numbered_fasta(samples.codes, samples.alphabet),
+                f"samples_{name}.fasta",
+            )
+
+    with own, shell.reporting():
+        if upload := st.file_uploader(
+            "Sequences",
+            help="FASTA, aligned to the family or not. A lower energy is more probable.",
+        ):
+            table = remembered(
+                "scored sequences",
+                (upload.file_id, recipe.model.key, analysis),
+                lambda: outside_model.sequence_table(
+                    get(recipe.model), family, session.keep(upload)
+                ),
+            )
+            display.table(table, "sequence_energies.csv")
+
+    with other, shell.reporting():
+        if upload := st.file_uploader(
+            "A model of this alignment",
+            help="phylocore's .npz, plmc's .model or adabmDCA's parameters.",
+        ):
+            theirs = remembered(
+                "outside model",
+                (upload.file_id, analysis),
+                lambda: outside_model.predict(
+                    outside_model.read_for_family(session.keep(upload), family), family
+                ),
+            )
+            ours, possible = get(recipe.prediction), substitutions(family)
+            left, right = st.columns(2, gap="large")
+            with left:
+                display.chart(
+                    contacts.rank_scatter(
+                        family, {name: ours.scores, "your model": theirs.scores}, analysis.counted
+                    ),
+                    "model ranks",
+                )
+            with right:
+                labels = analysis.mutation_table(name)["mutant"]
+                display.chart(
+                    energy_scatter(
+                        labels,
+                        theirs.single_mutants[possible],
+                        "ΔH under your model",
+                        {name: ours.single_mutants[possible]},
+                    ),
+                    "model mutants",
+                )

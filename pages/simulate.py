@@ -1,0 +1,73 @@
+import streamlit as st
+
+from phylocore.figures import contacts, frequencies
+from phylocore.ui import display, lab, shell, work
+from phylocore.ui.navigation import onward
+from phylocore.workflows.findings import contact_finding
+
+with shell.page("simulate", needs_family=False) as session:
+    headline = st.container()
+    st.write(
+        "Draw a model with known couplings, evolve it along a tree, and see what DCA recovers. Few "
+        "mutations on a branch leave relatives alike, and the bias strong. With no couplings, every "
+        "apparent contact is phylogeny."
+    )
+    lab.simulation_form(session)
+    if not (session.study and session.analysis.family.truth):
+        st.stop()
+
+    analysis = session.analysis
+    family, get, recipes = (
+        analysis.family,
+        analysis.get,
+        [analysis.recipe(name) for name in lab.CORRECTIONS],
+    )
+    steps = [
+        step
+        for recipe in recipes
+        for step in (recipe.scores, recipe.frequency_sample, recipe.spectrum)
+    ]
+    work.need(session, "Analyse the simulation", [*steps, analysis.steps.true_sample])
+    scores = {name: analysis.scores(name) for name in lab.CORRECTIONS}
+    reference = analysis.reference
+    assert reference
+    left, right = st.columns(2, gap="large")
+    with left:
+        if reference.contact.any():
+            finding = contact_finding(analysis, lab.CORRECTIONS)
+            display.chart(contacts.ppv_figure(scores, reference), "simulated precision")
+        else:
+            finding = "No columns are coupled, so every pair on this map and the whole tail of the spectrum are phylogeny."
+            display.chart(
+                contacts.contact_map(
+                    family,
+                    "naive",
+                    scores["naive"],
+                    analysis.counted,
+                    reference,
+                    count=analysis.top_count,
+                ),
+                "simulated map",
+            )
+    with headline:
+        display.finding(finding)
+    with right:
+        display.chart(
+            frequencies.spectrum_figure({recipe.name: get(recipe.spectrum) for recipe in recipes}),
+            "simulated spectra",
+        )
+    true = get(analysis.steps.true_sample)
+    estimates = {name: get(analysis.recipe(name).frequency_sample) for name in ("naive", "pair")}
+    left, right = st.columns(2, gap="large")
+    with left:
+        sites = {name: sample.sites for name, sample in estimates.items()}
+        display.chart(
+            frequencies.site_scatter(family, true.sites, sites, "True", "Estimated"),
+            "simulated sites",
+        )
+    with right:
+        display.chart(
+            frequencies.pair_scatter(family, true, estimates, "True", "Estimated", connected=True),
+            "simulated pairs",
+        )
+    onward("data", "This is now the current family, and every page plots against its truth.")

@@ -1,0 +1,77 @@
+import streamlit as st
+
+from phylocore.figures.frequencies import column_profile, draws_figure, site_scatter
+from phylocore.ui import display, shell, work
+from phylocore.ui.navigation import onward
+from phylocore.workflows.walk import site_steps
+
+with shell.page("site_correction") as session:
+    analysis = session.analysis
+    work.need(session, "Correct the sites", site_steps(analysis))
+    family, sites = analysis.family, analysis.get(analysis.steps.sites)
+    profiles = {
+        name: analysis.get(analysis.recipe(name).profile).sites
+        for name in ("naive", "reweighted", "site")
+    }
+    observed, corrected = profiles["naive"], profiles["site"]
+
+    display.finding(
+        f"The {family.alignment.depth:,} letters of a column come from about {sites.draws.mean():,.0f} "
+        "independent draws. The rest are inherited copies."
+    )
+    st.write(
+        "Counting lets a large clade outvote the rest. The correction instead finds the frequencies "
+        "that make each column most likely on the tree. Points below the diagonal are letters that "
+        "counting had inflated."
+    )
+    left, right = st.columns(2, gap="large")
+    with left:
+        display.chart(
+            site_scatter(family, observed, {"site": corrected}, "Observed"), "site frequencies"
+        )
+    with right:
+        if family.truth:
+            true = analysis.get(analysis.steps.true_sample).sites
+            estimates = {"naive": observed, "site": corrected}
+            display.chart(site_scatter(family, true, estimates, "True", "Estimated"), "site truth")
+            profiles["true"] = true
+        else:
+            display.chart(
+                site_scatter(family, profiles["reweighted"], {"site": corrected}, "Reweighted"),
+                "site reweighted",
+            )
+
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("One column", anchor=False)
+        labels = family.numbering.labels()
+        most_changed = int(abs(corrected - observed).sum(axis=1).argmax())
+        column = st.selectbox(
+            "Column",
+            range(len(labels)),
+            most_changed,
+            labels.__getitem__,
+            help="It starts at the column that the correction changes most.",
+        )
+        display.chart(column_profile(family, column, profiles), "column profile")
+    with right:
+        st.subheader("Independent draws per site", anchor=False)
+        st.caption(
+            "The sample size that the tree really leaves, column by column. It is usually well below Meff, which only discounts near copies."
+        )
+        display.chart(draws_figure(family, sites.draws, analysis.effective_sequences()), "draws")
+    display.equations(
+        r"""
+A branch of length $t$ keeps a letter or draws a fresh one (Eq. 8):
+
+$$P_i(B \mid A, t) = e^{-\mu t}\,\delta_{AB} + (1 - e^{-\mu t})\,\omega_i(B).$$
+
+Pruning (Eq. 7) gives the likelihood of the leaves below each node $n$ from those of its children:
+
+$$\mathcal L_i^n(A) = \prod_{m \in \mathcal C(n)} \sum_B P_i(B \mid A, t_m)\,\mathcal L_i^m(B).$$
+
+A second pass gives the expected number of fresh draws of each letter. EM sets $\omega_i$ to those
+counts, normalised, until it settles; their total is the independent draws.
+"""
+    )
+    onward("pair_correction", "Do the same for two columns at once.")

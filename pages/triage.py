@@ -1,0 +1,35 @@
+import streamlit as st
+
+from phylocore.figures.triage import triage_figure
+from phylocore.ui import display, shell
+from phylocore.ui.navigation import script
+from phylocore.ui.triage import Triage
+from phylocore.workflows.triage import ranked, triage_table
+
+with shell.page("triage", needs_family=False) as session:
+    triage = Triage(session)
+    headline = st.container()
+    st.write(
+        "Upload many alignments to learn which deserve a closer look; trees and structures with the "
+        "same file stem are picked up too. Families are ranked by **signal**: the pairs above the "
+        "noise floor for each column, which favours neither long nor short families."
+    )
+    triage.uploader()
+    rows = ranked(triage.rows())
+    triage.show_progress(len(rows))
+    if not rows:
+        st.stop()
+
+    finished = [row for row in rows if row.status == "ok"]
+    table = triage_table(rows)
+    if finished:
+        with headline:
+            best = finished[0]
+            display.finding(
+                f"{best.family} leads the {len(finished)} analysed, with {best.pairs_above_floor} pairs above its noise floor."
+            )
+        display.chart(triage_figure(table), "triage")
+    st.caption("Click a column's title to sort, and Open to see a family on the other pages.")
+    triage.table(rows, table)
+    if triage.opened():
+        st.switch_page(script("evidence"))

@@ -1,0 +1,137 @@
+"""`inspect`, `run` and `batch`."""
+
+import contextlib
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from phylocore.cli import options
+
+_WORTH_A_WARNING = 120.0
+
+
+@click.command()
+@click.argument("alignment", type=options.PATH)
+@options.files
+@options.reading
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def inspect(as_json: bool, **choices: Any) -> None:
+    """Show how a family's files are read, without analysing them."""
+    from phylocore.analysis.choices import sort_choices
+    from phylocore.io.family import load_family
+    from phylocore.io.summary import describe_family
+
+    inputs, reading, _ = sort_choices(**choices)
+    facts = describe_family(load_family(inputs, reading))
+    if as_json:
+        click.echo(json.dumps(facts, indent=2))
+        return
+    notes, warnings = facts.pop("notes"), facts.pop("warnings")
+    for name, value in facts.items():
+        click.echo(f"{name.replace('_', ' '):16}{value}")
+    for note in notes:
+        click.echo(f"{'Warning' if note in warnings else 'Note'}: {note}")
+
+
+@click.command()
+@click.argument("alignment", type=options.PATH)
+@options.out
+@options.files
+@click.option("--evidence", is_flag=True, help="Add the noise floor and the verdict.")
+@options.analysing
+@options.reading
+def run(
+    out: Path,
+    corrections: tuple[str, ...],
+    exports: tuple[str, ...],
+    evidence: bool,
+    threads: int | None,
+    **choices: Any,
+) -> None:
+    """Rank contacts and score mutants for one family, and write a report."""
+    from phylocore.analysis.choices import sort_choices
+    from phylocore.analysis.runner import Runner
+    from phylocore.analysis.store import Store
+    from phylocore.cli.progress import ProgressBar
+    from phylocore.workflows.findings import contact_finding, duration
+    from phylocore.workflows.output_folder import OutputFolder
+    from phylocore.workflows.request import Request
+    from phylocore.workflows.run import Run
+
+    request = Request(*sort_choices(**choices), corrections, evidence)
+    with contextlib.closing(ProgressBar()) as bar:
+        analysis = request.open(Runner(Store(), threads=threads, watch=bar))
+        for warning in analysis.family.warnings:
+            click.echo(f"Warning: {warning}", err=True)
+        job = Run(request, analysis, exports=exports)
+        folder = OutputFolder(out, inputs=[source.path for source in request.sources.values()])
+        seconds = analysis.runner.estimate(job.steps)
+        folder.check_free(job.files)
+        if seconds > _WORTH_A_WARNING:
+            shortcut = " For a quicker `pair`, see --pair-steps 1 and --pair-rows."
+            slow_pairs = any(name.startswith("pair") for name in corrections)
+            click.echo(f"This will take {duration(seconds)}.{shortcut * slow_pairs}", err=True)
+        analysis.runner.run(job.steps)
+        edited = folder.publish(job.files)
+    for name in edited:
+        click.echo(f"An earlier result had been edited, and is kept as {name}.", err=True)
+    click.echo(f"The query is {analysis.family.query_name}.")
+    click.echo(contact_finding(analysis, corrections))
+    if evidence:
+        click.echo(job.summary["verdict"])
+    click.echo(f"The results are in {out}; start with report.html.")
+
+
+@click.command()
+@click.argument("folder", type=options.PATH)
+@options.out
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option("--report", is_flag=True, help="Write report.html for each family.")
+@click.option("--evidence", is_flag=True, hidden=True, expose_value=False)
+@options.analysing
+@options.reading
+def batch(
+    folder: Path,
+    out: Path,
+    scheduler: str | None,
+    report: bool,
+    corrections: tuple[str, ...],
+    exports: tuple[str, ...],
+    threads: int | None,
+    **choices: Any,
+) -> None:
+    """Triage a FOLDER of alignments, or of family folders, or a manifest.
+
+    Writes triage.csv, best family first, and a folder for each family. Run it again to resume.
+    """
+    from tqdm import tqdm
+
+    from phylocore.analysis.choices import sort_choices
+    from phylocore.compute.work import available_threads
+    from phylocore.workflows.batch import Order, run_batch
+    from phylocore.workflows.discovery import find_families
+    from phylocore.workflows.request import Request
+
+    request = Request(*sort_choices(alignment=folder, **choices), corrections, evidence=True)
+    order = Order(request, exports, report)
+    families, skipped = find_families(folder)
+    if skipped:
+        click.echo(f"Skipped, as part of no family: {', '.join(skipped)}", err=True)
+    with tqdm(total=len(families), unit="family") as bar:
+        rows = run_batch(
+            families,
+            order,
+            out,
+            threads=threads or available_threads(),
+            scheduler=scheduler,
+            on_row=lambda row: bar.update(),
+        )
+    failed = [row for row in rows if row.status != "ok"]
+    for row in failed:
+        click.echo(f"{row.family} failed: {row.message}", err=True)
+    click.echo(
+        f"{len(rows) - len(failed)} of {len(rows)} families are done; see {out / 'triage.csv'}."
+    )
+    raise SystemExit(bool(failed) * 1)

@@ -1,0 +1,34 @@
+"""Progress on standard error."""
+
+import sys
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from phylocore.analysis.runner import Progress
+from phylocore.workflows.findings import duration
+
+_FORMAT = "{percentage:3.0f}%|{bar:24}| {desc}"
+
+
+class ProgressBar:
+    """A bar on a terminal, and elsewhere a line for each step."""
+
+    def __init__(self) -> None:
+        self._title = ""
+        self._bar: Any = None
+
+    def __call__(self, progress: Progress) -> None:
+        if sys.stderr.isatty():
+            self._bar = self._bar or tqdm(total=1, bar_format=_FORMAT, leave=False, miniters=0)
+            left = duration(progress.seconds_left)
+            self._bar.set_description_str(f"{progress.title}, {left} left", refresh=False)
+            self._bar.update(min(progress.job_done, 1) - self._bar.n)
+        elif progress.title != self._title:
+            click.echo(f"{progress.job_done:4.0%} {progress.title}", err=True)
+        self._title = progress.title
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()

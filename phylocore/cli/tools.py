@@ -1,0 +1,92 @@
+"""`simulate`, `score` and `cache`."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+from phylocore.cli import options
+from phylocore.cli.options import PATH, field_option
+from phylocore.simulate.design import TREE_SHAPES, Simulation
+
+
+@click.command()
+@options.out
+@field_option(Simulation, "length", "Columns, L.")
+@field_option(Simulation, "letters", "States of a column, q.")
+@field_option(Simulation, "degree", "The mean number of columns that each is coupled to.")
+@field_option(Simulation, "coupling", "The mean strength of a coupling; 0 for none.")
+@field_option(Simulation, "tree_shape", "The shape of the tree.", click.Choice(TREE_SHAPES))
+@field_option(Simulation, "leaves", "Sequences, M.")
+@field_option(Simulation, "mutations_per_branch", "μLΔt; inf gives independent sequences.")
+@field_option(Simulation, "model_seed", "Draws the model.")
+@field_option(Simulation, "seed", "Draws the tree and the sequences.")
+@click.option("--model", type=PATH, metavar="FILE", help="Evolve this model instead of a toy one.")
+def simulate(out: Path, model: Path | None, **design: Any) -> None:
+    """Evolve a known model along a tree. The defaults are the paper's toy family."""
+    from phylocore.io.inputs import Source
+    from phylocore.io.models import read_model
+    from phylocore.simulate.family import simulate as simulate_family
+    from phylocore.workflows.output_folder import OutputFolder
+    from phylocore.workflows.simulated import FILE_NAMES, simulated_files
+
+    given = read_model(Source.of(model)).model if model else None
+    family = simulate_family(Simulation(**design), model=given)
+    files = {FILE_NAMES[role]: write for role, write in simulated_files(family).items()}
+    OutputFolder(out, ledger="simulation").publish(files)
+    alignment, tree, truth = (str(out / name) for name in files)
+    words = ["phylocore", "run", alignment, "--tree", tree, "--truth", truth]
+    words += ["--alphabet", family.alignment.alphabet.name, "--out", str(out / "results")]
+    click.echo(f"Analyse it with:\n{shlex.join(words)}")
+
+
+@click.command()
+@click.argument("alignment", type=PATH)
+@click.option(
+    "--model", type=PATH, metavar="FILE", required=True, help="In npz, plmc or adabmDCA format."
+)
+@click.option("--mutants", type=PATH, metavar="FILE", help="Score this table's mutants.")
+@click.option("--sequences", type=PATH, metavar="FILE", help="Score these whole sequences.")
+@click.option(
+    "--sample", type=click.IntRange(1, 10**6), metavar="N", help="Draw new sequences, as FASTA."
+)
+@click.option("--seed", type=click.IntRange(0), default=0, help="For --sample.")
+@options.reading
+def score(
+    model: Path, sequences: Path | None, sample: int | None, seed: int, **choices: Any
+) -> None:
+    """Use a saved model of ALIGNMENT: print its energies of single mutants, or of what is named."""
+    from phylocore.analysis.choices import sort_choices
+    from phylocore.io.csv_text import format_csv
+    from phylocore.io.family import load_family
+    from phylocore.io.inputs import Source
+    from phylocore.workflows import outside_model
+
+    if sum(map(bool, (choices["mutants"], sequences, sample))) > 1:
+        raise click.UsageError("Give only one of --mutants, --sequences and --sample.")
+    family = load_family(*sort_choices(**choices)[:2])
+    potts = outside_model.read_for_family(Source.of(model), family)
+    if sample:
+        click.echo(outside_model.sampled_fasta(potts, sample, seed), nl=False)
+    elif sequences:
+        click.echo(
+            format_csv(outside_model.sequence_table(potts, family, Source.of(sequences))), nl=False
+        )
+    else:
+        click.echo(outside_model.mutants_csv(potts, family), nl=False)
+
+
+@click.command()
+@click.option("--clear", is_flag=True, help="Delete all stored results. Uploads are not touched.")
+def cache(clear: bool) -> None:
+    """Show the size of the stored results."""
+    from phylocore.analysis.store import Store
+
+    store = Store()
+    if clear:
+        store.clear(everyones=True)
+    size = store.size(everyones=True)
+    click.echo(
+        f"{store.folder} holds {size / 1e6:,.0f} MB, of at most {store.limit / 1e6:,.0f} MB."
+    )

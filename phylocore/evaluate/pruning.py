@@ -1,0 +1,40 @@
+"""Pruning by hand: one column of two letters on a tree small enough to read."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from phylocore.domain.arrays import Floats
+from phylocore.domain.tree import Tree
+from phylocore.io.newick import parse_newick
+from phylocore.phylo.sites import SiteLikelihood
+
+LETTERS = "AB"
+# Five close relatives, and three sequences with a long history of their own.
+_TREE = "((((1:1,2:1):1,(3:1,4:1):1):1,5:3):9,((6:8,7:8):2,8:10):2);"
+LEAVES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class PrunedColumn:
+    """`likelihood` is over the values `grid` of ω(A). `conditionals` is (nodes, 2), at the
+    chosen ω. `counted` and `corrected` are the two estimates of ω(A)."""
+
+    tree: Tree
+    column: str
+    conditionals: Floats
+    grid: Floats
+    likelihood: Floats
+    counted: float
+    corrected: float
+
+
+def prune_column(column: str, mu: float, omega: float) -> PrunedColumn:
+    tree = parse_newick(_TREE, "the lesson's tree")[0]
+    tree = Tree(tree.parent, mu * tree.length, tree.row)
+    codes = np.array([LETTERS.index(letter) for letter in column], np.uint8)
+    site, grid = SiteLikelihood(codes, len(LETTERS), tree), np.linspace(0.002, 0.998, 250)
+    likelihood = np.exp([site.evaluate(np.array([value, 1 - value]))[0] for value in grid])
+    site.evaluate(np.array([omega, 1 - omega]))
+    counted, corrected = float(np.mean(codes == 0)), float(grid[likelihood.argmax()])
+    return PrunedColumn(tree, column, site.conditionals(), grid, likelihood, counted, corrected)

@@ -1,0 +1,76 @@
+"""Pruning by hand."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from phylocore.evaluate.pruning import PrunedColumn
+from phylocore.figures.style import COLOURS, GREY, figure, line, points
+from phylocore.figures.trees import draw_tree
+
+
+def pruned_tree_figure(pruned: PrunedColumn) -> go.Figure:
+    tree, drawing = pruned.tree, draw_tree(pruned.tree)
+    inner, leaves = np.flatnonzero(tree.row < 0), tree.leaves
+    values = [f"{a:.2g} | {b:.2g}" for a, b in pruned.conditionals[inner]]
+    names = [f"  {row + 1}: <b>{pruned.column[row]}</b>" for row in tree.row[leaves]]
+    colours = [
+        COLOURS["pair" if pruned.column[row] == "A" else "reweighted"] for row in tree.row[leaves]
+    ]
+    traces = [
+        drawing.branches,
+        points(
+            drawing.x[inner],
+            drawing.y[inner],
+            "nodes",
+            colour=GREY,
+            size=8,
+            text=values,
+            textposition="top left",
+        ).update(mode="markers+text"),
+        points(
+            drawing.x[leaves],
+            drawing.y[leaves],
+            "leaves",
+            size=14,
+            colour=GREY,
+            marker={"color": colours, "opacity": 1},
+            text=names,
+            textposition="middle right",
+        ).update(mode="markers+text"),
+    ]
+    width = drawing.x.max()
+    note = "at each node: the chance of the leaves below it, if it is A | if it is B"
+    layout = {
+        "xaxis": {"range": [-0.3 * width, 1.15 * width], "showgrid": False},
+        "yaxis": {"visible": False, "autorange": "reversed"},
+    }
+    return figure(
+        traces,
+        "Mutations a site since the root (μt)",
+        "",
+        height=420,
+        note=note,
+        showlegend=False,
+        **layout,
+    ).update_layout(hovermode=False)
+
+
+def likelihood_figure(pruned: PrunedColumn) -> go.Figure:
+    top = [0, 1.05 * pruned.likelihood.max()]
+    traces = [
+        line(pruned.grid, pruned.likelihood, "likelihood", colour=GREY),
+        line([pruned.counted] * 2, top, f"counted: {pruned.counted:.2f}", colour=COLOURS["naive"]),
+        line(
+            [pruned.corrected] * 2,
+            top,
+            f"corrected: {pruned.corrected:.2f}",
+            colour=COLOURS["site"],
+        ),
+    ]
+    return figure(
+        traces,
+        "ω(A), the equilibrium frequency of A",
+        "Likelihood of the column",
+        height=420,
+        yaxis={"exponentformat": "power"},
+    )

@@ -1,0 +1,29 @@
+"""Many families at a glance."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from phylocore.analysis.tables import Table
+from phylocore.figures.style import COLOURS, figure, plain, points
+
+
+def triage_figure(table: Table) -> go.Figure:
+    """The families of a triage table that have results."""
+    draws, columns, signal = (
+        np.array(table[name], float) for name in ("independent_draws", "columns", "signal")
+    )
+    names = [plain(name) for name in table["family"]]
+    hover = "%{text}<br>%{x:.1f} draws for each column<br>signal %{y:.2f}<extra></extra>"
+    trace = points(
+        draws / columns,
+        signal,
+        "families",
+        colour=COLOURS["tree"],
+        size=11,
+        text=names,
+        hovertemplate=hover,
+    )
+    x, y = "Depth: independent draws per site, over L", "Signal: pairs above the floor, over L"
+    return figure(
+        [trace], x, y, height=320, xaxis={"rangemode": "tozero"}, yaxis={"rangemode": "tozero"}
+    )

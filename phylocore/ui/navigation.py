@@ -1,0 +1,77 @@
+"""The pages, and the order in which they are walked."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from phylocore.analysis.api import Analysis
+from phylocore.analysis.step import Step
+from phylocore.workflows.request import Request
+
+
+@dataclass(frozen=True)
+class Page:
+    """`result` is the step whose presence marks the page as done."""
+
+    title: str
+    icon: str
+    result: Callable[[Analysis, Request], Step[Any]] | None = None
+
+
+WALK = {
+    "data": Page("Data", "database", lambda analysis, _: analysis.steps.identity_weights),
+    "mutation_rate": Page("Mutation rate", "speed", lambda analysis, _: analysis.steps.rate),
+    "site_correction": Page(
+        "Site correction", "bar_chart", lambda analysis, _: analysis.steps.sites
+    ),
+    "pair_correction": Page(
+        "Pair correction", "join", lambda analysis, _: analysis.recipe("pair").frequencies
+    ),
+    "compare": Page(
+        "Compare DCA",
+        "compare",
+        lambda analysis, request: analysis.recipe(request.recommended).scores,
+    ),
+    "evidence": Page(
+        "Evidence",
+        "fact_check",
+        lambda analysis, request: analysis.recipe(request.recommended).noise_floor,
+    ),
+    "mutations": Page(
+        "Mutations",
+        "genetics",
+        lambda analysis, request: analysis.recipe(request.recommended).prediction,
+    ),
+}
+GROUPS = {
+    "Lab": {
+        "simulate": Page("Simulate", "science"),
+        "repetitions": Page("Repetitions", "repeat"),
+        "by_hand": Page("By hand", "draw"),
+    },
+    "Tools": {
+        "landscape": Page("Landscape", "landscape"),
+        "triage": Page("Triage", "sort"),
+        "export": Page("Export", "download"),
+    },
+}
+PAGES = {"home": Page("Home", "home"), **WALK, **GROUPS["Lab"], **GROUPS["Tools"]}
+
+
+def script(name: str) -> str:
+    return "app.py" if name == "home" else f"pages/{name}.py"
+
+
+def link(name: str, label: str = "") -> None:
+    st.page_link(
+        script(name), label=label or PAGES[name].title, icon=f":material/{PAGES[name].icon}:"
+    )
+
+
+def onward(name: str, reason: str) -> None:
+    """The way on, at the foot of a page."""
+    st.divider()
+    label = f"**Next: {PAGES[name].title}.** {reason}"
+    st.page_link(script(name), label=label, icon=":material/arrow_forward:")

@@ -1,0 +1,101 @@
+"""What surrounds every page: its title, the sidebar and the handling of bad input.
+
+Streamlit finds the scripts in `pages/` by itself and each calls `page`, so a link straight
+to one works on a server that has only just started.
+"""
+
+import contextlib
+from collections.abc import Iterator
+
+import streamlit as st
+
+from phylocore.domain.errors import PhylocoreError
+from phylocore.ui import work
+from phylocore.ui.controls import expert_settings
+from phylocore.ui.navigation import GROUPS, PAGES, WALK, link
+from phylocore.ui.session import Session
+from phylocore.ui.text import literal
+from phylocore.workflows.samples import SAMPLES, WORKED_EXAMPLE
+
+_STYLE = """<style>
+[data-testid="stMainBlockContainer"] { padding: 3rem 3rem 2rem; max-width: 90rem }
+[data-testid="stSidebarHeader"] { height: 2rem; margin-bottom: 0 }
+[data-testid="stMain"] [data-testid="stPageLink"] * { white-space: normal }
+</style>"""
+
+
+@contextlib.contextmanager
+def page(name: str, *, needs_family: bool = True) -> Iterator[Session]:
+    title = "phylocore" if name == "home" else PAGES[name].title
+    st.set_page_config(title, ":material/account_tree:", layout="wide")
+    st.html(_STYLE)
+    st.title(title, anchor=False)
+    work.board()
+    with reporting():
+        session = Session()
+        with st.sidebar:
+            _sidebar(session)
+        if needs_family and not session.study:
+            _offer_data(session)
+        with reporting():
+            yield session
+        return
+    st.stop()
+
+
+@contextlib.contextmanager
+def reporting() -> Iterator[None]:
+    """Show a problem with the input as a message, and go on with the rest of the page."""
+    try:
+        yield
+    except PhylocoreError as error:
+        st.error(literal(str(error)))
+
+
+def _offer_data(session: Session) -> None:
+    st.info("No family is loaded yet. Load your own, or try a sample.")
+    link("data", "Load a family")
+    if st.button(f"Try the {SAMPLES[WORKED_EXAMPLE].title.lower()}", type="primary"):
+        session.open_sample(WORKED_EXAMPLE)
+        st.rerun()
+    st.stop()
+
+
+def _sidebar(session: Session) -> None:
+    done = set()
+    with st.container(border=True, gap=None):
+        if session.study:
+            st.markdown(f"**{literal(session.study.title)}**")
+            with contextlib.suppress(PhylocoreError):  # the page itself says what is wrong
+                analysis = session.analysis
+                st.caption(
+                    f"{analysis.steps.size.depth:,} sequences × {analysis.steps.size.length} columns"
+                )
+                for name, entry in WALK.items():
+                    if entry.result and analysis.has(entry.result(analysis, session.request)):
+                        done.add(name)
+        else:
+            st.caption("No family is loaded.")
+    with st.container(gap=None):
+        link("home")
+        for name, entry in WALK.items():
+            link(name, entry.title + " :green[:material/check:]" * (name in done))
+    for group, pages in GROUPS.items():
+        with st.container(gap=None):
+            st.caption(group)
+            for name in pages:
+                link(name)
+    if work.board().active(session.workspace.owner):
+        _jobs(session)
+    if session.study:
+        with st.expander("Expert settings", icon=":material/tune:"), reporting():
+            expert_settings(session)
+
+
+@st.fragment(run_every=2)
+def _jobs(session: Session) -> None:
+    if jobs := work.board().active(session.workspace.owner):
+        with st.container(border=True):
+            work.show_job(jobs[0], "cancel in sidebar")
+            if len(jobs) > 1:
+                st.caption(f"and {len(jobs) - 1} more")
