@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+from phylocore.compute.lbfgs import minimise
+from phylocore.compute.linalg import invert_in_place
+from phylocore.compute.matches import RowMatcher
+from phylocore.compute.onehot import OneHot, new_panel
+from phylocore.compute.work import Work
+from tests.reference import one_hot
+from tests.stock import random_codes
+
+
+@pytest.mark.parametrize("shape", [(1, 2, 2), (50, 7, 21), (3500, 3, 5), (9, 160, 21)])
+def test_one_hot_products_match_dense_ones_across_tiles(shape):
+    codes, random = random_codes(*shape), np.random.default_rng(1)
+    design, dense = OneHot(codes, shape[2]), one_hot(codes, shape[2])
+    features, rows = new_panel(design.features), new_panel(design.depth)
+    features[:] = random.normal(size=features.shape)
+    expected = dense @ features
+    design.times(features, rows)
+    np.testing.assert_allclose(rows, expected, atol=1e-3)
+    design.transposed_times(rows, features)
+    np.testing.assert_allclose(features, dense.T @ rows, atol=0.05)
+
+
+@pytest.mark.parametrize("size", [3, 256, 600])
+def test_tiled_inverse_is_the_inverse_on_any_number_of_threads(size):
+    factor = np.random.default_rng(0).normal(size=(size, size))
+    matrix = factor @ factor.T / size + np.eye(size)
+    one, three = np.tril(matrix).astype(np.float32), matrix.astype(np.float32)
+    invert_in_place(one, Work(1))
+    invert_in_place(three, Work(3))
+    np.testing.assert_allclose(one, np.linalg.inv(matrix), atol=1e-5)
+    np.testing.assert_array_equal(one, three)
+
+
+@pytest.mark.parametrize("length", [1, 64, 300])
+def test_matches_count_only_the_counted_entries(length):
+    codes = random_codes(140, length, 4)
+    expected = ((codes[:5, None] == codes[None]) & (codes > 0)).sum(axis=2)
+    found = RowMatcher(codes, codes > 0).matches(slice(0, 5), slice(0, 140))
+    np.testing.assert_array_equal(found, expected)
+
+
+def test_lbfgs_finds_the_minimum_of_a_badly_scaled_bowl():
+    curvature, centre = np.geomspace(0.1, 300, 64), np.linspace(-1, 1, 64)
+
+    def bowl(x, gradient):
+        gradient[:] = curvature * (x - centre)
+        return float(curvature @ (x - centre) ** 2 / 2)
+
+    np.testing.assert_allclose(minimise(bowl, np.zeros(64), 1e-6), centre, atol=0.01)

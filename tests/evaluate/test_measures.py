@@ -1,0 +1,94 @@
+
+import numpy as np
+import pytest
+import scipy.stats
+
+from phylocore.analysis.api import Analysis
+from phylocore.domain.alphabet import Alphabet
+from phylocore.domain.arrays import square
+from phylocore.domain.structure import Distances, Structure
+from phylocore.evaluate.contacts import ContactDefinition, agreement, find_reference, ppv_curve
+from phylocore.evaluate.correlation import spearman
+from phylocore.evaluate.pruning import prune_column
+from phylocore.evaluate.support import find_changes, pair_support
+from phylocore.phylo.clock import clock_tree
+from phylocore.phylo.sites import fit_sites
+from tests.stock import family_of, random_codes, toy_family
+
+ABCD = Alphabet.of("ABCD")
+
+
+def test_unmapped_pairs_and_those_between_copies_are_neither_hits_nor_misses():
+    within = square(np.array([3, np.nan, 20, 20, 7, 9.0]), 4)
+    between = square(np.array([30, np.nan, 4, 30, 30, 30.0]), 4)
+    distances = Distances(within, between)
+    structure = Structure(("A",) * 4, tuple("1234"), np.zeros((4, 3)), distances, distances, 1.0)
+    family = family_of(random_codes(3, 4, 4), ABCD, structure=structure)
+    reference, scores = find_reference(family, ContactDefinition(separation=1)), square(np.arange(6.0, 0, -1), 4)
+    np.testing.assert_allclose(ppv_curve(scores, reference), [1, 1 / 2, 2 / 3, 2 / 4])
+    assert reference.random_precision == 0.5
+    assert agreement(scores, -scores, np.ones((4, 4), bool), 4) == 0.5
+
+
+def test_spearman_agrees_with_scipy_on_ties_and_skips_missing_values():
+    x, y = np.random.default_rng(0).integers(5, size=(2, 40)).astype(float)
+    assert spearman(np.append(x, np.nan), np.append(y, 1)) == pytest.approx(scipy.stats.spearmanr(x, y)[0])
+
+
+def test_unrelated_data_follow_marchenko_pastur_and_a_tree_adds_a_tail():
+    def spectrum(mutations):
+        analysis = Analysis(toy_family(coupling=0.0, leaves=1024, length=60, mutations_per_branch=mutations))
+        return analysis.get(analysis.recipe("naive").spectrum)
+
+    fair, related = spectrum(np.inf), spectrum(4.0)
+    np.testing.assert_allclose(fair.eigenvalues, fair.marchenko_pastur(), atol=0.1)
+    assert related.largest > 5 * fair.largest
+
+
+@pytest.mark.parametrize("correction", ["reweighted", "tree"])
+def test_the_stated_false_discovery_rate_holds_on_known_links(correction):
+    false = found = 0
+    for seed in range(5):
+        analysis = Analysis(toy_family(leaves=2048, model_seed=seed, seed=seed, mutations_per_branch=5.0))
+        table = analysis.contact_table(correction, evidence=True)
+        found += table["above_floor"].sum()
+        false += (table["above_floor"] & ~table["contact"].astype(bool)).sum()
+    assert found > 40
+    assert false / found < 0.15
+
+
+def test_phylogeny_alone_stays_under_the_floor():
+    verdicts = [Analysis(toy_family(coupling=0.0, leaves=1024, seed=seed)).verdict() for seed in range(4)]
+    assert sum(verdict.above_floor for verdict in verdicts) <= 3
+    assert any("Trust no ranking" in verdict.sentences()[-1] for verdict in verdicts)
+
+
+def test_a_pair_that_changed_in_one_clade_is_flagged():
+    tree = clock_tree(toy_family(leaves=256).tree, 0.2)
+    rows, codes = tree.row[tree.leaves], np.zeros((256, 4), np.uint8)
+    codes[rows[:32:4], :2] = 1
+    codes[rows[::32], 2:] = 1
+    changes = find_changes(codes, tree, fit_sites(codes, 4, tree))
+    local, spread = pair_support(changes, 0, 1), pair_support(changes, 2, 3)
+    assert (len(local.branches), local.one_clade) == (8, True)
+    assert (len(spread.branches), spread.one_clade) == (8, False)
+
+
+@pytest.mark.parametrize("correction", ["reweighted", "tree"])
+def test_partners_are_told_from_proteins_that_only_share_a_tree(correction):
+    whole, other = (toy_family(leaves=1024, length=30, mutations_per_branch=8.0, seed=seed) for seed in (0, 1))
+    strangers = np.hstack([whole.alignment.codes[:, :15], other.alignment.codes[:, 15:]])
+
+    def found(codes):
+        analysis = Analysis(family_of(codes, ABCD, chain=np.repeat([0, 1], 15), tree=whole.tree))
+        return analysis.get(analysis.recipe(correction).interaction)
+
+    assert found(whole.alignment.codes).is_clear
+    assert not found(strangers).is_clear
+
+
+def test_the_lessons_close_relatives_count_for_less_than_their_number():
+    pruned = prune_column("AAAAABBB", 0.1, 0.3)
+    assert pruned.corrected < 0.5 < pruned.counted
+    at_root = pruned.conditionals[0] @ [0.3, 0.7]
+    assert at_root == pytest.approx(np.interp(0.3, pruned.grid, pruned.likelihood), rel=1e-3)
