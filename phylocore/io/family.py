@@ -1,0 +1,146 @@
+"""Reading a family's files and matching them to one another."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from phylocore.domain.alignment import Alignment
+from phylocore.domain.alphabet import Alphabet
+from phylocore.domain.arrays import Ints
+from phylocore.domain.errors import InputError, LimitError
+from phylocore.domain.family import Family
+from phylocore.domain.numbering import Numbering
+from phylocore.domain.potts import PottsModel
+from phylocore.domain.tree import Tree
+from phylocore.io.alignments import AlignmentFile, read_alignment
+from phylocore.io.base_pairs import read_base_pairs
+from phylocore.io.filters import filter_gaps
+from phylocore.io.inputs import Inputs, ReadOptions, Source
+from phylocore.io.letters import named_alphabet
+from phylocore.io.models import read_model
+from phylocore.io.mutant_tables import MutantFile, read_mutant_file
+from phylocore.io.mutants import sites_of
+from phylocore.io.names import RowNames
+from phylocore.io.notes import Notes, counted, examples
+from phylocore.io.partners import join_partners
+from phylocore.io.query import Query, choose_query, read_query_sequence
+from phylocore.io.residue_numbers import number_query, spelled_out
+from phylocore.io.structure_map import map_structure
+from phylocore.io.structures import Chain, read_chains
+from phylocore.io.trees import read_matched_tree
+from phylocore.io.weights import read_weights
+
+_DEFAULTS = ReadOptions()
+
+
+def load_family(inputs: Inputs, options: ReadOptions = _DEFAULTS) -> Family:
+    """Read, filter and match the files. `Family.notes` tell of all that was chosen or dropped."""
+    try:
+        return _load(inputs, options, Notes())
+    except MemoryError as error:
+        raise LimitError(
+            f"There is not enough memory to read {inputs.alignment.name} and the files that go "
+            "with it. Remove inserts or keep fewer sequences."
+        ) from error
+
+
+def _load(inputs: Inputs, options: ReadOptions, notes: Notes) -> Family:
+    asked_alphabet = named_alphabet(options.alphabet) if options.alphabet else None
+    file = read_alignment(inputs.alignment, asked_alphabet, notes)
+    alphabet = file.alignment.alphabet
+    chains = read_chains(inputs.structure, alphabet, notes) if inputs.structure else []
+    table = inputs.mutants and read_mutant_file(inputs.mutants, alphabet, options, notes)
+    whole, names, query = _whole_alignment(file, inputs, options, chains, table, notes)
+    own_numbers, table_numbers = number_query(query, alphabet, options, table, chains, notes)
+
+    rows, columns = filter_gaps(whole, query, options, file.name, notes)
+    tree = None
+    if inputs.tree:
+        tree, rows = _tree_on_rows(inputs.tree, names, rows, notes)
+    codes = query.codes(alphabet)[columns]
+    numbering = Numbering(
+        column=columns + 1,
+        residue=own_numbers[columns],
+        letter=alphabet.decode(codes),
+        chain=query.chain_of_columns()[columns],
+    )
+    table_sites = sites_of(replace(numbering, residue=table_numbers[columns]))
+    return Family(
+        alignment=whole.take_rows(rows).take_columns(columns),
+        numbering=numbering,
+        query_name=query.name,
+        query=codes,
+        input_depth=whole.depth,
+        input_length=whole.length,
+        tree=tree,
+        structure=inputs.structure
+        and map_structure(chains, query, columns, inputs.structure.name, notes),
+        base_pairs=read_base_pairs(file, columns, notes),
+        mutants=table and table.placed(table_sites, alphabet, notes),
+        weights=inputs.weights and read_weights(inputs.weights, names, rows, notes),
+        truth=inputs.truth and _read_truth(inputs.truth, alphabet, numbering),
+        notes=tuple(notes.lines),
+        warnings=tuple(notes.warnings),
+    )
+
+
+def _whole_alignment(
+    file: AlignmentFile,
+    inputs: Inputs,
+    options: ReadOptions,
+    chains: list[Chain],
+    table: MutantFile | None,
+    notes: Notes,
+) -> tuple[Alignment, RowNames, Query]:
+    """The unfiltered alignment, joined to its partner if it has one, and its query."""
+
+    def guides(chain: int) -> dict[str, list[str]]:
+        wild_type = table.wild_type(chain) if table else {}
+        return {
+            "the mutant table": [spelled_out(wild_type)[0]] if wild_type else [],
+            "the structure": [chain.letters for chain in chains],
+        }
+
+    if inputs.query_sequence:
+        query = read_query_sequence(inputs.query_sequence, file, options.query, notes)
+    else:
+        query = choose_query(file, options.query, guides(0), notes)
+    whole, headers = file.alignment, file.records.headers
+    if inputs.partner:
+        partner = read_alignment(inputs.partner, whole.alphabet, notes)
+        queries = query, choose_query(partner, None, guides(len(query.chains)), notes)
+        whole, rows, query = join_partners((file, partner), queries, notes)
+        headers = [headers[row] for row in rows]
+    return whole, RowNames(whole.names, headers, whole.codes), query
+
+
+def _tree_on_rows(source: Source, names: RowNames, rows: Ints, notes: Notes) -> tuple[Tree, Ints]:
+    """Those of the rows that the tree has, and the tree on them."""
+    tree = read_matched_tree(source, names, notes)
+    in_tree = np.isin(rows, tree.row)
+    if not in_tree.any():
+        raise InputError(
+            f"The gap filters drop every sequence that {source.name} has. Loosen them, or leave "
+            "the tree out so that one is inferred."
+        )
+    if absent := [names.names[row] for row in rows[~in_tree]]:
+        notes.add(
+            f"Dropped {counted(len(absent), 'sequence')} missing from {source.name}: "
+            f"{examples(absent)}.",
+            warn=len(absent) > len(rows) / 5,
+        )
+    new_row = np.full(len(names.names), -1)
+    new_row[rows[in_tree]] = np.arange(in_tree.sum())
+    return tree.keep_rows(new_row), rows[in_tree]
+
+
+def _read_truth(source: Source, alphabet: Alphabet, numbering: Numbering) -> PottsModel:
+    file = read_model(source)
+    if file.model.alphabet != alphabet or not np.array_equal(file.columns, numbering.column):
+        raise InputError(
+            f"The model in {source.name} has {file.model.length} columns of the letters "
+            f"{file.model.alphabet.letters}, but the alignment keeps {len(numbering.column)} of "
+            f"{alphabet.letters}. Give the model behind this alignment, and its letters as "
+            "--alphabet."
+        )
+    return file.model

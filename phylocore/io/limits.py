@@ -1,0 +1,27 @@
+"""The most that a file may hold."""
+
+from dataclasses import dataclass
+
+from phylocore.domain.errors import LimitError
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    unit: str
+    remedy: str
+
+    def check(self, count: int, source_name: str) -> None:
+        if count > self.most:
+            raise LimitError(
+                f"{source_name} is over the limit of {self.most:,} {self.unit}. {self.remedy}"
+            )
+
+
+BYTES = Limit(2_000_000_000, "bytes, decompressed", "Remove inserts or keep fewer sequences.")
+LINES = Limit(40_000_000, "lines", "Keep fewer sequences, or write each on one line.")
+ROWS = Limit(2_000_000, "rows", "Keep a subset of them.")
+COLUMNS = Limit(50_000, "match columns", "Cut the alignment down to the domain of interest.")
+RESIDUES = Limit(50_000, "residues in a sequence", "Cut it down to the domain of interest.")
+MAPPED_COLUMNS = Limit(5_000, "columns to map", "Cut the alignment down to one or two domains.")
+TREE_NODES = Limit(4_000_000, "tree nodes", "Prune the tree to the alignment's sequences.")
