@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from phylocore.compute.kernel import kernel
+from phylocore.compute.vectors import Width, aligned_zeros, filled, load, store, width_for
 from phylocore.compute.work import SERIAL, Work, blocks
 from phylocore.domain.arrays import Codes, Floats, Ints
 from phylocore.domain.potts import PottsModel
@@ -41,16 +42,16 @@ def sample_sequences(model: PottsModel, count: int, seed: int, work: Work = SERI
 
 
 def logit_table(model: PottsModel) -> Floats:
-    """Float32 (L, L, q, q), where [i, j, b, a] is what b in column j adds to a's logit in i.
+    """Float32 (L, L, q, padded q): [i, j, b, a] is what b in column j adds to a's logit in i.
 
     The fields take the place of a column's coupling to itself.
     """
     length, q = model.fields.shape
-    table = np.empty((length, length, q, q), np.float32)
+    table = aligned_zeros((length, length, q, len(width_for(q))))
     i, j = np.triu_indices(length, 1)
-    table[j, i] = model.couplings
-    table[i, j] = model.couplings.transpose(0, 2, 1)
-    table[np.arange(length), np.arange(length)] = model.fields[:, None, :]
+    table[j, i, :, :q] = model.couplings
+    table[i, j, :, :q] = model.couplings.transpose(0, 2, 1)
+    table[np.arange(length), np.arange(length), :, :q] = model.fields[:, None, :]
     return table
 
 
@@ -73,7 +74,8 @@ def evolve(model: PottsModel, tree: Tree, seed: int) -> Codes:
     ends = np.cumsum(rng.poisson(model.length * tree.length))
     columns = rng.integers(model.length, size=ends[-1], dtype=np.int32)
     uniforms = rng.random(ends[-1], np.float32)
-    _descend(logit_table(model), nodes, tree.parent, ends, columns, uniforms)
+    width = width_for(model.alphabet.size)
+    _descend(logit_table(model), width, nodes, tree.parent, ends, columns, uniforms)
     return nodes[tree.leaf_of_row]
 
 
@@ -85,46 +87,46 @@ def _memory(before: Codes, after: Codes) -> float:
 def _run_block(table: Floats, sweeps: int, block: tuple[Codes, np.random.Generator]) -> None:
     chains, rng = block
     for _ in range(sweeps):
-        _sweep(table, chains, rng.random(chains.size, np.float32).reshape(chains.shape))
+        _sweep(table, width_for(table.shape[2]), chains, rng.random(chains.size, np.float32))
 
 
 @kernel
-def _sweep(table: Floats, chains: Codes, uniforms: Floats) -> None:
+def _sweep(table: Floats, width: Width, chains: Codes, uniforms: Floats) -> None:
     # Columns outermost, so that one column's part of the table stays in cache.
-    logits = np.empty(table.shape[3], np.float32)
+    logits = np.empty(len(width), np.float32)
     for i in range(chains.shape[1]):
         for row in range(len(chains)):
-            chains[row, i] = _draw(table[i], chains[row], uniforms[row, i], logits)
+            _redraw(table, width, chains, row, i, uniforms[i * len(chains) + row], logits)
 
 
 @kernel
 def _descend(
-    table: Floats, nodes: Codes, parent: Ints, ends: Ints, columns: Ints, uniforms: Floats
+    table: Floats,
+    width: Width,
+    nodes: Codes,
+    parent: Ints,
+    ends: Ints,
+    columns: Ints,
+    uniforms: Floats,
 ) -> None:
-    logits = np.empty(table.shape[3], np.float32)
+    logits = np.empty(len(width), np.float32)
     for node in range(1, len(nodes)):
         for i in range(nodes.shape[1]):
             nodes[node, i] = nodes[parent[node], i]
         for event in range(ends[node - 1], ends[node]):
-            i = columns[event]
-            nodes[node, i] = _draw(table[i], nodes[node], uniforms[event], logits)
+            _redraw(table, width, nodes, node, columns[event], uniforms[event], logits)
 
 
 @kernel
-def _draw(terms: Floats, sequence: Codes, uniform: float, logits: Floats) -> int:
-    """A letter from one column's distribution given the rest of the sequence."""
-    length, q = len(sequence), len(logits)
-    for a in range(q):
-        logits[a] = 0
-    grouped = length - length % 4
-    for j in range(0, grouped, 4):
-        w, x = terms[j, sequence[j]], terms[j + 1, sequence[j + 1]]
-        y, z = terms[j + 2, sequence[j + 2]], terms[j + 3, sequence[j + 3]]
-        for a in range(q):
-            logits[a] += w[a] + x[a] + y[a] + z[a]
-    for j in range(grouped, length):
-        for a in range(q):
-            logits[a] += terms[j, sequence[j], a]
+def _redraw(
+    table: Floats, width: Width, codes: Codes, row: int, i: int, uniform: float, logits: Floats
+) -> None:
+    """Draw column i of one row from its distribution given the rest of the row."""
+    length, q = table.shape[1], table.shape[2]
+    sums = filled(0, width)
+    for j in range(length):
+        sums += load(table, ((i * length + j) * q + codes[row, j]) * len(width), width)
+    store(logits, 0, sums)
     largest = logits[0]
     for a in range(1, q):
         largest = max(largest, logits[a])
@@ -135,4 +137,4 @@ def _draw(terms: Floats, sequence: Codes, uniform: float, logits: Floats) -> int
     letter = 0
     for a in range(q - 1):
         letter += int(logits[a] <= uniform * total)
-    return letter
+    codes[row, i] = letter
