@@ -2,9 +2,9 @@ from dataclasses import replace
 from functools import partial
 
 import streamlit as st
-from phylocore.workflows.exports import EXPORTS
 
 from phylocore.ui import controls, display, shell, work
+from phylocore.workflows.exports import EXPORTS
 from phylocore.workflows.gallery import exhibits
 from phylocore.workflows.output_folder import content
 from phylocore.workflows.run import Run

@@ -5,6 +5,7 @@ from phylocore.evaluate.correlation import pearson
 from phylocore.figures import contacts, frequencies
 from phylocore.figures.landscape import components_figure, energy_histogram
 from phylocore.figures.mutations import energy_scatter
+from phylocore.io.fasta import format_numbered_fasta
 from phylocore.ui import controls, display, shell, work
 from phylocore.ui.session import remembered
 from phylocore.workflows import outside_model
@@ -63,7 +64,7 @@ with shell.page("landscape") as session:
                 display.chart(energy_histogram(energies, name), "energies")
             display.download(
                 "Download as FASTA",
-                lambda: outside_model.numbered_fasta(samples.codes, samples.alphabet),
+                lambda: format_numbered_fasta(samples.codes, samples.alphabet),
                 f"samples_{name}.fasta",
             )
 

@@ -35,7 +35,9 @@ def pair_propagator(omega, rows, columns, time):
     table = np.zeros((q, q, q, q))
     for a, b, c, d in itertools.product(range(q), repeat=4):
         one = omega[a, d] / rows[a] * (a == c) + omega[c, b] / columns[b] * (b == d)
-        table[a, b, c, d] = kept**2 * (a == c and b == d) + kept * (1 - kept) * one + (1 - kept) ** 2 * omega[c, d]
+        table[a, b, c, d] = (
+            kept**2 * (a == c and b == d) + kept * (1 - kept) * one + (1 - kept) ** 2 * omega[c, d]
+        )
     return table.reshape(q * q, q * q)
 
 
@@ -47,7 +49,9 @@ def enumerated_log_likelihood(tree, leaf_states, root, propagator):
     states[:, leaf_nodes(tree)] = leaf_states
     chance = root[states[:, 0]]
     for node in range(1, tree.size):
-        chance = chance * propagator(tree.length[node])[states[:, tree.parent[node]], states[:, node]]
+        chance = (
+            chance * propagator(tree.length[node])[states[:, tree.parent[node]], states[:, node]]
+        )
     return np.log(chance.sum())
 
 
@@ -80,23 +84,31 @@ def plm(codes, weights, letters, penalty, drift=None):
     for site in range(length):
         others = [j for j in range(length) if j != site]
         design = np.hstack([np.ones((depth, 1)), one_hot(codes[:, others], letters), drift])
-        ridge = np.array([0.01] + [penalty] * (len(others) * letters) + [0.5] * drift.shape[1])[:, None]
+        ridge = np.array([0.01] + [penalty] * (len(others) * letters) + [0.5] * drift.shape[1])[
+            :, None
+        ]
         target = np.eye(letters)[codes[:, site]]
 
         def objective(flat, design=design, ridge=ridge, target=target):
             parameters = flat.reshape(-1, letters)
             logs = log_softmax(design @ parameters, axis=1)
             value = -weights @ (logs * target).sum(axis=1) + (ridge * parameters**2).sum()
-            gradient = design.T @ (weights[:, None] * (np.exp(logs) - target)) + 2 * ridge * parameters
+            gradient = (
+                design.T @ (weights[:, None] * (np.exp(logs) - target)) + 2 * ridge * parameters
+            )
             return value, gradient.ravel()
 
         options = {"ftol": 1e-14, "gtol": 1e-8, "maxiter": 5000}
         start = np.zeros(design.shape[1] * letters)
-        best = minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x.reshape(-1, letters)
+        best = minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x.reshape(
+            -1, letters
+        )
         blocks = best[1 : 1 + len(others) * letters].reshape(len(others), letters, letters)
         fields[site] = best[0] + blocks.mean(axis=1).sum(axis=0)
         couplings[site, others] = zero_sum(blocks).transpose(0, 2, 1)
-    return fields - fields.mean(axis=1, keepdims=True), (couplings + couplings.transpose(1, 0, 3, 2)) / 2
+    return fields - fields.mean(axis=1, keepdims=True), (
+        couplings + couplings.transpose(1, 0, 3, 2)
+    ) / 2
 
 
 def zero_sum(blocks):
@@ -109,4 +121,6 @@ def gaussian_couplings(covariance, letters, size):
     length = len(covariance) // letters
     inverse = np.linalg.inv(covariance + 4.5 / np.sqrt(size) * np.eye(len(covariance)))
     blocks = inverse.reshape(length, letters, length, letters)
-    return np.array([zero_sum(-blocks[i, :, j]) for i, j in itertools.combinations(range(length), 2)])
+    return np.array(
+        [zero_sum(-blocks[i, :, j]) for i, j in itertools.combinations(range(length), 2)]
+    )

@@ -40,7 +40,9 @@ def ladder_tree(leaves, length=0.1):
 def random_codes(depth, length, letters, seed=0):
     """Columns of uneven composition, each a noisy copy of the one before."""
     random = np.random.default_rng(seed)
-    columns = [random.choice(letters, depth, p=random.dirichlet(np.ones(letters))) for _ in range(length)]
+    columns = [
+        random.choice(letters, depth, p=random.dirichlet(np.ones(letters))) for _ in range(length)
+    ]
     for i in range(1, length):
         columns[i] = np.where(random.random(depth) < 0.3, columns[i - 1], columns[i])
     return np.ascontiguousarray(np.array(columns, np.uint8).T)
@@ -49,7 +51,9 @@ def random_codes(depth, length, letters, seed=0):
 def family_of(codes, alphabet, **more):
     depth, length = codes.shape
     columns = np.arange(1, length + 1)
-    numbering = Numbering(columns, columns, alphabet.decode(codes[0]), more.pop("chain", 0 * columns))
+    numbering = Numbering(
+        columns, columns, alphabet.decode(codes[0]), more.pop("chain", 0 * columns)
+    )
     alignment = Alignment(tuple(f"s{row}" for row in range(depth)), codes, alphabet)
     return Family(alignment, numbering, "s0", codes[0], depth, length, **more)
 
@@ -57,7 +61,9 @@ def family_of(codes, alphabet, **more):
 @functools.cache
 def toy_family(**design):
     made = simulate(Simulation(**design))
-    return family_of(made.alignment.codes, made.alignment.alphabet, tree=made.tree, truth=made.model)
+    return family_of(
+        made.alignment.codes, made.alignment.alphabet, tree=made.tree, truth=made.model
+    )
 
 
 @functools.cache

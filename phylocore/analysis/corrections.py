@@ -26,6 +26,7 @@ from phylocore.domain.tree import Tree
 from phylocore.phylo.clock import subsample
 from phylocore.phylo.covariance import tree_weights
 from phylocore.phylo.pairs import PairFit, fit_pairs, pairs_cost
+from phylocore.phylo.search import search_cost, search_pairs
 from phylocore.phylo.sites import SiteFit
 
 
@@ -125,6 +126,16 @@ class PaperPair(AnnealingRecipe):
             size = replace(size, depth=settings.pair_rows)
             part = Step(subsample, codes, clock, size.depth, settings.seed)
             codes, clock = Step(operator.getitem, part, 0), Step(operator.getitem, part, 1)
+        if settings.solver == "search":
+            step = Step(
+                search_pairs,
+                codes,
+                clock,
+                self.sites,
+                pseudocount=self.pseudocount,
+                seed=settings.seed,
+            )
+            return self.titled(step, "Searching for pair frequencies", search_cost(size, 2))
         step = Step(
             fit_pairs, codes, clock, self.sites, pseudocount=self.pseudocount, steps=em_steps
         )

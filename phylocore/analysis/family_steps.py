@@ -20,6 +20,7 @@ from phylocore.evaluate.support import Changes, find_changes
 from phylocore.phylo.clock import clock_tree
 from phylocore.phylo.inference import InferredTree, choose_program, infer_tree, tree_cost
 from phylocore.phylo.rate import RateFit, fit_rate
+from phylocore.phylo.search import search_cost, search_sites
 from phylocore.phylo.sites import SiteFit, fit_sites, sites_cost
 from phylocore.simulate.null import evolve_independent_columns, shuffle_pairing
 from phylocore.simulate.sampling import FAIR_SAMPLE, sample_model, sampling_cost
@@ -87,8 +88,11 @@ class FamilySteps:
 
     def sites_on(self, clock: Step[Tree]) -> Step[SiteFit]:
         """The paper's site correction, with one rate for all columns."""
-        step = Step(fit_sites, self.codes, self.size.letters, clock)
-        return step.stored("Correcting sites", sites_cost(self.size))
+        arguments = (self.codes, self.size.letters, clock)
+        if self.settings.solver == "search":
+            step = Step(search_sites, *arguments, seed=self.settings.seed)
+            return step.stored("Searching for site frequencies", search_cost(self.size, 1))
+        return Step(fit_sites, *arguments).stored("Correcting sites", sites_cost(self.size))
 
     @cached_property
     def sites_with_rates(self) -> Step[SiteFit]:

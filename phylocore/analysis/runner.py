@@ -83,9 +83,10 @@ class Runner:
         """Seconds until these are done. Raises a LimitError if one would not fit in memory."""
         pending = self.pending(steps)
         for step in pending:
-            if step.cost.memory > _LARGEST_HELD and step.cost.memory > (free := available_memory()):
+            needed = step.cost.peak(self.threads)
+            if needed > _LARGEST_HELD and needed > (free := available_memory()):
                 raise LimitError(
-                    f"{step.title} would need about {step.cost.memory / 1e9:.1f} GB of memory, and "
+                    f"{step.title} would need about {needed / 1e9:.1f} GB of memory, and "
                     f"{free / 1e9:.1f} GB is free. Trim the alignment to one domain or to fewer "
                     "sequences, or use a larger machine."
                 )

@@ -32,7 +32,11 @@ class Size:
 
 @dataclass(frozen=True)
 class Cost:
-    """Seconds on one core of a current machine, and peak bytes, inputs and result included."""
+    """Seconds on one core of a current machine, and bytes, inputs and result included."""
 
     seconds: float = 0.0
     memory: float = 0.0
+    memory_a_thread: float = 0.0
+
+    def peak(self, threads: int) -> float:
+        return self.memory + threads * self.memory_a_thread

@@ -10,8 +10,9 @@ import numpy as np
 from phylocore.compute.cost import Cost, Size
 from phylocore.compute.work import SERIAL, Work
 from phylocore.dca.counts import count_frequencies
+from phylocore.dca.gaussian import model_from_centred
 from phylocore.dca.gibbs import logit_table, run_chains
-from phylocore.dca.moments import NewtonSteps, model_from_centred, penalty_per_sequence, smoothed
+from phylocore.dca.moments import NewtonSteps, penalty_per_sequence, smoothed
 from phylocore.dca.options import FitOptions
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.training import Frequencies, WeightedSequences, independent_pairs
@@ -47,4 +48,8 @@ def fit_boltzmann(data: Frequencies, options: FitOptions, work: Work = SERIAL) -
 
 
 def boltzmann_cost(size: Size) -> Cost:
-    return Cost()
+    features = size.length * size.letters
+    sampling = CHAINS * SWEEPS * size.length * (4e-9 * size.letters + 1.5e-9 * size.length)
+    return Cost(
+        STEPS * (sampling + 4e-8 * features**2) + 2e-10 * features**3, 8 * size.covariance_bytes
+    )

@@ -18,13 +18,9 @@ from phylocore.compute.cost import Cost, Size
 from phylocore.compute.work import SERIAL, Work
 from phylocore.dca.clusters import Moments, exact_solution, gaussian_solution
 from phylocore.dca.counts import count_frequencies, pair_blocks
+from phylocore.dca.gaussian import model_from_centred
 from phylocore.dca.gibbs import logit_table, run_chains
-from phylocore.dca.moments import (
-    model_from_centred,
-    penalty_per_sequence,
-    refuse_beyond,
-    smoothed,
-)
+from phylocore.dca.moments import penalty_per_sequence, refuse_beyond, smoothed
 from phylocore.dca.options import FitOptions
 from phylocore.domain.arrays import Floats, Ints
 from phylocore.domain.potts import PottsModel
@@ -45,8 +41,6 @@ _CHECK_NOISE = 1.1
 def fit_cluster_expansion(
     data: Frequencies, options: FitOptions, work: Work = SERIAL
 ) -> PottsModel:
-    size = Size(round(data.size), *data.sites.shape)
-    refuse_beyond(MAX_COLUMNS, "The cluster expansion", size, cluster_expansion_cost(size))
     data = smoothed(data)
     state, moments = group_rare_letters(data)
     expansion = Expansion(moments, penalty_per_sequence(data, options))
@@ -54,7 +48,7 @@ def fit_cluster_expansion(
     for clusters in _ever_more_clusters(expansion, _SMALLEST_GAIN / data.size, work):
         parameters = expansion.parameters(clusters)[np.ix_(state, state)]
         fields = np.log(data.sites) + np.diag(parameters).reshape(data.sites.shape)
-        model = model_from_centred(data, fields, pair_blocks(parameters, size.letters))
+        model = model_from_centred(data, fields, pair_blocks(parameters, data.alphabet.size))
         error = _sampled_error(model, data, options.seed, work.silent())
         if error < _CHECK_NOISE * least:  # when in doubt, more clusters are better
             best, least = model, min(least, error)
@@ -66,7 +60,9 @@ def cluster_expansion_cost(size: Size) -> Cost:
     clusters, states = CLUSTERS_PER_PAIR * size.pairs, min(size.letters, 10)
     checks = 5 * _CHAINS * _SWEEPS * size.length * (40 + 2.5 * size.length) * 1e-9
     memory = clusters * (1000 + 4 * (4 * states) ** 2) + 6 * size.covariance_bytes
-    return Cost(clusters * 1e-4 * states + checks, memory)
+    cost = Cost(clusters * 1e-4 * states + checks, memory)
+    refuse_beyond(MAX_COLUMNS, "The cluster expansion", size, cost)
+    return cost
 
 
 def group_rare_letters(data: Frequencies) -> tuple[Ints, Moments]:

@@ -31,6 +31,16 @@ def pair_blocks(matrix: Floats, letters: int) -> Floats:
     return np.ascontiguousarray(upper(blocks))
 
 
+def block_matrix(blocks: Floats, length: int) -> Floats:
+    """The symmetric (Lq, Lq) matrix of (P, q, q) blocks, with zero blocks on its diagonal."""
+    q = blocks.shape[1]
+    matrix = np.zeros((length, q, length, q), blocks.dtype)
+    i, j = np.triu_indices(length, 1)
+    matrix[i, :, j] = blocks
+    matrix[j, :, i] = blocks.transpose(0, 2, 1)
+    return matrix.reshape(length * q, length * q)
+
+
 def counting_cost(size: Size) -> Cost:
     features = size.length * size.letters
     seconds = 3e-11 * size.cells * features + 3e-9 * size.depth * features + 5e-9 * features**2

@@ -59,10 +59,15 @@ def model_from_precision(precision: Floats, data: Profile) -> PottsModel:
     couplings = pair_blocks(precision, data.alphabet.size)
     for part in blocks(len(couplings), 4096):
         couplings[part] = double_centred(-couplings[part])
+    return model_from_centred(data, log_frequencies(data), couplings)
+
+
+def model_from_centred(data: Profile, fields: Floats, couplings: Floats) -> PottsModel:
+    """The model whose couplings act on letters centred by the data's frequencies."""
     i, j = np.triu_indices(data.length, 1)
-    sites, fields = data.sites.astype(np.float32), log_frequencies(data)
-    np.subtract.at(fields, i, np.einsum("pab,pb->pa", couplings, sites[j]))
-    np.subtract.at(fields, j, np.einsum("pab,pa->pb", couplings, sites[i]))
+    sites, fields = data.sites.astype(np.float32), fields.astype(float)
+    np.subtract.at(fields, i, np.einsum("pab,pb->pa", couplings, sites[j]).astype(float))
+    np.subtract.at(fields, j, np.einsum("pab,pa->pb", couplings, sites[i]).astype(float))
     return PottsModel(data.alphabet, fields, couplings)
 
 

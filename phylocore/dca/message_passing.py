@@ -8,10 +8,11 @@ are linear, so they are solved at once by a matrix inverse instead of by iterati
 
 import numpy as np
 
+from phylocore.compute.cost import Cost, Size
 from phylocore.compute.work import SERIAL, Work
-from phylocore.dca.counts import pair_blocks
+from phylocore.dca.counts import block_matrix, pair_blocks
 from phylocore.dca.information import isolated_pairs, mutual_information
-from phylocore.dca.moments import NewtonSteps, block_matrix, penalty_per_sequence, smoothed
+from phylocore.dca.moments import NewtonSteps, penalty_per_sequence, refuse_beyond, smoothed
 from phylocore.dca.options import FitOptions
 from phylocore.domain.arrays import Floats, Ints, pair_index, upper
 from phylocore.domain.potts import PottsModel, double_centred
@@ -21,7 +22,6 @@ CHOSEN_COLUMNS = 80
 MAX_COLUMNS = 2 * CHOSEN_COLUMNS
 MAX_STEPS = 100
 _TOLERANCE = 1e-3
-DEBUG = 0
 
 
 def fit_message_passing(data: Frequencies, options: FitOptions, work: Work = SERIAL) -> PottsModel:
@@ -34,6 +34,16 @@ def fit_message_passing(data: Frequencies, options: FitOptions, work: Work = SER
     couplings[pairs] = _match_correlations(chosen, penalty_per_sequence(data, options), work)
     fields[columns] = _bethe_fields(couplings[pairs], chosen.sites)
     return PottsModel(data.alphabet, fields, couplings).in_zero_sum_gauge()
+
+
+def message_passing_cost(size: Size) -> Cost:
+    def cost(columns: int) -> Cost:
+        features = columns * size.letters
+        memory = 4 * size.pair_table_bytes + 40 * features**2
+        return Cost(MAX_STEPS * (2e-11 * features**3 + 6e-8 * features**2), memory)
+
+    refuse_beyond(MAX_COLUMNS, "Message passing", size, cost(size.length))
+    return cost(min(size.length, CHOSEN_COLUMNS))
 
 
 def _informative_columns(data: Frequencies) -> Ints:
@@ -54,8 +64,6 @@ def _match_correlations(data: Frequencies, penalty: float, work: Work) -> Floats
         work.report(step / MAX_STEPS)
         trial = double_centred(couplings + rate * direction)
         response = susceptibilities(trial, data.sites)
-        if DEBUG and step % 8 == 0:
-            print(step, rate, mismatch / goal, response is None)
         if response is not None:
             gradient = target - response - 2 * penalty * trial
             onward = newton.for_couplings(gradient)
@@ -73,6 +81,8 @@ def susceptibilities(couplings: Floats, sites: Floats) -> Floats | None:
     In units of √f, a pair's belief has correlations R, and adds the inverse of [[1, R], [Rᵀ, 1]],
     less that of its two columns alone, to the inverse of the response.
     """
+    from scipy.linalg import lapack
+
     length, q = sites.shape
     i, j = np.triu_indices(length, 1)
     unit = independent_pairs(np.sqrt(sites))
@@ -84,8 +94,6 @@ def susceptibilities(couplings: Floats, sites: Floats) -> Floats | None:
     np.add.at(own, j, transposed @ across)
     inverse = block_matrix(-across, length)
     inverse.reshape(length, q, length, q)[np.arange(length), :, np.arange(length)] = own
-    from scipy.linalg import lapack
-
     factor, failed = lapack.spotrf(inverse, lower=False)
     if failed:
         return None

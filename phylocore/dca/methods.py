@@ -2,34 +2,35 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from phylocore.compute.cost import Cost, Size
-from phylocore.compute.work import Work
+from phylocore.dca.boltzmann import boltzmann_cost, fit_boltzmann
+from phylocore.dca.cluster_expansion import cluster_expansion_cost, fit_cluster_expansion
 from phylocore.dca.gaussian import fit_gaussian, gaussian_cost
+from phylocore.dca.meanfield import fit_meanfield
+from phylocore.dca.message_passing import fit_message_passing, message_passing_cost
 from phylocore.dca.on_tree import fit_gaussian_on_tree, fit_plm_on_tree
-from phylocore.dca.options import FitOptions
 from phylocore.dca.plm import fit_plm, plm_cost
 from phylocore.dca.profile import fit_profile, profile_cost
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.training import Frequencies, Profile, TrainingData, WeightedSequences
-from phylocore.domain.tree import Tree
 
 
 @dataclass(frozen=True)
 class Method:
-    """`fit` gets training data of the type `takes`, and returns a model in the zero-sum gauge.
+    """`fit(data, options, work)` gets training data of the type `takes`, and returns a model in
+    the zero-sum gauge.
 
-    Under the tree correction `fit_on_tree` is used, or else `fit` with the tree's weights.
+    Under the tree correction `fit_on_tree(data, tree, options, work)` is used, or else `fit` with the tree's weights.
     `cost` may raise a LimitError for a size beyond the method.
     """
 
     title: str
     summary: str
     takes: type[TrainingData]
-    fit: Callable[[Any, FitOptions, Work], PottsModel]
+    fit: Callable[..., PottsModel]
     cost: Callable[[Size], Cost]
-    fit_on_tree: Callable[[WeightedSequences, Tree, FitOptions, Work], PottsModel] | None = None
+    fit_on_tree: Callable[..., PottsModel] | None = None
     expert: bool = False
 
 
@@ -50,11 +51,42 @@ METHODS = {
         gaussian_cost,
         fit_gaussian_on_tree,
     ),
+    "meanfield": Method(
+        "Mean-field DCA",
+        "The first fast DCA: inverts the covariance, after a heavy pseudocount.",
+        Frequencies,
+        fit_meanfield,
+        gaussian_cost,
+    ),
     "profile": Method(
         "Profile model",
         "Treats columns as independent: a baseline for mutants, with no contacts.",
         Profile,
         fit_profile,
         profile_cost,
+    ),
+    "boltzmann": Method(
+        "Boltzmann learning",
+        "Matches the frequencies by MCMC. Slow, and the best for drawing new sequences.",
+        Frequencies,
+        fit_boltzmann,
+        boltzmann_cost,
+        expert=True,
+    ),
+    "message-passing": Method(
+        "Message-passing DCA",
+        "The original DCA. Slow, and only for short domains.",
+        Frequencies,
+        fit_message_passing,
+        message_passing_cost,
+        expert=True,
+    ),
+    "cluster-expansion": Method(
+        "Adaptive cluster expansion",
+        "Solves small groups of columns exactly. Slow, and only for short domains.",
+        Frequencies,
+        fit_cluster_expansion,
+        cluster_expansion_cost,
+        expert=True,
     ),
 }

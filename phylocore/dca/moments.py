@@ -6,28 +6,22 @@ from dataclasses import replace
 import numpy as np
 
 from phylocore.compute.cost import Cost, Size
-from phylocore.dca.counts import pair_blocks
+from phylocore.dca.counts import block_matrix, pair_blocks
 from phylocore.dca.options import FitOptions
 from phylocore.dca.plm import default_penalty
 from phylocore.domain.arrays import Floats
 from phylocore.domain.errors import LimitError
-from phylocore.domain.potts import PottsModel
-from phylocore.domain.training import Frequencies, Profile
+from phylocore.domain.training import Frequencies
 
 _STIFF_MODES = 128
 _SMALLEST_RIDGE = 0.05
 
 
-def with_pseudocount(data: Frequencies, share: float) -> Frequencies:
-    """The frequencies after `share` of the sequences are replaced by uniformly random ones."""
-    q = data.alphabet.size
-    sites = (1 - share) * data.sites + share / q
-    return replace(data, sites=sites, pairs=(1 - share) * data.pairs + share / q**2)
-
-
 def smoothed(data: Frequencies) -> Frequencies:
     """With one random sequence added, so that every letter has a finite field."""
-    return with_pseudocount(data, 1 / (data.size + 1))
+    q, share = data.alphabet.size, 1 / (data.size + 1)
+    sites = (1 - share) * data.sites + share / q
+    return replace(data, sites=sites, pairs=(1 - share) * data.pairs + share / q**2)
 
 
 def penalty_per_sequence(data: Frequencies, options: FitOptions) -> float:
@@ -38,15 +32,6 @@ def penalty_per_sequence(data: Frequencies, options: FitOptions) -> float:
     return default_penalty(data.length) * options.regularisation / data.size
 
 
-def model_from_centred(data: Profile, fields: Floats, couplings: Floats) -> PottsModel:
-    """The model whose couplings act on letters centred by the data's frequencies."""
-    i, j = np.triu_indices(data.length, 1)
-    sites, fields = data.sites.astype(np.float32), fields.astype(float)
-    np.subtract.at(fields, i, np.einsum("pab,pb->pa", couplings, sites[j]).astype(float))
-    np.subtract.at(fields, j, np.einsum("pab,pa->pb", couplings, sites[i]).astype(float))
-    return PottsModel(data.alphabet, fields, couplings)
-
-
 def refuse_beyond(max_columns: int, method: str, size: Size, cost: Cost) -> None:
     if size.length > max_columns:
         raise LimitError(
@@ -54,16 +39,6 @@ def refuse_beyond(max_columns: int, method: str, size: Size, cost: Cost) -> None
             f"{math.ceil(cost.seconds / 60):,} min and {cost.memory / 1e9:.1f} GB. Trim the "
             "alignment to one domain, or choose plmDCA."
         )
-
-
-def block_matrix(blocks: Floats, length: int) -> Floats:
-    """The symmetric (Lq, Lq) matrix of (P, q, q) blocks, with zero blocks on its diagonal."""
-    q = blocks.shape[1]
-    matrix = np.zeros((length, q, length, q), blocks.dtype)
-    i, j = np.triu_indices(length, 1)
-    matrix[i, :, j] = blocks
-    matrix[j, :, i] = blocks.transpose(0, 2, 1)
-    return matrix.reshape(length * q, length * q)
 
 
 class NewtonSteps:

@@ -40,7 +40,7 @@ def plm_cost(size: Size) -> Cost:
     panels = size.length / (LANES // size.letters)
     rows = size.length * size.letters + 3 * size.depth  # of one panel, with a tree effect
     seconds = panels * (4e-8 * size.cells + 1e-6 * rows)
-    return Cost(seconds, size.pair_table_bytes + 8 * size.cells + 8_000 * rows)
+    return Cost(seconds, size.pair_table_bytes + 8 * size.cells, 4_500 * rows)
 
 
 def fit_regressions(

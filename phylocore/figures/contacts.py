@@ -11,6 +11,8 @@ from phylocore.domain.family import Family
 from phylocore.evaluate.contacts import Reference, ppv_curve, ranked_pairs
 from phylocore.evaluate.noise import NoiseFloor
 from phylocore.figures.style import (
+    ACCENT,
+    ALERT,
     COLOURS,
     FAINT,
     GREY,
@@ -97,7 +99,7 @@ def contact_map(
                     kind,
                     colour=GREY
                     if kind == "unknown"
-                    else "#B2182B"
+                    else ALERT
                     if kind == "miss"
                     else COLOURS[name],
                     size=size,
@@ -115,7 +117,7 @@ def contact_map(
                 selected,
                 selected[::-1],
                 "selected",
-                colour="#7B3294",
+                colour=ACCENT,
                 size=size + 10,
                 marker=ring,
                 hoverinfo="skip",
@@ -143,7 +145,7 @@ def rank_scatter(family: Family, scores: Mapping[str, Floats], counted: Mask) ->
     groups = {
         "top L in both": ((x <= length) & (y <= length), GREY),
         f"only {first}": ((x <= length) & (y > length), COLOURS[first]),
-        f"only {second}": ((x > length) & (y <= length), COLOURS.get(second, "#7B3294")),
+        f"only {second}": ((x > length) & (y <= length), COLOURS.get(second, ACCENT)),
     }
     hover = "%{text}<br>rank %{x} and %{y}<extra></extra>"
     traces = [
@@ -185,7 +187,7 @@ def floor_figure(name: str, scores: Floats, counted: Mask, floor: NoiseFloor) ->
             [1, max(len(best), 2)],
             [floor.level] * 2,
             f"noise floor ({floor.above:,} above)",
-            line=GUIDE | {"color": "#B2182B"},
+            line=GUIDE | {"color": ALERT},
         )
     )
     return figure(traces, "Rank of the pair", "Score", height=340, xaxis={"type": "log"})
@@ -227,12 +229,12 @@ def structure_figure(
     hit, between = reference.contact[i, j], reference.between_copies[i, j]
     for title, chosen, colour in (
         ("hit", hit, COLOURS[name]),
-        ("miss", ~hit & ~between, "#B2182B"),
+        ("miss", ~hit & ~between, ALERT),
         ("between copies", between, "#56B4E9"),
     ):
         if chosen.any():
             traces.append(links(i[chosen], j[chosen], title, colour))
     if selected:
-        traces.append(links([selected[0]], [selected[1]], "selected", "#7B3294", 14))
+        traces.append(links([selected[0]], [selected[1]], "selected", ACCENT, 14))
     scene = {f"{axis}axis": {"visible": False} for axis in "xyz"} | {"aspectmode": "data"}
     return figure(traces, "", "", height=420, scene=scene, uirevision="structure")

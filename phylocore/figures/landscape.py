@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from phylocore.domain.arrays import Floats
 from phylocore.evaluate.components import Projection
-from phylocore.figures.style import COLOURS, GREY, figure, points
+from phylocore.figures.style import ACCENT, COLOURS, GREY, figure, points
 
 
 def components_figure(projection: Projection, name: str) -> go.Figure:
@@ -22,7 +22,7 @@ def components_figure(projection: Projection, name: str) -> go.Figure:
 def energy_histogram(energies: Mapping[str, Floats], name: str) -> go.Figure:
     """Sets of sequences, by title."""
     edges = np.histogram_bin_edges(np.concatenate(list(energies.values())), 50)
-    colours = (GREY, COLOURS[name], "#7B3294")
+    colours = (GREY, COLOURS[name], ACCENT)
     bars = [
         go.Bar(
             x=(edges[1:] + edges[:-1]) / 2,

@@ -14,6 +14,7 @@ _PALETTE = ("#D55E00", "#E69F00", "#CC79A7", "#0072B2", "#56B4E9", "#009E73", "#
 COLOURS = dict(zip(CORRECTIONS, _PALETTE, strict=False))
 # These read on light and dark backgrounds alike.
 GREY, FAINT = "#8A8F98", "rgba(138,143,152,0.3)"
+ACCENT, ALERT = "#9467BD", "#D7263D"
 DIVERGING = [[0, "#2166AC"], [0.5, "#F4F4F4"], [1, "#B2182B"]]
 GUIDE = {"color": GREY, "dash": "dash", "width": 1}
 

@@ -12,7 +12,7 @@ from phylocore.domain.alphabet import Alphabet
 from phylocore.domain.arrays import Floats, Ints
 from phylocore.domain.family import Family
 from phylocore.domain.tree import Tree
-from phylocore.figures.style import GREY, figure, line, plain, points, residue_axis
+from phylocore.figures.style import ALERT, GREY, figure, line, plain, points, residue_axis
 
 _MOST_ROWS = 400
 _LETTER_COLOURS = plotly.colors.qualitative.Safe[:10] + plotly.colors.qualitative.Set3 * 5
@@ -64,7 +64,7 @@ def painted_tree_figure(
         middle,
         drawing.y[branches],
         "both columns changed",
-        colour="#B2182B",
+        colour=ALERT,
         size=4,
         hoverinfo="skip",
     )

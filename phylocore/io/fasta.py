@@ -3,6 +3,8 @@
 import re
 
 from phylocore.domain.alignment import Alignment
+from phylocore.domain.alphabet import Alphabet
+from phylocore.domain.arrays import Codes
 from phylocore.io import limits
 from phylocore.io.records import Records
 
@@ -32,3 +34,9 @@ def format_fasta(alignment: Alignment) -> str:
         f">{name}\n{letters[row * length : (row + 1) * length]}\n"
         for row, name in enumerate(alignment.names)
     )
+
+
+def format_numbered_fasta(codes: Codes, alphabet: Alphabet) -> str:
+    """For made-up sequences, which have no names of their own."""
+    names = tuple(f"sample{number}" for number in range(1, len(codes) + 1))
+    return format_fasta(Alignment(names, codes, alphabet))

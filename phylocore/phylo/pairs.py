@@ -92,4 +92,4 @@ def first_expected_counts(codes: Codes, tree: Tree, sites: SiteFit, work: Work =
 def pairs_cost(size: Size, steps: int) -> Cost:
     table = size.letters * max(size.letters, 8)
     seconds = size.pairs * table * (1e-7 * steps + size.depth * (1.3e-10 + 5e-10 * (steps - 1)))
-    return Cost(seconds, size.pair_table_bytes + size.depth * (2000 * size.letters + 8 * table))
+    return Cost(seconds, size.pair_table_bytes, size.depth * max(900 * size.letters, 5 * table))

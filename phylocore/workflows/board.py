@@ -75,7 +75,6 @@ def _run_steps(
 def _rehearse(alphabet: Alphabet, corrections: Sequence[str], watch: Any) -> None:
     """Analyse a tiny random family, for the sake of what that compiles."""
     codes = np.random.default_rng(0).integers(1, alphabet.size, size=(8, 8), dtype=np.uint8)
-    columns, names = np.arange(1, 9), tuple("abcdefgh")
-    numbering = Numbering(columns, columns, alphabet.decode(codes[0]), 0 * columns)
+    numbering, names = Numbering.counting(alphabet.decode(codes[0])), tuple("abcdefgh")
     analysis = Analysis(Family(Alignment(names, codes, alphabet), numbering, "a", codes[0], 8, 8))
     analysis.runner.run([analysis.recipe(name).scores for name in corrections])

@@ -6,15 +6,12 @@ from phylocore.analysis.tables import Table, mutation_table, scored_mutant_table
 from phylocore.compute.work import Work, available_threads
 from phylocore.dca.gibbs import sample_sequences
 from phylocore.dca.scores import average_product_corrected, frobenius_norms
-from phylocore.domain.alignment import Alignment
-from phylocore.domain.alphabet import Alphabet
-from phylocore.domain.arrays import Codes
 from phylocore.domain.errors import InputError
 from phylocore.domain.family import Family
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.prediction import Prediction
 from phylocore.io.csv_text import format_csv
-from phylocore.io.fasta import format_fasta
+from phylocore.io.fasta import format_numbered_fasta
 from phylocore.io.inputs import Source
 from phylocore.io.models import read_model, single_numbers
 from phylocore.io.sequences import read_sequences
@@ -74,11 +71,6 @@ def sequence_table(model: PottsModel, family: Family, source: Source) -> Table:
 
 
 def sampled_fasta(model: PottsModel, count: int, seed: int) -> str:
-    return numbered_fasta(
+    return format_numbered_fasta(
         sample_sequences(model, count, seed, Work(available_threads())), model.alphabet
     )
-
-
-def numbered_fasta(codes: Codes, alphabet: Alphabet) -> str:
-    names = tuple(f"sample{number}" for number in range(1, len(codes) + 1))
-    return format_fasta(Alignment(names, codes, alphabet))

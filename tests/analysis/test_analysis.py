@@ -24,7 +24,10 @@ def test_on_the_toy_the_corrections_beat_counting_as_in_the_paper():
     found = np.zeros(4)
     for seed in range(3):
         analysis = Analysis(toy_family(model_seed=seed, seed=seed))
-        found += [analysis.precision(name, analysis.top_count) for name in ("site", "naive", "pair", "tree")]
+        found += [
+            analysis.precision(name, analysis.top_count)
+            for name in ("site", "naive", "pair", "tree")
+        ]
     site, naive, pair, tree = found / 3
     assert site < naive < min(pair, tree)
 
@@ -36,12 +39,17 @@ def test_results_depend_on_the_seed_and_not_on_the_threads(correction):
     np.testing.assert_array_equal(one.scores(correction), five.scores(correction))
     np.testing.assert_array_equal(one.model(correction).fields, five.model(correction).fields)
     anneals = correction.startswith(("site", "pair"))
-    assert np.array_equal(one.with_settings(seed=4).scores(correction), one.scores(correction)) != anneals
+    assert (
+        np.array_equal(one.with_settings(seed=4).scores(correction), one.scores(correction))
+        != anneals
+    )
 
 
 def test_only_what_is_needed_is_planned():
     analysis = Analysis(without_tree(protein_family()))
-    assert not any("tree" in title for title in titles(analysis, analysis.recipe("reweighted").prediction))
+    assert not any(
+        "tree" in title for title in titles(analysis, analysis.recipe("reweighted").prediction)
+    )
     gaussian = analysis.with_settings(inference="gaussian")
     assert "Annealing (pair)" not in titles(gaussian, gaussian.recipe("pair").scores)
 
@@ -50,7 +58,10 @@ def test_a_new_penalty_refits_the_model_and_nothing_before_it():
     analysis = Analysis(protein_family())
     analysis.scores("pair")
     stronger = analysis.with_settings(regularisation=2.0)
-    assert titles(stronger, stronger.recipe("pair").scores) == ["plmDCA (pair)", "Scoring pairs (pair)"]
+    assert titles(stronger, stronger.recipe("pair").scores) == [
+        "plmDCA (pair)",
+        "Scoring pairs (pair)",
+    ]
 
 
 def test_any_change_of_the_data_changes_the_key():
@@ -58,7 +69,11 @@ def test_any_change_of_the_data_changes_the_key():
     codes, lengths = family.alignment.codes.copy(), family.tree.length.copy()
     codes[3777, 123] ^= 1
     lengths[4000] += 1e-9
-    variants = [family, replace(family, alignment=replace(family.alignment, codes=codes)), replace(family, tree=replace(family.tree, length=lengths))]
+    variants = [
+        family,
+        replace(family, alignment=replace(family.alignment, codes=codes)),
+        replace(family, tree=replace(family.tree, length=lengths)),
+    ]
     assert len({Analysis(variant).recipe("tree").scores.key for variant in variants}) == 3
 
 
@@ -73,7 +88,9 @@ def test_a_preview_and_a_subsample_come_close_to_the_full_pair_correction():
     full = analysis.frequencies("pair")
     for shortcut in ({"pair_steps": 1}, {"pair_rows": 500}):
         quick = analysis.with_settings(**shortcut).frequencies("pair")
-        assert 0.75 < np.corrcoef(quick.connected().ravel(), full.connected().ravel())[0, 1] < 0.9999
+        assert (
+            0.75 < np.corrcoef(quick.connected().ravel(), full.connected().ravel())[0, 1] < 0.9999
+        )
 
 
 def degenerate_alignments():
@@ -96,7 +113,9 @@ def test_degenerate_alignments_give_finite_results(codes):
     assert "nan" not in " ".join(analysis.verdict().sentences())
 
 
-@pytest.mark.parametrize("choice", [{"mu": 0.0}, {"mu": float("nan")}, {"score": "x"}, {"inference": "x"}, {"seed": -1}])
+@pytest.mark.parametrize(
+    "choice", [{"mu": 0.0}, {"mu": float("nan")}, {"score": "x"}, {"inference": "x"}, {"seed": -1}]
+)
 def test_bad_settings_are_refused_with_the_valid_choices(choice):
     with pytest.raises(InputError, match="Choose from"):
         Analysis(protein_family(), Settings(**choice))

@@ -36,7 +36,9 @@ def no_calls_yet():
 
 
 def test_a_second_analysis_reads_everything_back():
-    first, second = (Analysis(without_tree(protein_family()), runner=Runner(Store())) for _ in range(2))
+    first, second = (
+        Analysis(without_tree(protein_family()), runner=Runner(Store())) for _ in range(2)
+    )
     for analysis in (first, second):
         analysis.verdict(("pair", "tree"))
     assert first.runner.seconds
@@ -54,7 +56,10 @@ def test_two_who_ask_at_once_compute_once():
     assert calls == [5]
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[:-40], lambda data: b"", lambda data: data[:4000] + b"x" + data[4001:]])
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: data[:-40], lambda data: b"", lambda data: data[:4000] + b"x" + data[4001:]],
+)
 def test_a_damaged_result_is_computed_again(damage):
     Runner(Store()).get(step(1000))
     path = Store().path(step(1000).key)
@@ -127,8 +132,15 @@ for step in plan(2500, 60):
 
 
 def test_memory_estimates_are_near_the_measured_peaks():
-    lines = subprocess.run([sys.executable, "-c", MEASURE], capture_output=True, text=True, check=True).stdout
-    steps = [(title, float(estimate), float(peak)) for title, estimate, peak in (line.split(";") for line in lines.splitlines())]
-    heavy = {title: estimate / peak for title, estimate, peak in steps if max(estimate, peak) > 15e6}
+    lines = subprocess.run(
+        [sys.executable, "-c", MEASURE], capture_output=True, text=True, check=True
+    ).stdout
+    steps = [
+        (title, float(estimate), float(peak))
+        for title, estimate, peak in (line.split(";") for line in lines.splitlines())
+    ]
+    heavy = {
+        title: estimate / peak for title, estimate, peak in steps if max(estimate, peak) > 15e6
+    }
     assert len(heavy) >= 4
     assert all(0.8 < ratio < 2.5 for ratio in heavy.values()), heavy

@@ -31,6 +31,8 @@ def test_annealing_reaches_a_target_that_can_be_reached():
     reached = count_frequencies(annealed.sequences)
     np.testing.assert_allclose(reached.sites, OBSERVED.sites, atol=3e-4)
     np.testing.assert_allclose(reached.pairs, OBSERVED.pairs, atol=1e-3)
-    error = np.linalg.norm(reached.connected() - OBSERVED.connected()) / np.linalg.norm(OBSERVED.connected())
+    error = np.linalg.norm(reached.connected() - OBSERVED.connected()) / np.linalg.norm(
+        OBSERVED.connected()
+    )
     assert annealed.misfit[-1] == pytest.approx(error, abs=1e-3)
     assert reached.size == pytest.approx(OBSERVED.size)

@@ -32,7 +32,9 @@ def test_plm_matches_a_plain_solution(alphabet, length, on_tree):
     data = weighted(alphabet, length)
     drift = reference.drift_design(TREE, 3.0, 2.5) if on_tree else None
     fields, couplings = reference.plm(data.codes, data.weights, alphabet.size, 0.7, drift)
-    model = fit_regressions(data, 0.7, effect=TreeEffect(TREE, 3.0, 2.5) if on_tree else None, tolerance=1e-5)
+    model = fit_regressions(
+        data, 0.7, effect=TreeEffect(TREE, 3.0, 2.5) if on_tree else None, tolerance=1e-5
+    )
     np.testing.assert_allclose(model.couplings, upper(couplings), atol=2e-3)
     np.testing.assert_allclose(model.fields, fields, atol=0.02)
 
@@ -40,12 +42,16 @@ def test_plm_matches_a_plain_solution(alphabet, length, on_tree):
 def test_the_gradient_matches_finite_differences():
     data, random = weighted(PROTEIN, 5), np.random.default_rng(0)
     sites = count_profile(data).sites
-    problem = Regressions(data, OneHot(data.codes, 21), sites, slice(0, 3), 0.7, TreeEffect(TREE, 3.0, 2.5))
+    problem = Regressions(
+        data, OneHot(data.codes, 21), sites, slice(0, 3), 0.7, TreeEffect(TREE, 3.0, 2.5)
+    )
     point = problem.start() + random.normal(0, 0.1, problem.start().shape).astype(np.float32)
     gradient, unused = np.zeros_like(point), np.zeros_like(point)
     problem.objective(point, gradient)
     for direction in random.normal(0, 0.005, (4, *point.shape)).astype(np.float32):
-        change = problem.objective(point + direction, unused) - problem.objective(point - direction, unused)
+        change = problem.objective(point + direction, unused) - problem.objective(
+            point - direction, unused
+        )
         assert change / 2 == pytest.approx(np.vdot(gradient, direction), abs=5e-4)
 
 
@@ -64,7 +70,9 @@ def test_counts_and_gaussian_dca_match_dense_algebra():
     frequencies = count_frequencies(data)
     np.testing.assert_allclose(frequencies.covariance(), covariance, atol=1e-5)
     expected = reference.gaussian_couplings(covariance, 4, data.size)
-    np.testing.assert_allclose(fit_gaussian(frequencies, FitOptions()).couplings, expected, atol=1e-4)
+    np.testing.assert_allclose(
+        fit_gaussian(frequencies, FitOptions()).couplings, expected, atol=1e-4
+    )
 
 
 def test_gaussian_dca_on_the_tree_matches_the_dense_formula():
@@ -75,11 +83,15 @@ def test_gaussian_dca_on_the_tree_matches_the_dense_formula():
     scatter = centred.T @ inverse @ centred
     scatter *= np.trace(np.cov(letters.T, aweights=data.weights, bias=True)) / np.trace(scatter)
     expected = reference.gaussian_couplings(scatter, 4, data.size)
-    np.testing.assert_allclose(fit_gaussian_on_tree(data, TREE, FitOptions()).couplings, expected, atol=1e-4)
+    np.testing.assert_allclose(
+        fit_gaussian_on_tree(data, TREE, FitOptions()).couplings, expected, atol=1e-4
+    )
 
 
 def test_negative_eigenvalues_of_corrected_tables_are_removed():
-    opposed = np.tile(np.array([[0, 0.5], [0.5, 0]], np.float32), (3, 1, 1))  # no three coins can do this
+    opposed = np.tile(
+        np.array([[0, 0.5], [0.5, 0]], np.float32), (3, 1, 1)
+    )  # no three coins can do this
     data = Frequencies(Alphabet.of("AB"), 100, np.full((3, 2), 0.5), opposed, counted=False)
     assert np.linalg.eigvalsh(data.covariance()).min() < -0.4
     assert np.linalg.eigvalsh(consistent_covariance(data)).min() > -1e-6

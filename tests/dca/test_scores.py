@@ -28,10 +28,14 @@ def test_the_norm_leaves_out_the_gap():
 def test_apc_uses_means_without_the_diagonal_and_treats_chains_apart():
     scores = abs(noise(6))
     means = scores.sum(axis=1) / 5
-    assert average_product_corrected(scores)[1, 4] == pytest.approx(scores[1, 4] - means[1] * means[4] / means.mean())
+    assert average_product_corrected(scores)[1, 4] == pytest.approx(
+        scores[1, 4] - means[1] * means[4] / means.mean()
+    )
     between = scores[:2, 2:]
     expected = scores[1, 4] - between[1].mean() * between[:, 2].mean() / between.mean()
-    assert average_product_corrected(scores, np.array([0, 0, 1, 1, 1, 1]))[1, 4] == pytest.approx(expected)
+    assert average_product_corrected(scores, np.array([0, 0, 1, 1, 1, 1]))[1, 4] == pytest.approx(
+        expected
+    )
 
 
 def test_neighbours_count_on_a_folded_chain_and_not_on_a_random_graph():

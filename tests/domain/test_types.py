@@ -10,7 +10,9 @@ from tests.reference import path_lengths
 from tests.stock import ladder_tree, random_tree
 
 RANDOM = np.random.default_rng(0)
-MODEL = PottsModel(Alphabet.of("ABC"), RANDOM.normal(size=(4, 3)), RANDOM.normal(size=(6, 3, 3)).astype(np.float32))
+MODEL = PottsModel(
+    Alphabet.of("ABC"), RANDOM.normal(size=(4, 3)), RANDOM.normal(size=(6, 3, 3)).astype(np.float32)
+)
 EVERY_SEQUENCE = np.array(list(itertools.product(range(3), repeat=4)), np.uint8)
 
 
@@ -21,7 +23,9 @@ def energy(sequence):
 
 
 def test_energies_follow_equation_1():
-    np.testing.assert_allclose(MODEL.energies(EVERY_SEQUENCE), [energy(row) for row in EVERY_SEQUENCE], atol=1e-5)
+    np.testing.assert_allclose(
+        MODEL.energies(EVERY_SEQUENCE), [energy(row) for row in EVERY_SEQUENCE], atol=1e-5
+    )
 
 
 def test_the_zero_sum_gauge_changes_no_probability():
@@ -34,7 +38,10 @@ def test_the_zero_sum_gauge_changes_no_probability():
 def test_any_mutant_scores_its_energy_difference():
     query = EVERY_SEQUENCE[47]
     prediction = Prediction(np.zeros((4, 4)), query, MODEL.single_mutant_energies(query))
-    mutants = [Mutant(tuple(np.flatnonzero(row != query)), tuple(row[row != query])) for row in EVERY_SEQUENCE]
+    mutants = [
+        Mutant(tuple(np.flatnonzero(row != query)), tuple(row[row != query]))
+        for row in EVERY_SEQUENCE
+    ]
     expected = [energy(row) - energy(query) for row in EVERY_SEQUENCE]
     np.testing.assert_allclose(prediction.mutant_energies(mutants, MODEL), expected, atol=1e-5)
 

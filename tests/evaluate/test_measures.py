@@ -1,4 +1,3 @@
-
 import numpy as np
 import pytest
 import scipy.stats
@@ -24,7 +23,10 @@ def test_unmapped_pairs_and_those_between_copies_are_neither_hits_nor_misses():
     distances = Distances(within, between)
     structure = Structure(("A",) * 4, tuple("1234"), np.zeros((4, 3)), distances, distances, 1.0)
     family = family_of(random_codes(3, 4, 4), ABCD, structure=structure)
-    reference, scores = find_reference(family, ContactDefinition(separation=1)), square(np.arange(6.0, 0, -1), 4)
+    reference, scores = (
+        find_reference(family, ContactDefinition(separation=1)),
+        square(np.arange(6.0, 0, -1), 4),
+    )
     np.testing.assert_allclose(ppv_curve(scores, reference), [1, 1 / 2, 2 / 3, 2 / 4])
     assert reference.random_precision == 0.5
     assert agreement(scores, -scores, np.ones((4, 4), bool), 4) == 0.5
@@ -32,12 +34,16 @@ def test_unmapped_pairs_and_those_between_copies_are_neither_hits_nor_misses():
 
 def test_spearman_agrees_with_scipy_on_ties_and_skips_missing_values():
     x, y = np.random.default_rng(0).integers(5, size=(2, 40)).astype(float)
-    assert spearman(np.append(x, np.nan), np.append(y, 1)) == pytest.approx(scipy.stats.spearmanr(x, y)[0])
+    assert spearman(np.append(x, np.nan), np.append(y, 1)) == pytest.approx(
+        scipy.stats.spearmanr(x, y)[0]
+    )
 
 
 def test_unrelated_data_follow_marchenko_pastur_and_a_tree_adds_a_tail():
     def spectrum(mutations):
-        analysis = Analysis(toy_family(coupling=0.0, leaves=1024, length=60, mutations_per_branch=mutations))
+        analysis = Analysis(
+            toy_family(coupling=0.0, leaves=1024, length=60, mutations_per_branch=mutations)
+        )
         return analysis.get(analysis.recipe("naive").spectrum)
 
     fair, related = spectrum(np.inf), spectrum(4.0)
@@ -49,7 +55,9 @@ def test_unrelated_data_follow_marchenko_pastur_and_a_tree_adds_a_tail():
 def test_the_stated_false_discovery_rate_holds_on_known_links(correction):
     false = found = 0
     for seed in range(5):
-        analysis = Analysis(toy_family(leaves=2048, model_seed=seed, seed=seed, mutations_per_branch=5.0))
+        analysis = Analysis(
+            toy_family(leaves=2048, model_seed=seed, seed=seed, mutations_per_branch=5.0)
+        )
         table = analysis.contact_table(correction, evidence=True)
         found += table["above_floor"].sum()
         false += (table["above_floor"] & ~table["contact"].astype(bool)).sum()
@@ -58,7 +66,9 @@ def test_the_stated_false_discovery_rate_holds_on_known_links(correction):
 
 
 def test_phylogeny_alone_stays_under_the_floor():
-    verdicts = [Analysis(toy_family(coupling=0.0, leaves=1024, seed=seed)).verdict() for seed in range(4)]
+    verdicts = [
+        Analysis(toy_family(coupling=0.0, leaves=1024, seed=seed)).verdict() for seed in range(4)
+    ]
     assert sum(verdict.above_floor for verdict in verdicts) <= 3
     assert any("Trust no ranking" in verdict.sentences()[-1] for verdict in verdicts)
 
@@ -76,7 +86,9 @@ def test_a_pair_that_changed_in_one_clade_is_flagged():
 
 @pytest.mark.parametrize("correction", ["reweighted", "tree"])
 def test_partners_are_told_from_proteins_that_only_share_a_tree(correction):
-    whole, other = (toy_family(leaves=1024, length=30, mutations_per_branch=8.0, seed=seed) for seed in (0, 1))
+    whole, other = (
+        toy_family(leaves=1024, length=30, mutations_per_branch=8.0, seed=seed) for seed in (0, 1)
+    )
     strangers = np.hstack([whole.alignment.codes[:, :15], other.alignment.codes[:, 15:]])
 
     def found(codes):

@@ -12,9 +12,22 @@ from phylocore.phylo.pair_likelihood import PairLikelihood
 from phylocore.phylo.pairs import first_expected_counts, fit_pairs
 from phylocore.phylo.sites import PSEUDOCOUNT, SiteLikelihood, fit_sites
 from tests import reference
-from tests.stock import ladder_tree, protein_family, random_codes, random_tree, star_tree, toy_family
+from tests.stock import (
+    ladder_tree,
+    protein_family,
+    random_codes,
+    random_tree,
+    star_tree,
+    toy_family,
+)
 
-SMALL_TREES = [random_tree(2), random_tree(5, 1), ladder_tree(4), star_tree(5, 0.4), star_tree(4, 0.0)]
+SMALL_TREES = [
+    random_tree(2),
+    random_tree(5, 1),
+    ladder_tree(4),
+    star_tree(5, 0.4),
+    star_tree(4, 0.0),
+]
 
 
 @pytest.mark.parametrize("tree", SMALL_TREES)
@@ -23,11 +36,15 @@ def test_site_likelihood_and_counts(tree):
     column = random_codes(len(tree.leaves), 1, 3, seed=3)[:, 0]
 
     def exact(omega):
-        return reference.enumerated_log_likelihood(tree, column, omega, partial(reference.site_propagator, omega))
+        return reference.enumerated_log_likelihood(
+            tree, column, omega, partial(reference.site_propagator, omega)
+        )
 
     value, counts = SiteLikelihood(column, 3, tree).evaluate(omega)
     assert value == pytest.approx(exact(omega), abs=1e-3)
-    np.testing.assert_allclose(counts, omega * reference.finite_differences(exact, omega), atol=1e-3)
+    np.testing.assert_allclose(
+        counts, omega * reference.finite_differences(exact, omega), atol=1e-3
+    )
 
 
 @pytest.mark.parametrize("tree", SMALL_TREES)
@@ -38,7 +55,9 @@ def test_pair_likelihood_and_counts(tree):
 
     def exact(omega):
         propagator = partial(reference.pair_propagator, omega, *marginals)
-        return reference.enumerated_log_likelihood(tree, 3 * codes[:, 0] + codes[:, 1], omega.ravel(), propagator)
+        return reference.enumerated_log_likelihood(
+            tree, 3 * codes[:, 0] + codes[:, 1], omega.ravel(), propagator
+        )
 
     likelihood = PairLikelihood(codes, tree, marginals)
     likelihood.select(0, 1)
@@ -49,7 +68,10 @@ def test_pair_likelihood_and_counts(tree):
 
 def test_the_m_step_is_the_constrained_maximum():
     random = np.random.default_rng(0)
-    counts, (rows, columns) = random.gamma(0.5, 20, (4, 4)) + 0.1, random.dirichlet(np.ones(4) * 3, 2)
+    counts, (rows, columns) = (
+        random.gamma(0.5, 20, (4, 4)) + 0.1,
+        random.dirichlet(np.ones(4) * 3, 2),
+    )
 
     def marginal_errors(flat):
         table = flat.reshape(4, 4)
@@ -68,7 +90,9 @@ def test_the_m_step_is_the_constrained_maximum():
 
 @pytest.fixture(params=["toy", "protein"])
 def fitted(request):
-    family = toy_family(leaves=256, length=18) if request.param == "toy" else protein_family(length=18)
+    family = (
+        toy_family(leaves=256, length=18) if request.param == "toy" else protein_family(length=18)
+    )
     codes, tree = family.alignment.codes, clock_tree(family.tree, 1.0)
     return codes, tree, fit_sites(codes, family.alignment.alphabet.size, tree)
 
@@ -76,7 +100,11 @@ def fitted(request):
 def test_site_em_climbs_to_the_fit(fitted):
     codes, tree, sites = fitted
     letters = sites.omega.shape[1]
-    site, omega, objectives = SiteLikelihood(codes[:, 0], letters, tree), np.full(letters, 1 / letters), []
+    site, omega, objectives = (
+        SiteLikelihood(codes[:, 0], letters, tree),
+        np.full(letters, 1 / letters),
+        [],
+    )
     for _ in range(100):
         value, counts = site.evaluate(omega)
         objectives.append(value + PSEUDOCOUNT * np.log(omega).sum())
@@ -87,7 +115,10 @@ def test_site_em_climbs_to_the_fit(fitted):
 
 def test_the_first_step_by_matrix_products_equals_the_full_one(fitted):
     codes, tree, sites = fitted
-    likelihood, quick = PairLikelihood(codes, tree, sites.omega), first_expected_counts(codes, tree, sites)
+    likelihood, quick = (
+        PairLikelihood(codes, tree, sites.omega),
+        first_expected_counts(codes, tree, sites),
+    )
     for pair, (i, j) in enumerate(zip(*np.triu_indices(codes.shape[1], 1), strict=True)):
         likelihood.select(i, j)
         likelihood.log_likelihood(np.outer(sites.omega[i], sites.omega[j]))
@@ -96,7 +127,10 @@ def test_the_first_step_by_matrix_products_equals_the_full_one(fitted):
 
 def test_pair_em_never_lowers_its_objective_and_keeps_equation_14(fitted):
     codes, tree, sites = fitted
-    likelihood, (i, j) = PairLikelihood(codes, tree, sites.omega), np.triu_indices(codes.shape[1], 1)
+    likelihood, (i, j) = (
+        PairLikelihood(codes, tree, sites.omega),
+        np.triu_indices(codes.shape[1], 1),
+    )
     independent = sites.omega[i, :, None] * sites.omega[j, None, :]
 
     def objectives(tables):
@@ -104,7 +138,9 @@ def test_pair_em_never_lowers_its_objective_and_keeps_equation_14(fitted):
             likelihood.select(i[pair], j[pair])
             yield likelihood.log_likelihood(table) + 2 * np.sum(independent[pair] * np.log(table))
 
-    fits = [fit_pairs(codes, tree, sites, pseudocount=2, steps=steps).omega for steps in (1, 2, 3, 4)]
+    fits = [
+        fit_pairs(codes, tree, sites, pseudocount=2, steps=steps).omega for steps in (1, 2, 3, 4)
+    ]
     gains = np.diff([list(objectives(tables)) for tables in (independent, *fits)], axis=0)
     assert gains.min() > -2e-3
     assert gains[0].mean() > 10 * gains[-1].mean()
@@ -115,10 +151,14 @@ def test_pair_em_never_lowers_its_objective_and_keeps_equation_14(fitted):
 def test_on_endless_branches_the_correction_is_counting():
     codes = random_codes(200, 2, 4)
     sites = fit_sites(codes, 4, clock_tree(random_tree(200), 1e4))
-    np.testing.assert_allclose(sites.omega[0], np.bincount(codes[:, 0], minlength=4) / 200, atol=2e-3)
+    np.testing.assert_allclose(
+        sites.omega[0], np.bincount(codes[:, 0], minlength=4) / 200, atol=2e-3
+    )
 
 
-@pytest.mark.parametrize("tree", [star_tree(600, 0.0), ladder_tree(600, 0.0), ladder_tree(20_000, 0.01)])
+@pytest.mark.parametrize(
+    "tree", [star_tree(600, 0.0), ladder_tree(600, 0.0), ladder_tree(20_000, 0.01)]
+)
 def test_awkward_trees_give_finite_results(tree):
     codes = random_codes(len(tree.leaves), 3, 21)
     codes[:500], codes[:, 2] = codes[0], 5

@@ -17,7 +17,14 @@ from phylocore.phylo.rate import fit_rate
 from phylocore.phylo.sites import fit_sites
 from phylocore.simulate.null import evolve_independent_columns
 from tests.reference import path_lengths
-from tests.stock import ladder_tree, protein_family, random_codes, random_tree, star_tree, toy_family
+from tests.stock import (
+    ladder_tree,
+    protein_family,
+    random_codes,
+    random_tree,
+    star_tree,
+    toy_family,
+)
 
 
 @pytest.mark.parametrize("leaves", [128, 2048])
@@ -30,7 +37,10 @@ def test_mu_is_recovered_from_uncoupled_columns_in_any_unit_of_time(leaves):
     assert fit_rate(family.alignment.codes, in_years).mu * 3e7 == pytest.approx(fit.mu)
 
 
-@pytest.mark.parametrize(("tree", "cause"), [(star_tree(100), "star"), (star_tree(100, 0.0), "star"), (random_tree(100), "does not grow")])
+@pytest.mark.parametrize(
+    ("tree", "cause"),
+    [(star_tree(100), "star"), (star_tree(100, 0.0), "star"), (random_tree(100), "does not grow")],
+)
 def test_a_rate_that_the_data_cannot_fix_is_said_to_be_so(tree, cause):
     fit = fit_rate(random_codes(100, 30, 4), tree)
     assert cause in fit.problem
@@ -49,7 +59,9 @@ def test_neighbour_joining_recovers_a_tree_from_its_path_lengths(tree):
     distances = path_lengths(tree)
     parent, length = join_neighbours(distances.astype(np.float32))
     row = np.where(np.arange(len(parent)) < len(distances), np.arange(len(parent)), -1)
-    np.testing.assert_allclose(path_lengths(Tree.from_parents(parent, length, row)), distances, atol=1e-4)
+    np.testing.assert_allclose(
+        path_lengths(Tree.from_parents(parent, length, row)), distances, atol=1e-4
+    )
 
 
 def likeness(tree, truth):
@@ -66,8 +78,13 @@ def test_rows_beyond_the_subsample_hang_beside_their_relatives():
 
 def test_the_order_of_rows_does_not_change_the_inferred_tree():
     alignment, order = protein_family(64, 120).alignment, np.random.default_rng(0).permutation(64)
-    first, second = (neighbour_joining_tree(codes, alignment.alphabet) for codes in (alignment.codes, alignment.codes[order]))
-    np.testing.assert_allclose(path_lengths(first)[np.ix_(order, order)], path_lengths(second), atol=1e-9)
+    first, second = (
+        neighbour_joining_tree(codes, alignment.alphabet)
+        for codes in (alignment.codes, alignment.codes[order])
+    )
+    np.testing.assert_allclose(
+        path_lengths(first)[np.ix_(order, order)], path_lengths(second), atol=1e-9
+    )
 
 
 @pytest.mark.parametrize("program", [inference.JOINING, *PROGRAMS])
@@ -75,8 +92,13 @@ def test_the_order_of_rows_does_not_change_the_inferred_tree():
 def test_every_program_finds_the_simulated_tree(program, search):
     if program != inference.JOINING and not find_program(program):
         pytest.skip(f"{program} is not installed")
-    for family in (protein_family(32, 120), toy_family(leaves=32, length=400, coupling=0.0, mutations_per_branch=30.0)):
-        found = inference.infer_tree(family.alignment.codes, family.alignment.alphabet, program, search)
+    for family in (
+        protein_family(32, 120),
+        toy_family(leaves=32, length=400, coupling=0.0, mutations_per_branch=30.0),
+    ):
+        found = inference.infer_tree(
+            family.alignment.codes, family.alignment.alphabet, program, search
+        )
         assert likeness(found.tree, family.tree) > 0.85
         assert found.tree.length.min() >= 0
 

@@ -1,10 +1,13 @@
-"""Pruning by hand."""
+"""The small examples of the lab."""
+
+from itertools import combinations
 
 import numpy as np
 import plotly.graph_objects as go
 
+from phylocore.evaluate.chain import LENGTH, ChainScores
 from phylocore.evaluate.pruning import PrunedColumn
-from phylocore.figures.style import COLOURS, GREY, figure, line, points
+from phylocore.figures.style import ACCENT, COLOURS, GREY, figure, line, points
 from phylocore.figures.trees import draw_tree
 
 
@@ -74,3 +77,19 @@ def likelihood_figure(pruned: PrunedColumn) -> go.Figure:
         height=420,
         yaxis={"exponentformat": "power"},
     )
+
+
+def chain_figure(scores: ChainScores) -> go.Figure:
+    pairs = [
+        f"{i + 1}–{j + 1}" + " (coupled)" * (j == i + 1) for i, j in combinations(range(LENGTH), 2)
+    ]
+    bars = [
+        go.Bar(x=pairs, y=scores.mutual_information, name="mutual information", marker_color=GREY),
+        go.Bar(
+            x=pairs,
+            y=scores.direct_information,
+            name="direct information (DCA)",
+            marker_color=ACCENT,
+        ),
+    ]
+    return figure(bars, "Pair of columns", "Information (nats)", xaxis={"type": "category"})
