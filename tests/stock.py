@@ -50,10 +50,8 @@ def random_codes(depth, length, letters, seed=0):
 
 def family_of(codes, alphabet, **more):
     depth, length = codes.shape
-    columns = np.arange(1, length + 1)
-    numbering = Numbering(
-        columns, columns, alphabet.decode(codes[0]), more.pop("chain", 0 * columns)
-    )
+    numbering = Numbering.counting(alphabet.decode(codes[0]))
+    numbering = replace(numbering, chain=more.pop("chain", numbering.chain))
     alignment = Alignment(tuple(f"s{row}" for row in range(depth)), codes, alphabet)
     return Family(alignment, numbering, "s0", codes[0], depth, length, **more)
 

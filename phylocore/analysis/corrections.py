@@ -187,12 +187,12 @@ class OnTree(WeighingRecipe):
         return Step(refine_protein_mutants, energies, query, rates, sites, self.rankings[0])
 
     def fit(self, method: Method, **options: Any) -> Step[PottsModel]:
-        if not method.fit_on_tree:
+        if not method.on_tree:
             return super().fit(method, **options)
         step = Step(
-            method.fit_on_tree, self.sequences, self.steps.clock, self.fit_options, **options
+            method.on_tree.fit, self.sequences, self.steps.clock, self.fit_options, **options
         )
-        return self.titled(step, method.title, method.cost(self.steps.size))
+        return self.titled(step, method.title, method.on_tree.cost(self.steps.size))
 
 
 CORRECTIONS: dict[str, type[Recipe]] = {

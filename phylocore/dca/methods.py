@@ -9,7 +9,12 @@ from phylocore.dca.cluster_expansion import cluster_expansion_cost, fit_cluster_
 from phylocore.dca.gaussian import fit_gaussian, gaussian_cost
 from phylocore.dca.meanfield import fit_meanfield
 from phylocore.dca.message_passing import fit_message_passing, message_passing_cost
-from phylocore.dca.on_tree import fit_gaussian_on_tree, fit_plm_on_tree
+from phylocore.dca.on_tree import (
+    fit_gaussian_on_tree,
+    fit_plm_on_tree,
+    gaussian_on_tree_cost,
+    plm_on_tree_cost,
+)
 from phylocore.dca.plm import fit_plm, plm_cost
 from phylocore.dca.profile import fit_profile, profile_cost
 from phylocore.domain.potts import PottsModel
@@ -17,12 +22,20 @@ from phylocore.domain.training import Frequencies, Profile, TrainingData, Weight
 
 
 @dataclass(frozen=True)
+class TreeVariant:
+    """`fit(sequences, clock_tree, options, work)` uses the tree itself."""
+
+    fit: Callable[..., PottsModel]
+    cost: Callable[[Size], Cost]
+
+
+@dataclass(frozen=True)
 class Method:
     """`fit(data, options, work)` gets training data of the type `takes`, and returns a model in
     the zero-sum gauge.
 
-    Under the tree correction `fit_on_tree(data, tree, options, work)` is used, or else `fit` with the tree's weights.
-    `cost` may raise a LimitError for a size beyond the method.
+    The tree correction uses `on_tree` if there is one, and else `fit` with the tree's weights.
+    `cost` raises a LimitError for a size beyond the method.
     """
 
     title: str
@@ -30,7 +43,7 @@ class Method:
     takes: type[TrainingData]
     fit: Callable[..., PottsModel]
     cost: Callable[[Size], Cost]
-    fit_on_tree: Callable[..., PottsModel] | None = None
+    on_tree: TreeVariant | None = None
     expert: bool = False
 
 
@@ -41,7 +54,7 @@ METHODS = {
         WeightedSequences,
         fit_plm,
         plm_cost,
-        fit_plm_on_tree,
+        TreeVariant(fit_plm_on_tree, plm_on_tree_cost),
     ),
     "gaussian": Method(
         "Gaussian DCA",
@@ -49,7 +62,7 @@ METHODS = {
         Frequencies,
         fit_gaussian,
         gaussian_cost,
-        fit_gaussian_on_tree,
+        TreeVariant(fit_gaussian_on_tree, gaussian_on_tree_cost),
     ),
     "meanfield": Method(
         "Mean-field DCA",

@@ -6,12 +6,13 @@ a correlation fades along the tree.
 
 import numpy as np
 
+from phylocore.compute.cost import Cost, Size
 from phylocore.compute.onehot import OneHot, new_panel
 from phylocore.compute.work import SERIAL, Work
-from phylocore.dca.counts import count_profile
-from phylocore.dca.gaussian import fit_covariance
+from phylocore.dca.counts import count_profile, counting_cost
+from phylocore.dca.gaussian import fit_covariance, gaussian_cost
 from phylocore.dca.options import FitOptions
-from phylocore.dca.plm import fit_regressions
+from phylocore.dca.plm import fit_regressions, plm_cost
 from phylocore.dca.tree_effect import TreeEffect
 from phylocore.domain.arrays import Floats
 from phylocore.domain.potts import PottsModel
@@ -59,3 +60,16 @@ def fit_plm_on_tree(
     rows = WeightedSequences(data.alphabet, data.codes, tree_weights(tree, _PLM_WEIGHT_DECAY))
     effect = TreeEffect(tree, _EFFECT_DECAY, _EFFECT_SPREAD)
     return fit_regressions(rows, _PLM_PENALTY * options.regularisation, effect=effect, work=work)
+
+
+def gaussian_on_tree_cost(size: Size) -> Cost:
+    counting, inverting = counting_cost(size), gaussian_cost(size)
+    return Cost(
+        2 * counting.seconds + inverting.seconds,
+        inverting.memory + 6 * size.cells,
+        1500 * size.depth,
+    )
+
+
+def plm_on_tree_cost(size: Size) -> Cost:
+    return plm_cost(size, nodes=2 * size.depth)

@@ -36,11 +36,15 @@ def fit_plm(data: WeightedSequences, options: FitOptions, work: Work = SERIAL) -
     return fit_regressions(data, default_penalty(data.length) * options.regularisation, work=work)
 
 
-def plm_cost(size: Size) -> Cost:
-    panels = size.length / (LANES // size.letters)
-    rows = size.length * size.letters + 3 * size.depth  # of one panel, with a tree effect
-    seconds = panels * (4e-8 * size.cells + 1e-6 * rows)
-    return Cost(seconds, size.pair_table_bytes + 8 * size.cells, 4_500 * rows)
+def plm_cost(size: Size, nodes: int = 0) -> Cost:
+    """`nodes` are those of the tree, if there is a tree effect."""
+    panels, parameter_rows = (
+        size.length / (LANES // size.letters),
+        size.length * size.letters + nodes,
+    )
+    seconds = panels * (3e-8 * size.cells + 1e-6 * (size.depth + 2 * parameter_rows))
+    a_thread = 4 * LANES * (17 * parameter_rows + size.depth)
+    return Cost(seconds, size.pair_table_bytes + 6 * size.cells, a_thread)
 
 
 def fit_regressions(
@@ -219,10 +223,7 @@ def _softmax_residuals(
 
 @kernel
 def _add_estimate(panel: Floats, lane: int, site: int, fields: Floats, couplings: Floats) -> None:
-    """Move one site's regression to the zero-sum gauge and add half of it to the couplings.
-
-    Columns of `panel` already sum to zero over the site's letters, as the penalty makes them.
-    """
+    """Move one site's regression to the zero-sum gauge and add half of it to the couplings."""
     q = len(fields)
     length = len(panel) // q
     for other in range(length):
@@ -243,8 +244,8 @@ def _add_estimate(panel: Floats, lane: int, site: int, fields: Floats, couplings
                 mean += estimate[b, a] / q
             fields[a] += mean
             for b in range(q):
-                half = (estimate[b, a] - mean) / 2
-                if site < other:
-                    block[a, b] += half
-                else:
-                    block[b, a] += half
+                estimate[b, a] = (estimate[b, a] - mean) / 2
+        # Plain additions, so that it cannot matter which of the two estimates comes first.
+        for a in range(q):
+            for b in range(q):
+                block[a, b] += estimate[b, a] if site < other else estimate[a, b]

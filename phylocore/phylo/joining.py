@@ -1,8 +1,8 @@
 """Neighbour joining in O(M²), for when speed matters or no tree program is at hand.
 
-Instead of searching all pairs for each join, it walks from a node to its best partner until
-two nodes prefer each other (relaxed neighbour joining; Evans, Sheneman and Foster 2006).
-That still recovers a tree exactly from its path lengths.
+Instead of searching all pairs for each join, it remembers each node's best partner, takes the
+best of those, and walks on until two nodes prefer each other (fast neighbour joining; Elias
+and Lagergren 2005). That still recovers a tree exactly from its path lengths.
 """
 
 import numpy as np
@@ -109,41 +109,67 @@ def _look_up(table: Floats, shared: Ints, same: Ints, out: Floats) -> None:
 
 
 @kernel
+def _best_partner(row: Floats, sums: Floats, active: int, own: int) -> tuple[int, float]:
+    """By the neighbour-joining criterion, which is also returned."""
+    share, partner, lowest = 1 / max(active - 2, 1), own, np.inf
+    for k in range(active):
+        value = row[k] - share * sums[k]
+        if value < lowest and k != own:
+            partner, lowest = k, value
+    return partner, lowest - share * sums[own]
+
+
+@kernel
+def _next_pair(
+    distances: Floats, sums: Floats, active: int, partner: Ints, apart: Floats
+) -> tuple[int, int]:
+    share, i, best = 1 / max(active - 2, 1), 0, np.inf
+    for k in range(active):
+        value = apart[k] - share * (sums[k] + sums[partner[k]])
+        if value < best:
+            i, best = k, value
+    j = partner[i]
+    for _ in range(2):  # from either end of the pair
+        while True:
+            other, value = _best_partner(distances[i], sums, active, i)
+            if value > best - 1e-9:
+                break
+            i, j, best = other, i, value
+        i, j = j, i
+    return min(i, j), max(i, j)
+
+
+@kernel
 def _join(distances: Floats, sums: Floats, parent: Ints, length: Floats) -> None:
     count = len(distances)
-    node = np.arange(count)
-    i = 0
+    node, partner, apart = np.arange(count), np.empty(count, np.int64), np.empty(count)
+    for k in range(count):
+        partner[k] = _best_partner(distances[k], sums, count, k)[0]
+        apart[k] = distances[k, partner[k]]
     for active in range(count, 1, -1):
-        share = 1 / max(active - 2, 1)
-        j, best = i, np.inf
-        while True:
-            row, partner, lowest = distances[i], i, np.inf
-            for k in range(active):
-                value = row[k] - share * sums[k]
-                if value < lowest and k != i:
-                    partner, lowest = k, value
-            lowest -= share * sums[i]
-            if lowest > best - 1e-9:
-                break
-            i, j, best = partner, i, lowest
-        i, j, last = min(i, j), max(i, j), active - 1
-        between = distances[i, j]
-        to_i = min(max((between + share * (sums[i] - sums[j])) / 2, 0), max(between, 0))
-        joined = 2 * count - active
+        i, j = _next_pair(distances, sums, active, partner, apart)
+        between, last, joined = distances[i, j], active - 1, 2 * count - active
+        to_i = (between + (sums[i] - sums[j]) / max(active - 2, 1)) / 2
+        length[node[i]] = max(min(to_i, between), 0)
+        length[node[j]] = max(between - length[node[i]], 0)
         parent[node[i]] = parent[node[j]] = joined
-        length[node[i]], length[node[j]] = to_i, max(between - to_i, 0)
         sums[i] = 0
         for k in range(active):
             if k != i and k != j:
-                both = distances[i, k] + distances[j, k]
-                merged = np.float32((both - between) / 2)
-                sums[k] += merged - both
-                sums[i] += merged
-                distances[i, k] = merged
+                both = np.float64(distances[i, k]) + distances[j, k]
+                distances[i, k] = (both - between) / 2
+                sums[k] += distances[i, k] - both
+                sums[i] += distances[i, k]
+                if partner[k] == i or partner[k] == j:
+                    partner[k], apart[k] = i, distances[i, k]
+                elif partner[k] == last:
+                    partner[k] = j
         # The joined node takes row i, and the last row fills the hole at j.
         distances[last, i] = distances[i, last]
         for k in range(last):
             distances[j, k] = distances[last, k]
         for k in range(last):
             distances[k, i], distances[k, j] = distances[i, k], distances[j, k]
-        node[i], node[j], sums[j] = joined, node[last], sums[last]
+        node[j], sums[j], partner[j], apart[j] = node[last], sums[last], partner[last], apart[last]
+        node[i], partner[i] = joined, _best_partner(distances[i], sums, last, i)[0]
+        apart[i] = distances[i, partner[i]]

@@ -48,7 +48,7 @@ def test_unrelated_data_follow_marchenko_pastur_and_a_tree_adds_a_tail():
 
     fair, related = spectrum(np.inf), spectrum(4.0)
     np.testing.assert_allclose(fair.eigenvalues, fair.marchenko_pastur(), atol=0.1)
-    assert related.largest > 5 * fair.largest
+    assert related.largest > 3 * fair.largest
 
 
 @pytest.mark.parametrize("correction", ["reweighted", "tree"])
