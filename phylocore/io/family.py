@@ -49,14 +49,16 @@ def _load(inputs: Inputs, options: ReadOptions, notes: Notes) -> Family:
     file = read_alignment(inputs.alignment, asked_alphabet, notes)
     alphabet = file.alignment.alphabet
     chains = read_chains(inputs.structure, alphabet, notes) if inputs.structure else []
-    table = inputs.mutants and read_mutant_file(inputs.mutants, alphabet, options, notes)
+    table = read_mutant_file(inputs.mutants, alphabet, options, notes) if inputs.mutants else None
     whole, names, query = _whole_alignment(file, inputs, options, chains, table, notes)
     own_numbers, table_numbers = number_query(query, alphabet, options, table, chains, notes)
 
     rows, columns = filter_gaps(whole, query, options, file.name, notes)
-    tree = None
+    tree = structure = None
     if inputs.tree:
         tree, rows = _tree_on_rows(inputs.tree, names, rows, notes)
+    if inputs.structure:
+        structure = map_structure(chains, query, columns, inputs.structure.name, notes)
     codes = query.codes(alphabet)[columns]
     numbering = Numbering(
         column=columns + 1,
@@ -73,12 +75,11 @@ def _load(inputs: Inputs, options: ReadOptions, notes: Notes) -> Family:
         input_depth=whole.depth,
         input_length=whole.length,
         tree=tree,
-        structure=inputs.structure
-        and map_structure(chains, query, columns, inputs.structure.name, notes),
+        structure=structure,
         base_pairs=read_base_pairs(file, columns, notes),
-        mutants=table and table.placed(table_sites, alphabet, notes),
-        weights=inputs.weights and read_weights(inputs.weights, names, rows, notes),
-        truth=inputs.truth and _read_truth(inputs.truth, alphabet, numbering),
+        mutants=table.placed(table_sites, alphabet, notes) if table else None,
+        weights=read_weights(inputs.weights, names, rows, notes) if inputs.weights else None,
+        truth=_read_truth(inputs.truth, alphabet, numbering) if inputs.truth else None,
         notes=tuple(notes.lines),
         warnings=tuple(notes.warnings),
     )

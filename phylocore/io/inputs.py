@@ -18,7 +18,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Inputs:
-    """`partner` is an interacting protein's alignment; `truth` is the model behind simulated data."""
+    """`partner` is an interacting protein's alignment; `truth` is the model of simulated data."""
 
     alignment: Source
     tree: Source | None = None

@@ -70,7 +70,7 @@ def _match_mask(records: Records, is_mixed: bool, source_name: str, notes: Notes
         lower = ((characters >= ord("a")) & (characters <= ord("z"))).any(axis=0)
         upper = ((characters >= ord("A")) & (characters <= ord("Z"))).any(axis=0)
         if not (lower & upper).any():
-            return ~lower  # An A2M file whose dots were turned into dashes.
+            return np.asarray(~lower)  # An A2M file whose dots were turned into dashes.
         notes.add(f"Lower case in {source_name} does not mark inserts; it was read as upper case.")
     return np.ones(width, bool)
 

@@ -39,13 +39,13 @@ def parse_changes(text: str, alphabet: Alphabet) -> list[Change] | None:
     text = text.strip().upper()
     if _WILD_TYPE.fullmatch(text):
         return []
-    changes, at = [], 0
-    while found := _CHANGE.match(text, at):
-        old, new = (respelled(_ONE_LETTER.get(name, name), alphabet) for name in found.group(2, 4))
+    changes, end = [], 0
+    while found := _CHANGE.match(text, end):
+        old, new = (respelled(_ONE_LETTER.get(found[at], found[at]), alphabet) for at in (2, 4))
         chain = ord(found[1] or "A") - ord("A")
         changes.append(Change(chain, int(found[3]), old, old if new == "=" else new))
-        at = found.end()
-    return changes if changes and at == len(text) else None
+        end = found.end()
+    return changes if changes and end == len(text) else None
 
 
 def sites_of(numbering: Numbering) -> Sites:

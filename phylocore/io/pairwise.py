@@ -78,7 +78,7 @@ def align(first: str, second: str, aligner: Any) -> Pairing:
         return Pairing(partner, 0, 0.0)
     for (start, stop), (other_start, other_stop) in zip(*best.aligned, strict=True):
         partner[start:stop] = np.arange(other_start, other_stop)
-    identical = sum(at >= 0 and second[at] == letter for letter, at in zip(first, partner.tolist()))
+    identical = sum(first[i] == second[j] for i, j in enumerate(partner.tolist()) if j >= 0)
     return Pairing(partner, identical, best.score)
 
 

@@ -34,15 +34,16 @@ def number_query(
 
     The two differ only where the option or the header states numbers that the table does not use.
     """
-    own, in_table = [], []
+    own: list[Ints] = []
+    in_table: list[Ints] = []
     for index, (residues, header) in enumerate(zip(query.chains, query.headers, strict=True)):
         letters, span = residues.letters, _header_range(header)
         first, step = (span.start, span.step) if span else (1, 1)
         stated = "as in its header" if span and len(span) == len(letters) else ""
         if index == 0 and options.first_residue is not None:
             first, step, stated = options.first_residue, 1, "as asked"
-        counted = first + step * np.arange(len(letters))
-        fitted = table and _fit_table(table, index, letters, counted, alphabet, notes)
+        counted: Ints = first + step * np.arange(len(letters))
+        fitted = _fit_table(table, index, letters, counted, alphabet, notes) if table else None
         if stated:
             numbers, origin = counted, stated
         elif fitted is not None:
