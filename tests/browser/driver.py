@@ -1,0 +1,129 @@
+"""A server of our own on loopback, and visitors who use it through Chromium."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+ROOT = Path(__file__).parents[2]
+PATIENCE = 120_000  # ms; the first results wait for the compiler
+expect.set_options(timeout=PATIENCE)
+_FLAGS = [
+    "--enable-unsafe-swiftshader",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def launch(playwright):
+    """The browser named in CHROMIUM, else the one on PATH, else Playwright's own."""
+    found = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    return playwright.chromium.launch(executable_path=found, args=_FLAGS)
+
+
+class Server:
+    def __init__(self, folder, *arguments):
+        self.folder, self.arguments, self.port = Path(folder), arguments, free_port()
+        self.url, self.log = f"http://127.0.0.1:{self.port}", self.folder / "server.log"
+
+    def __enter__(self):
+        environment = os.environ | {
+            "PHYLOCORE_CACHE": str(self.folder / "cache"),
+            "PHYLOCORE_DATA": str(self.folder / "data"),
+            "PYTHONPATH": str(ROOT),
+            "STREAMLIT_SERVER_HEADLESS": "true",
+        }
+        command = [sys.executable, "-m", "phylocore", "app", *self.arguments, "--port", str(self.port)]
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(command, cwd=self.folder, env=environment, stdout=log, stderr=log)
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        for _ in range(600):
+            with contextlib.suppress(OSError), direct.open(f"{self.url}/_stcore/health"):
+                return self
+            time.sleep(0.1)
+        self.process.kill()
+        raise RuntimeError(self.log.read_text())
+
+    def __exit__(self, *error):
+        self.process.terminate()
+        self.process.wait()
+
+
+class Visitor:
+    """One person's browser, with cookies of its own."""
+
+    def __init__(self, browser, server, path="", **options):
+        self.server, self.requests = server, []
+        self.context = browser.new_context(**{"viewport": {"width": 1366, "height": 900}} | options)
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(PATIENCE)
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.main, self.sidebar = (self.page.get_by_test_id(part) for part in ("stMain", "stSidebar"))
+        self.open(path)
+
+    def open(self, path=""):
+        self.page.goto(f"{self.server.url}/{path}")
+        expect(self.sidebar.get_by_role("link", name="Export")).to_be_visible()
+        self.settle()
+
+    def settle(self):
+        """Wait until the page's script has finished."""
+        expect(self.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+        expect(self.main.locator('[data-stale="true"]')).to_have_count(0)
+
+    def go(self, title):
+        self.sidebar.get_by_role("link", name=title).click()
+        expect(self.main.get_by_role("heading", level=1)).to_have_text(title)
+        self.settle()
+
+    def click(self, label):
+        self.main.get_by_role("button", name=label).first.click()
+
+    def tab(self, label):
+        self.main.get_by_role("tab", name=label).click()
+
+    def sees(self, text):
+        expect(self.main.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+    def gets(self, text):
+        """Accept each offer to compute, until `text` appears."""
+        goal = self.main.get_by_text(text).filter(visible=True)
+        offer = self.main.locator('[class*="st-key-run-"] button').filter(visible=True)
+        for _ in range(6):
+            expect(goal.or_(offer).first).to_be_visible()
+            if goal.count():
+                break
+            offer.first.click()
+            expect(offer).to_have_count(0)
+        self.sees(text)
+        self.settle()
+
+    def upload(self, label, *paths):
+        box = self.main.get_by_test_id("stFileUploader").filter(has=self.page.get_by_text(label, exact=True))
+        box.locator("input[type=file]").set_input_files(paths)
+        expect(box.get_by_test_id("stFileChipName").first).to_be_visible()
+        expect(box.get_by_test_id("stFileChipIconSpinner")).to_have_count(0)
+        self.settle()
+
+    def download(self, label):
+        with self.page.expect_download() as started:
+            self.click(label)
+        return Path(started.value.path())
+
+    def has_plots(self, count):
+        expect(self.main.locator(".js-plotly-plot:visible")).to_have_count(count)
+        expect(self.page.get_by_test_id("stException")).to_have_count(0)
