@@ -7,7 +7,15 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks.common import data_option, family_folders, paired, print_table, read_contacts, read_family, write_figures
+from benchmarks.common import (
+    data_option,
+    family_folders,
+    paired,
+    print_table,
+    read_contacts,
+    read_family,
+    write_figures,
+)
 from phylocore.analysis.api import Analysis
 from phylocore.analysis.corrections import OnTree, Reweighted
 from phylocore.analysis.family_steps import FamilySteps
@@ -51,15 +59,31 @@ def recipes(analysis: Analysis, names: list[str], ablation: bool) -> dict[str, R
 
 @click.command(help=__doc__)
 @data_option
-@click.option("--corrections", default="naive,tree", show_default=True, help="Such as pair or pair/gaussian.")
-@click.option("--ablation", is_flag=True, help="Add tree without its parts, and its parts without a tree.")
+@click.option(
+    "--corrections", default="naive,tree", show_default=True, help="Such as pair or pair/gaussian."
+)
+@click.option(
+    "--ablation", is_flag=True, help="Add tree without its parts, and its parts without a tree."
+)
 @click.option("--rows", type=int, help="Keep only this many sequences of each family.")
 @click.option("--max-columns", type=int, help="Skip longer families.")
 @click.option("--cutoff", default=8.0, show_default=True, help="The distance of a contact, in Å.")
 @click.option("--tree-program", default="auto", show_default=True)
 @click.option("--each", is_flag=True, help="Print every family's result too.")
-@click.option("--figures", type=click.Path(path_type=Path), help="Write the PPV curves to this HTML file.")
-def main(data: Path, corrections: str, ablation: bool, rows: int | None, max_columns: int | None, cutoff: float, tree_program: str, each: bool, figures: Path | None) -> None:
+@click.option(
+    "--figures", type=click.Path(path_type=Path), help="Write the PPV curves to this HTML file."
+)
+def main(
+    data: Path,
+    corrections: str,
+    ablation: bool,
+    rows: int | None,
+    max_columns: int | None,
+    cutoff: float,
+    tree_program: str,
+    each: bool,
+    figures: Path | None,
+) -> None:
     results, seconds, curves = defaultdict(dict), defaultdict(list), {}
     for folder in family_folders(data):
         family = read_family(folder, rows)
@@ -67,35 +91,59 @@ def main(data: Path, corrections: str, ablation: bool, rows: int | None, max_col
             continue
         analysis = Analysis(family, Settings(tree_program=tree_program))
         chosen = recipes(analysis, corrections.split(","), ablation)
-        reference = None if family.mutants else read_contacts(folder, family.numbering.column, cutoff)
+        reference = (
+            None if family.mutants else read_contacts(folder, family.numbering.column, cutoff)
+        )
         for name, recipe in chosen.items():
             before = sum(analysis.runner.seconds.values())
             prediction = analysis.get(recipe.prediction)
             seconds[name].append(sum(analysis.runner.seconds.values()) - before)
             assert np.isfinite(prediction.scores).all()
             if family.mutants:
-                energies = prediction.mutant_energies(family.mutants.mutants, analysis.get(recipe.model))
+                energies = prediction.mutant_energies(
+                    family.mutants.mutants, analysis.get(recipe.model)
+                )
                 results[name][folder.name] = [spearman(-energies, family.mutants.fitness)]
             else:
                 counts = (int(share * family.input_length) for share in (0.5, 1, 2))
-                results[name][folder.name] = [precision(prediction.scores, reference, count) for count in counts]
+                results[name][folder.name] = [
+                    precision(prediction.scores, reference, count) for count in counts
+                ]
         if figures and reference:
-            scores = {recipe.name: analysis.get(recipe.scores) for recipe in list(chosen.values())[::-1]}
+            scores = {
+                recipe.name: analysis.get(recipe.scores) for recipe in list(chosen.values())[::-1]
+            }
             curves[folder.name] = ppv_figure(scores, reference)
 
     tables = {name: np.array(list(found.values())) for name, found in results.items()}
     titles = ["Spearman"] if tables[BASELINE].shape[1] == 1 else ["L/2", "L", "2L"]
-    click.echo(f"{len(tables[BASELINE])} families. Gains are mean ± s.e. (wins:losses) over {BASELINE}.\n")
+    click.echo(
+        f"{len(tables[BASELINE])} families. Gains are mean ± s.e. (wins:losses) over {BASELINE}.\n"
+    )
     print_table(
         ["", *titles, *(f"gain at {title}" for title in titles), "seconds"],
-        ([name, *table.mean(axis=0), *map(paired, table.T, tables[BASELINE].T), f"{np.mean(seconds[name]):.1f}"] for name, table in tables.items()),
+        (
+            [
+                name,
+                *table.mean(axis=0),
+                *map(paired, table.T, tables[BASELINE].T),
+                f"{np.mean(seconds[name]):.1f}",
+            ]
+            for name, table in tables.items()
+        ),
     )
     if ablation:
         own, rival = tables["tree"].T, tables["reweighted + consensus + neighbours"].T
         print_table(["", *titles], [["what the tree itself adds", *map(paired, own, rival)]])
     if each:
         middle = len(titles) // 2
-        print_table([titles[middle], *results], ([folder, *(found[folder][middle] for found in results.values())] for folder in results[BASELINE]))
+        print_table(
+            [titles[middle], *results],
+            (
+                [folder, *(found[folder][middle] for found in results.values())]
+                for folder in results[BASELINE]
+            ),
+        )
     if figures:
         write_figures(figures, curves)
 

@@ -35,10 +35,17 @@ def family_folders(data: Path) -> list[Path]:
 def read_family(folder: Path, rows: int | None = None) -> Family:
     """With default filters and, if `rows` is given, the first row and a random few others."""
     mutants = folder / "mutants.csv"
-    family = load_family(Inputs(Source.of(folder / "alignment.fasta"), mutants=Source.of(mutants) if mutants.exists() else None))
+    family = load_family(
+        Inputs(
+            Source.of(folder / "alignment.fasta"),
+            mutants=Source.of(mutants) if mutants.exists() else None,
+        )
+    )
     if rows:
         others = 1 + np.random.default_rng(0).permutation(family.alignment.depth - 1)
-        family = replace(family, alignment=family.alignment.take_rows(np.append(0, others[: rows - 1])))
+        family = replace(
+            family, alignment=family.alignment.take_rows(np.append(0, others[: rows - 1]))
+        )
     return family
 
 

@@ -19,8 +19,14 @@ COLUMNS = 4
 
 def compare(folder: Path) -> list[object]:
     analysis = Analysis(read_family(folder))
-    recipe, tree, size = PaperPair(analysis.steps), analysis.get(analysis.steps.clock), analysis.steps.size
-    codes = analysis.family.alignment.take_columns(np.linspace(2, size.length - 3, COLUMNS).astype(int)).codes
+    recipe, tree, size = (
+        PaperPair(analysis.steps),
+        analysis.get(analysis.steps.clock),
+        analysis.steps.size,
+    )
+    codes = analysis.family.alignment.take_columns(
+        np.linspace(2, size.length - 3, COLUMNS).astype(int)
+    ).codes
     sites, prior = fit_sites(codes, size.letters, tree), recipe.pseudocount
     solvers = [
         lambda: fit_pairs(codes, tree, sites, pseudocount=prior, steps=recipe.em_steps),
@@ -34,16 +40,33 @@ def compare(folder: Path) -> list[object]:
         seconds.append((time.perf_counter() - started) / len(tables))
         for table, i, j in zip(tables, *np.triu_indices(COLUMNS, 1), strict=True):
             likelihood.select(i, j)
-            objectives.append(likelihood.log_likelihood(table) + prior * sites.omega[i] @ np.log(table) @ sites.omega[j])
+            objectives.append(
+                likelihood.log_likelihood(table)
+                + prior * sites.omega[i] @ np.log(table) @ sites.omega[j]
+            )
     lead = np.subtract(*np.reshape(objectives, (2, -1)))
-    return [folder.name, f"{1000 * seconds[0]:.1f}", f"{1000 * seconds[1]:.0f}", f"{seconds[1] / seconds[0]:.0f}×", lead.mean(), lead.min()]
+    return [
+        folder.name,
+        f"{1000 * seconds[0]:.1f}",
+        f"{1000 * seconds[1]:.0f}",
+        f"{seconds[1] / seconds[0]:.0f}×",
+        lead.mean(),
+        lead.min(),
+    ]
 
 
 @click.command(help=__doc__)
 @data_option
 @click.option("--families", default=3, show_default=True)
 def main(data: Path, families: int) -> None:
-    header = ["family", "EM, ms a pair", "search, ms a pair", "ratio", "EM's mean lead in log-likelihood", "least lead"]
+    header = [
+        "family",
+        "EM, ms a pair",
+        "search, ms a pair",
+        "ratio",
+        "EM's mean lead in log-likelihood",
+        "least lead",
+    ]
     print_table(header, map(compare, family_folders(data)[:families]))
 
 

@@ -16,26 +16,47 @@ from phylocore.workflows.toy_study import repetition_steps
 
 
 @click.command(help=__doc__)
-@click.option("--repetitions", default=30, show_default=True, help="At each branch length; three share a model.")
+@click.option(
+    "--repetitions",
+    default=30,
+    show_default=True,
+    help="At each branch length; three share a model.",
+)
 @click.option("--seed", default=0, show_default=True)
-@click.option("--figures", type=click.Path(path_type=Path), default="toy_study.html", show_default=True)
+@click.option(
+    "--figures", type=click.Path(path_type=Path), default="toy_study.html", show_default=True
+)
 def main(repetitions: int, seed: int, figures: Path) -> None:
     plots = {}
     for mutations in (3.0, 5.0, float("inf")):
         design = Simulation(mutations_per_branch=mutations, model_seed=seed, seed=seed)
-        runs = Work(available_threads()).map(Runner(threads=1).get, repetition_steps(design, repetitions))
+        runs = Work(available_threads()).map(
+            Runner(threads=1).get, repetition_steps(design, repetitions)
+        )
         label = f"μLΔt = {mutations:g}"
         click.echo(f"{label}: means of {repetitions} repetitions\n")
         print_table(
             ["", *runs[0].outcomes],
-            ([re.sub("</?sub>", "", title), *(f"{values.mean():.2f}" for values in values_of(runs, measure).values())] for measure, title in MEASURES.items()),
+            (
+                [
+                    re.sub("</?sub>", "", title),
+                    *(f"{values.mean():.2f}" for values in values_of(runs, measure).values()),
+                ]
+                for measure, title in MEASURES.items()
+            ),
         )
         if mutations == 3:
             print_table(["claim", "measured", "target", "met"], targets(runs))
-        plots |= {f"{label}: {title}": study.distribution_figure(runs, measure) for measure, title in MEASURES.items()}
+        plots |= {
+            f"{label}: {title}": study.distribution_figure(runs, measure)
+            for measure, title in MEASURES.items()
+        }
         plots[f"{label}: PPV"] = study.mean_ppv_figure(runs)
         plots[f"{label}: the fit of μ"] = rate_figure(runs[0].rate)
-        plots |= {f"{label}: {kind} mutants by distance": study.distance_figure(runs, kind) for kind in ("profile", "dca")}
+        plots |= {
+            f"{label}: {kind} mutants by distance": study.distance_figure(runs, kind)
+            for kind in ("profile", "dca")
+        }
     write_figures(figures, plots)
 
 

@@ -13,7 +13,7 @@ from phylocore.analysis.settings import check_choice
 from phylocore.analysis.step import Step
 from phylocore.domain.errors import InputError
 from phylocore.evaluate.contacts import ranked_pairs
-from phylocore.io import contact_lists, models, viewer_scripts
+from phylocore.io import contacts, models, viewers
 from phylocore.io.fasta import format_numbered_fasta
 from phylocore.io.weights import format_weights
 
@@ -64,17 +64,18 @@ def _frequencies(analysis: Analysis, stream: BinaryIO, data: Any) -> None:
 
 
 def _listing(format_pairs: Callable[..., str]) -> Callable[..., str]:
-    return lambda analysis, stream, scores: format_pairs(scores, analysis.family)
+    return lambda analysis, stream, scores: format_pairs(scores, analysis.family.numbering)
+
+
+def _ccmpred(analysis: Analysis, stream: BinaryIO, scores: Any) -> str:
+    return contacts.format_ccmpred(scores, analysis.family.numbering, analysis.family.input_length)
 
 
 def _script(format_script: Callable[..., str]) -> Callable[..., str]:
     def make(analysis: Analysis, stream: BinaryIO, scores: Any) -> str:
-        structure, reference = analysis.family.structure, analysis.reference
-        assert structure and reference
-        mapped = analysis.counted & np.outer(structure.mapped, structure.mapped)
-        i, j = (columns[: analysis.top_count] for columns in ranked_pairs(scores, mapped))
-        touch = (reference.contact | reference.between_copies)[i, j]
-        return format_script(structure, analysis.steps.alphabet, i, j, touch)
+        pairs = np.column_stack(ranked_pairs(scores, analysis.counted))[: analysis.top_count]
+        structure, cutoff = analysis.family.structure, analysis.settings.contact_cutoff
+        return format_script(pairs, structure, analysis.steps.alphabet, cutoff=cutoff)
 
     return make
 
@@ -94,32 +95,32 @@ EXPORTS = {
         "Contacts, as EVcouplings' CSV",
         "couplings_{}.csv",
         ("scores",),
-        _listing(contact_lists.format_evcouplings),
+        _listing(contacts.format_evcouplings),
     ),
     "ccmpred": Export(
         "Contacts, as CCMpred's matrix",
         "contacts_{}.mat",
         ("scores",),
-        _listing(contact_lists.format_ccmpred),
+        _ccmpred,
     ),
     "casp": Export(
         "Contacts, in CASP RR format",
         "contacts_{}.rr",
         ("scores",),
-        _listing(contact_lists.format_casp),
+        _listing(contacts.format_casp_rr),
     ),
     "pymol": Export(
         "PyMOL script",
         "contacts_{}.pml",
         ("scores",),
-        _script(viewer_scripts.format_pymol),
+        _script(viewers.format_pymol),
         needs_structure=True,
     ),
     "chimerax": Export(
         "ChimeraX script",
         "contacts_{}.cxc",
         ("scores",),
-        _script(viewer_scripts.format_chimerax),
+        _script(viewers.format_chimerax),
         needs_structure=True,
     ),
     "weights": Export(

@@ -47,9 +47,19 @@ class Server:
             "PYTHONPATH": str(ROOT),
             "STREAMLIT_SERVER_HEADLESS": "true",
         }
-        command = [sys.executable, "-m", "phylocore", "app", *self.arguments, "--port", str(self.port)]
+        command = [
+            sys.executable,
+            "-m",
+            "phylocore",
+            "app",
+            *self.arguments,
+            "--port",
+            str(self.port),
+        ]
         with self.log.open("a") as log:
-            self.process = subprocess.Popen(command, cwd=self.folder, env=environment, stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                command, cwd=self.folder, env=environment, stdout=log, stderr=log
+            )
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         for _ in range(600):
             with contextlib.suppress(OSError), direct.open(f"{self.url}/_stcore/health"):
@@ -72,7 +82,9 @@ class Visitor:
         self.page = self.context.new_page()
         self.page.set_default_timeout(PATIENCE)
         self.page.on("request", lambda request: self.requests.append(request.url))
-        self.main, self.sidebar = (self.page.get_by_test_id(part) for part in ("stMain", "stSidebar"))
+        self.main, self.sidebar = (
+            self.page.get_by_test_id(part) for part in ("stMain", "stSidebar")
+        )
         self.open(path)
 
     def open(self, path=""):
@@ -82,7 +94,9 @@ class Visitor:
 
     def settle(self):
         """Wait until the page's script has finished."""
-        expect(self.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+        expect(self.page.get_by_test_id("stApp")).to_have_attribute(
+            "data-test-script-state", "notRunning"
+        )
         expect(self.main.locator('[data-stale="true"]')).to_have_count(0)
 
     def go(self, title):
@@ -113,7 +127,9 @@ class Visitor:
         self.settle()
 
     def upload(self, label, *paths):
-        box = self.main.get_by_test_id("stFileUploader").filter(has=self.page.get_by_text(label, exact=True))
+        box = self.main.get_by_test_id("stFileUploader").filter(
+            has=self.page.get_by_text(label, exact=True)
+        )
         box.locator("input[type=file]").set_input_files(paths)
         expect(box.get_by_test_id("stFileChipName").first).to_be_visible()
         expect(box.get_by_test_id("stFileChipIconSpinner")).to_have_count(0)
