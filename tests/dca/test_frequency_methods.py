@@ -96,7 +96,7 @@ def test_mean_field_matches_the_textbook_formula():
 
 
 def test_a_cluster_is_solved_to_its_penalised_optimum():
-    """At the optimum the data's pair frequencies exceed the model's by 2γJ."""
+    """At the optimum the data's pair frequencies exceed the model's by 2·penalty·J."""
     truth, penalty = random_model(3, 3, strength=0.3), 0.01
     data = exact_frequencies(truth)
     _, parameters = exact_solution(group_rare_letters(data)[1], penalty)
