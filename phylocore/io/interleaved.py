@@ -8,6 +8,9 @@ from phylocore.domain.errors import InputError
 from phylocore.io.notes import Notes
 from phylocore.io.records import Records
 
+# PAML and PHYLIP allow a count and some trees to follow the sequences.
+_APPENDED_TREES = re.compile(r"\n(?:[ 0-9]+\n+)?\(")
+
 
 def parse_stockholm(text: str, source_name: str, notes: Notes) -> Records:
     first, *rest = re.split(r"\n[ \t]*//", text)
@@ -55,7 +58,8 @@ def _join_blocks(lines: Iterable[list[str]]) -> tuple[list[str], list[str]]:
 
 def parse_phylip(text: str, source_name: str, notes: Notes) -> Records:
     """The file does not state its dialect, so take the one that gives the stated size."""
-    size, *lines = (line for line in text.split("\n") if line.strip())
+    matrix = _APPENDED_TREES.split(text, 1)[0]
+    size, *lines = (line for line in matrix.split("\n") if line.strip())
     depth, length = map(int, size.split()[:2])
     repeats = [at for at, line in enumerate(lines) if line.split() == size.split()]
     if repeats:

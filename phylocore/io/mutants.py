@@ -41,7 +41,7 @@ def parse_changes(text: str, alphabet: Alphabet) -> list[Change] | None:
         return []
     changes, end = [], 0
     while found := _CHANGE.match(text, end):
-        old, new = (respelled(_ONE_LETTER.get(found[at], found[at]), alphabet) for at in (2, 4))
+        old, new = (respelled(_ONE_LETTER.get(found[at]) or found[at], alphabet) for at in (2, 4))
         chain = ord(found[1] or "A") - ord("A")
         changes.append(Change(chain, int(found[3]), old, old if new == "=" else new))
         end = found.end()

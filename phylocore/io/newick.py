@@ -13,7 +13,7 @@ from phylocore.io.notes import shortened
 
 QUOTED = r"'(?:[^'\n]|'')*+'"
 _TOKEN = re.compile(
-    rf"(?P<comment>\[[^\]]*\])|(?P<word>{QUOTED}|\"[^\"\n]*\"|[^\s(),:;\[\]'][^\n(),:;\[\]]*)|\S"
+    rf"(?P<comment>\[[^\]]*\])|(?P<word>{QUOTED}|\"[^\"\n]*\"|[^\s(),:;\[\]'][^(),:;\[\]]*)|\S"
 )
 _PLAIN_NAME = re.compile(r"[\w.|/+@#-]+")
 # What may come just before each mark; "label" and "length" are the two kinds of word.
@@ -37,6 +37,7 @@ def parse_newick(text: str, source_name: str) -> tuple[Tree, list[str]]:
         kind = token[0]
         if token.lastgroup == "comment":
             continue
+        word = kind.replace("\n", "").rstrip()  # Some programs wrap lines in mid-word.
         if token.lastgroup == "word":
             kind = "length" if previous == ":" else "label"
         is_misplaced = kind in (",", ")", ";") and (node == 0) != (kind == ";")
@@ -51,9 +52,9 @@ def parse_newick(text: str, source_name: str) -> tuple[Tree, list[str]]:
         elif kind == ")":
             node = parent[node]
         elif kind == "label":
-            labels[node] = unquoted(token[0].rstrip())
+            labels[node] = unquoted(word)
         elif kind == "length":
-            length[node] = branch_length(token[0], source_name)
+            length[node] = branch_length(word, source_name)
         elif kind == ";":
             break
         previous = kind

@@ -16,7 +16,7 @@ from phylocore.io.query import Query
 from phylocore.io.records import first_word
 from phylocore.io.structures import Chain
 
-_RANGE = re.compile(r"/([0-9]{1,12})-([0-9]{1,12})$")
+_RANGE = re.compile(r"/([0-9]{1,9})-([0-9]{1,9})$")
 _BY_COUNTING = "by counting its letters"
 _SAME_PROTEIN = 0.9
 _WIDEST_TABLE = 20_000
