@@ -65,7 +65,7 @@ class RowNames:
             taken = set(row_of_label)
             free_labels = [label for label in free_labels if row_of_label[label] < 0]
             free_rows = [row for row in free_rows if row not in taken]
-        return np.array(row_of_label), [labels[at] for at in free_labels if at in contested]
+        return np.array(row_of_label, int), [labels[at] for at in free_labels if at in contested]
 
     def _spellings(self) -> list[tuple[Sequence[str], Callable[[str], str]]]:
         return [

@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from io import StringIO
@@ -21,7 +22,8 @@ from phylocore.io.text import read_text
 _DELIMITERS = "\t;,| "
 _NUMBER = re.compile(r"[+-]?(?:[0-9][0-9.,]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9][0-9]{{0,2}}(\{mark}[0-9]{{3}})+") for mark in ".,"}
-_TIDY_NUMBER = str.maketrans("−–", "--", " '’%\u00a0\u202f")
+_TIDY_NUMBER = str.maketrans("−–", "--", " '’%")
+_LEDGER_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 
 
 def read_rows(source: Source) -> tuple[list[list[str]], str]:
@@ -54,13 +56,20 @@ def _regular_rows(text: str, delimiter: str) -> int:
     return max(split.values()) if split.total() > len(widths) / 2 else 0
 
 
+def _tidied(cell: str) -> str:
+    """Without the ways in which spreadsheets dress a number, such as (1.5) for −1.5."""
+    text = unicodedata.normalize("NFKC", cell).translate(_TIDY_NUMBER)
+    negative = _LEDGER_NEGATIVE.fullmatch(text)
+    return f"-{negative[1] or negative[2]}" if negative else text
+
+
 def looks_numeric(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell.translate(_TIDY_NUMBER)))
+    return bool(_NUMBER.fullmatch(_tidied(cell)))
 
 
 def parse_numbers(cells: Sequence[str], delimiter: str, source_name: str) -> Floats:
     """One column's numbers, NaN for anything else. The column as a whole shows its decimal mark."""
-    texts = [cell.translate(_TIDY_NUMBER) if looks_numeric(cell) else "" for cell in cells]
+    texts = [_tidied(cell) if looks_numeric(cell) else "" for cell in cells]
     marks = {_decimal_mark(text): text for text in texts if "," in text or "." in text}
     unsure = marks.pop("", "")
     if len(marks) > 1 or ("," in unsure and not marks and delimiter != ";"):

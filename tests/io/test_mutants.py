@@ -17,7 +17,7 @@ K2A, DOUBLE = Mutant((1,), (1,)), Mutant((2, 3), (2, 3))
         '# a comment\npos,mutant,effect\n2,K2A,-1.5\n3,"T3C,A4D",0.25\n5,Y5A,NA\n',
         "\ufeffMy scan;\r\n;\r\nmutant;value\r\nK2A;−1,5\r\nT3C,A4D;0,25\r\nY5A;\r\n;\r\n",
         "p.Lys2Ala\t-1.5\nt3c a4d\t2.5e-1\nY5A\t\n",
-        "mutant,score\nK102A,-1.5\nT103C:A104D,0.25\nY105A,\n",
+        "mutant,score\nK102A,(1.5)\nT103C:A104D,0.25\nY105A,\n",
     ],
 )
 def test_every_spelling_gives_the_same_table(load, table):

@@ -1,0 +1,135 @@
+"""Load exports with the other tools' own readers, and compare the numbers.
+
+    python -m benchmarks.validate_exports ALIGNMENT STRUCTURE [CHECK ...]
+
+Needs evcouplings, adabmDCA and conkit to be importable, and pymol on PATH. The model is
+random, so that a transposed or misplaced block cannot go unnoticed.
+"""
+
+import argparse
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from phylocore.domain.arrays import pair_count, square, upper
+from phylocore.domain.potts import PottsModel
+from phylocore.domain.training import Frequencies, independent_pairs
+from phylocore.io import contacts, models, viewers
+from phylocore.io.family import load_family
+from phylocore.io.inputs import Inputs, Source
+
+TOLERANCE = 1e-3
+MEASURE_DASHES = """
+python
+import math
+for name in cmd.get_names_of_type("object:measurement"):
+    ends = cmd.get_session(name, 1)["names"][0][5][2][0][1]
+    for at in range(0, len(ends), 6):
+        print("dash", math.dist(ends[at : at + 3], ends[at + 3 : at + 6]))
+python end
+"""
+
+
+def random_model(family):
+    length, alphabet = family.alignment.length, family.alignment.alphabet
+    random, q = np.random.default_rng(0), alphabet.size
+    couplings = random.normal(0, 0.1, (pair_count(length), q, q)).astype(np.float32)
+    return PottsModel(alphabet, random.normal(size=(length, q)), couplings)
+
+
+def random_scores(family):
+    length = family.alignment.length
+    return square(np.random.default_rng(0).normal(size=pair_count(length)), length)
+
+
+def check_plmc(family, inputs, path):
+    from evcouplings.couplings.model import CouplingsModel
+
+    model = random_model(family)
+    sites = np.full(model.fields.shape, 1 / model.alphabet.size)
+    frequencies = Frequencies(model.alphabet, 100.0, sites, independent_pairs(sites))
+    with path.open("wb") as stream:
+        models.write_plmc(stream, model, family.numbering, frequencies)
+    theirs, numbers = CouplingsModel(str(path)), models.single_numbers(family.numbering)
+    energies = [[-theirs.smm(at, letter) for letter in model.alphabet.letters] for at in numbers]
+    return energies, model.single_mutant_energies(family.query)
+
+
+def check_adabmdca(family, inputs, path):
+    import torch
+    from adabmDCA.io import load_params
+    from adabmDCA.statmech import compute_energy
+
+    model, codes = random_model(family), family.alignment.codes[:100]
+    with path.open("wb") as stream:
+        models.write_adabmdca(stream, model)
+    theirs = load_params(
+        str(path), tokens=model.alphabet.letters, device=torch.device("cpu"), dtype=torch.float64
+    )
+    one_hot = torch.from_numpy(np.eye(model.alphabet.size)[codes])
+    return compute_energy(one_hot, theirs).numpy(), model.energies(codes)
+
+
+def conkit_scores(path, kind, numbers):
+    """ConKit's score for each pair of these positions."""
+    import conkit.io
+
+    found = {contact.id: contact.raw_score for contact in conkit.io.read(str(path), kind).top_map}
+    pairs = np.transpose(np.triu_indices(len(numbers), 1))
+    return [found[numbers[i], numbers[j]] for i, j in pairs]
+
+
+def check_ccmpred(family, inputs, path):
+    scores = random_scores(family)
+    path.write_text(contacts.format_ccmpred(scores, family.numbering, family.input_length))
+    ours = upper(scores)
+    return conkit_scores(path, "ccmpred", family.numbering.column), ours - ours.min()
+
+
+def check_casp(family, inputs, path):
+    scores, known = random_scores(family), family.numbering.has_residue
+    path.write_text(contacts.format_casp_rr(scores, family.numbering))
+    ours, numbers = upper(scores[np.ix_(known, known)]), models.single_numbers(family.numbering)
+    return conkit_scores(path, "casprr", numbers[known]), (ours - ours.min()) / np.ptp(ours)
+
+
+def check_pymol(family, inputs, path):
+    structure, script = family.structure, path.with_suffix(".pml")
+    mapped = np.flatnonzero(structure.mapped)
+    i, j = mapped[:-4], mapped[4:]
+    text = viewers.format_pymol(np.column_stack([i, j]), structure, family.alignment.alphabet)
+    script.write_text(text + MEASURE_DASHES)
+    command = ["pymol", "-cq", inputs.structure.path.resolve(), script]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    drawn = [float(line.split()[1]) for line in lines if line.startswith("dash ")]
+    return sorted(drawn), sorted(np.linalg.norm(structure.trace[i] - structure.trace[j], axis=1))
+
+
+CHECKS = {
+    "plmc": check_plmc,
+    "adabmdca": check_adabmdca,
+    "ccmpred": check_ccmpred,
+    "casp": check_casp,
+    "pymol": check_pymol,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("alignment", type=Source.of)
+    parser.add_argument("structure", type=Source.of)
+    parser.add_argument("checks", nargs="*", help=f"any of {', '.join(CHECKS)}; all by default")
+    arguments = parser.parse_args()
+    inputs = Inputs(arguments.alignment, structure=arguments.structure)
+    family = load_family(inputs)
+    for name in arguments.checks or CHECKS:
+        with TemporaryDirectory() as folder:
+            theirs, ours = map(np.array, CHECKS[name](family, inputs, Path(folder, name)))
+        np.testing.assert_allclose(theirs, ours, atol=TOLERANCE)
+        print(f"{name}: {ours.size:,} values agree to {np.abs(theirs - ours).max():.1e}")
+
+
+if __name__ == "__main__":
+    main()
