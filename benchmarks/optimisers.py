@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from benchmarks.common import data_option, family_folders, print_table, read_family
 from phylocore.analysis.api import Analysis
@@ -67,7 +68,8 @@ def main(data: Path, families: int) -> None:
         "EM's mean lead in log-likelihood",
         "least lead",
     ]
-    print_table(header, map(compare, family_folders(data)[:families]))
+    with threadpool_limits(1):
+        print_table(header, map(compare, family_folders(data)[:families]))
 
 
 if __name__ == "__main__":

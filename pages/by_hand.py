@@ -29,7 +29,7 @@ with shell.page("by_hand", needs_family=False):
                 or letter
                 for leaf, letter in enumerate("AAAAABBB", 1)
             )
-        left, right = st.columns(2, gap="large")
+        left, right = st.columns([3, 2], gap="large")
         mu = left.select_slider(
             "Mutation rate μ",
             (0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
@@ -47,7 +47,7 @@ with shell.page("by_hand", needs_family=False):
         pruned = prune_column(column, mu, omega)
         with headline:
             display.finding(
-                f"Counting makes the frequency of A {pruned.counted:.2f}. On the tree, the likeliest is {pruned.corrected:.2f}."
+                f"Counting gives A a frequency of {pruned.counted:.2f}. On the tree, the likeliest is {pruned.corrected:.2f}."
             )
         with left:
             display.chart(pruned_tree_figure(pruned), "pruning")

@@ -55,7 +55,13 @@ with shell.page("compare") as session:
                 + (f": {analysis.precision(name, count):.0%} hits" if reference else "")
             )
             figure = contacts.contact_map(
-                family, name, scores[name], analysis.counted, reference, count=count
+                family,
+                name,
+                scores[name],
+                analysis.counted,
+                reference,
+                count=count,
+                height=400 if len(columns) == 3 else 520,
             )
             display.chart(figure, f"contact map {name}")
 

@@ -19,7 +19,11 @@ with shell.page("landscape") as session:
         "reproduces the family, or score sequences of your own. Boltzmann learning, under Expert "
         "settings, samples most faithfully."
     )
-    name = controls.one_correction(session, "Whose model to use.")
+    name = controls.one_correction(
+        session,
+        "Whose model to use. The couplings of `tree` are too strong to sample well.",
+        "reweighted",
+    )
     recipe = analysis.recipe(name)
     work.need(session, "Fit the model", [recipe.model, recipe.prediction])
     drawn, own, other = st.tabs(
@@ -30,7 +34,7 @@ with shell.page("landscape") as session:
         count = st.select_slider(
             "Sequences",
             (250, 500, 1000, 2000, 5000),
-            1000,
+            500,
             help="More give cleaner statistics, and take longer.",
         )
         steps = [recipe.samples(count), recipe.frequency_sample, *recipe.sample_statistics(count)]

@@ -1,7 +1,9 @@
 """Small trees and families that many tests share."""
 
 import functools
+import socket
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -12,6 +14,8 @@ from phylocore.domain.numbering import Numbering
 from phylocore.domain.tree import Tree
 from phylocore.simulate.design import Simulation
 from phylocore.simulate.family import simulate
+
+ROOT = Path(__file__).parents[1]
 
 
 def random_tree(leaves, seed=0, scale=0.3):
@@ -81,3 +85,9 @@ def write_fasta(path, family):
     rows = zip(alignment.names, map(alignment.alphabet.decode, alignment.codes), strict=True)
     path.write_text("".join(f">{name}\n{row}\n" for name, row in rows))
     return path
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]

@@ -104,7 +104,7 @@ class Site(AnnealingRecipe):
 class PaperPair(AnnealingRecipe):
     name = "pair-paper"
     summary = "The paper's correction of each pair's frequencies, exactly as published."
-    em_steps = 4
+    em_steps = 50
 
     @cached_property
     def clock(self) -> Step[Tree]:
@@ -148,7 +148,7 @@ class PaperPair(AnnealingRecipe):
 
 class Pair(PaperPair):
     """On real proteins the paper's correction removes too much, and does better if it takes
-    relatives for less alike than the fitted μ says. EM then converges in fewer steps, too."""
+    relatives for less alike than the fitted μ says. Two EM steps then rank as well as many."""
 
     name = "pair"
     summary = "The paper's correction of each pair's frequencies, made milder on proteins."

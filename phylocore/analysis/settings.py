@@ -38,7 +38,7 @@ class Settings:
     mu: the mutation rate per unit of branch length, in place of the fitted one.
     tree_search, tree_program: how a tree is inferred when none is given.
     solver: EM, or the paper's far slower stochastic search.
-    pair_steps: EM steps of the pair correction; 1 is the quick preview.
+    pair_steps: the most EM steps of the pair correction; 1 is the quick preview.
     pair_rows: the size of a subsample on which to correct pairs.
     null_runs: simulated families behind the noise floor.
     seed: for annealing, sampling and the noise floor.

@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when they run, so that help is instant."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -31,6 +33,9 @@ for command in (
 def main() -> None:
     # Steps hold BLAS to one thread anyway; this saves it starting the others.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing numba makes many lasting objects, which the collector would scan again and again.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         phylocore()
     except (PhylocoreError, MemoryError) as error:

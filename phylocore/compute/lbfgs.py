@@ -12,7 +12,9 @@ from phylocore.compute.kernel import kernel
 from phylocore.compute.vectors import aligned_zeros
 
 Array = np.ndarray[Any, Any]
-_HISTORY = 4
+# Each remembered step is two more vectors to stream from memory, and a fourth saves too little.
+_HISTORY = 3
+_FIRST_STEP = 0.2
 _MAX_EVALUATIONS = 1000
 
 
@@ -54,9 +56,6 @@ def minimise(objective: Callable[[Array, Array], float], start: Array, tolerance
         x, gradient, trial, trial_gradient = trial, trial_gradient, x, gradient
         value, taken, length = trial_value, taken + 1, 0.0
     return x
-
-
-_FIRST_STEP = 0.2
 
 
 @kernel

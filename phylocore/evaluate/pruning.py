@@ -11,7 +11,7 @@ from phylocore.phylo.sites import SiteLikelihood
 
 LETTERS = "AB"
 # Five close relatives, and three sequences with a long history of their own.
-_TREE = "((((1:1,2:1):1,(3:1,4:1):1):1,5:3):9,((6:8,7:8):2,8:10):2);"
+_TREE = "((((1:1.5,2:1.5):1.5,(3:1.5,4:1.5):1.5):1.5,5:4.5):9.5,((6:9,7:9):2.5,8:11.5):2.5);"
 LEAVES = 8
 
 

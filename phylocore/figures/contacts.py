@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from phylocore.domain.arrays import Floats, Mask
+from phylocore.domain.arrays import Floats, Ints, Mask
 from phylocore.domain.family import Family
 from phylocore.evaluate.contacts import Reference, ppv_curve, ranked_pairs
 from phylocore.evaluate.noise import NoiseFloor
@@ -17,6 +17,7 @@ from phylocore.figures.style import (
     FAINT,
     GREY,
     GUIDE,
+    SELECTED,
     figure,
     line,
     pair_labels,
@@ -29,7 +30,7 @@ from phylocore.figures.style import (
 def ppv_figure(scores: Mapping[str, Floats], reference: Reference) -> go.Figure:
     shown = min(
         3 * len(reference.contact),
-        max(2 * int((reference.contact & reference.judged).sum()) // 2, 10),
+        max(int((reference.contact & reference.judged).sum()), 10),
     )
     curves = {name: ppv_curve(matrix, reference)[:shown] for name, matrix in scores.items()}
     hover = "top %{x}: %{y:.0%}"
@@ -56,82 +57,66 @@ def contact_map(
     count: int,
     floor: NoiseFloor | None = None,
     selected: tuple[int, int] | None = None,
+    height: int = 480,
 ) -> go.Figure:
     """The best `count` pairs over the known contacts. A point's coordinates are its columns."""
     i, j = (columns[:count] for columns in ranked_pairs(scores, counted))
-    traces: list[Any] = []
-    kinds = {"predicted": (np.ones(len(i), bool), "circle")}
-    if reference:
-        known = (reference.contact | reference.between_copies).astype(np.uint8)
-        traces.append(
-            go.Heatmap(
-                z=known,
-                colorscale=[[0, "rgba(0,0,0,0)"], [1, FAINT]],
-                zmin=0,
-                zmax=1,
-                showscale=False,
-                hoverinfo="skip",
-            )
-        )
-        judged, contact, between = (
-            table[i, j] for table in (reference.judged, reference.contact, reference.between_copies)
-        )
-        kinds = {
-            "hit": (judged & contact, "circle"),
-            "miss": (judged & ~contact, "x"),
-            "between copies": (between, "diamond"),
-            "unknown": (~judged & ~between, "square"),
+    size = float(np.clip(560 / len(scores), 4, 10))
+    traces: list[Any] = [_known_contacts(reference)] if reference else []
+    for kind, (chosen, colour, symbol) in _kinds(name, reference, i, j).items():
+        a, b = np.append(i[chosen], j[chosen]), np.append(j[chosen], i[chosen])
+        opacity = np.where(scores[a, b] > (floor.level if floor else -np.inf), 1, 0.3)
+        hover = {
+            "text": 2 * pair_labels(family.numbering, i[chosen], j[chosen]),
+            "customdata": scores[a, b].round(3),
+            "hovertemplate": "%{text}<br>score %{customdata}<extra></extra>",
         }
-    size = float(np.clip(520 / len(scores), 4, 10))
-    for kind, (chosen, symbol) in kinds.items():
-        if chosen.any():
-            a, b = i[chosen], j[chosen]
-            strong = scores[a, b] > floor.level if floor else np.ones(len(a), bool)
-            marker = {
-                "symbol": symbol,
-                "opacity": np.tile(np.where(strong, 1, 0.3), 2),
-                "line": {"width": 0},
-            }
-            traces.append(
-                points(
-                    np.append(a, b),
-                    np.append(b, a),
-                    kind,
-                    colour=GREY
-                    if kind == "unknown"
-                    else ALERT
-                    if kind == "miss"
-                    else COLOURS[name],
-                    size=size,
-                    marker=marker,
-                    text=2 * pair_labels(family.numbering, a, b),
-                    customdata=np.tile(scores[a, b], 2).round(3),
-                    hovertemplate="%{text}<br>score %{customdata}<extra></extra>",
-                    unselected={"marker": {"opacity": 0.8}},
-                )
-            )
-    if selected:
-        ring = {"symbol": "circle-open", "opacity": 1, "line": {"width": 2}}
+        marker, unselected = {"symbol": symbol, "opacity": opacity}, {"marker": {"opacity": 0.8}}
         traces.append(
             points(
-                selected,
-                selected[::-1],
-                "selected",
-                colour=ACCENT,
-                size=size + 10,
-                marker=ring,
-                hoverinfo="skip",
-                showlegend=False,
+                a, b, kind, colour=colour, size=size, marker=marker, unselected=unselected, **hover
+            )
+        )
+    if selected:
+        ring = {"symbol": "circle-open", "opacity": 1, "line": {"width": 3}, "size": size + 10}
+        traces.append(
+            points(
+                selected, selected[::-1], "selected", colour=SELECTED, marker=ring, hoverinfo="skip"
             )
         )
     axis = residue_axis(family.numbering) | {"constrain": "domain"}
     vertical = axis | {"range": axis["range"][::-1], "scaleanchor": "x", "constraintoward": "top"}
-    notes = [f"grey: {reference.kind}"] * bool(reference) + ["pale: below the noise floor"] * bool(
-        floor
-    )
+    notes = [reference and f"grey: {reference.kind}", floor and "pale: below the noise floor"]
+    note = "; ".join(filter(None, notes))
     return figure(
-        traces, "Residue", "Residue", height=420, note="; ".join(notes), xaxis=axis, yaxis=vertical
+        traces, "Residue", "Residue", height=height, note=note, xaxis=axis, yaxis=vertical
     )
+
+
+def _known_contacts(reference: Reference) -> go.Heatmap:
+    known = (reference.contact | reference.between_copies).astype(np.uint8)
+    shades = [[0, "rgba(0,0,0,0)"], [1, FAINT]]
+    return go.Heatmap(z=known, colorscale=shades, zmin=0, zmax=1, showscale=False, hoverinfo="skip")
+
+
+def _kinds(
+    name: str, reference: Reference | None, i: Ints, j: Ints
+) -> dict[str, tuple[Mask, str, str]]:
+    """Which of the pairs are of each kind that occurs, and that kind's colour and symbol."""
+    if not reference:
+        return {"predicted": (np.ones(len(i), bool), COLOURS[name], "circle")}
+    judged, contact, between = (
+        reference.judged[i, j],
+        reference.contact[i, j],
+        reference.between_copies[i, j],
+    )
+    kinds = {
+        "hit": (judged & contact, COLOURS[name], "circle"),
+        "miss": (judged & ~contact, ACCENT, "x"),
+        "between copies": (between, COLOURS["pair-paper"], "diamond"),
+        "unknown": (~judged & ~between, GREY, "square"),
+    }
+    return {kind: look for kind, look in kinds.items() if look[0].any()}
 
 
 def rank_scatter(family: Family, scores: Mapping[str, Floats], counted: Mask) -> go.Figure:
@@ -226,15 +211,12 @@ def structure_figure(
         columns[:count]
         for columns in ranked_pairs(scores, reference.judged | reference.between_copies)
     )
-    hit, between = reference.contact[i, j], reference.between_copies[i, j]
-    for title, chosen, colour in (
-        ("hit", hit, COLOURS[name]),
-        ("miss", ~hit & ~between, ALERT),
-        ("between copies", between, "#56B4E9"),
-    ):
-        if chosen.any():
-            traces.append(links(i[chosen], j[chosen], title, colour))
+    for kind, (chosen, colour, _) in _kinds(name, reference, i, j).items():
+        traces.append(links(i[chosen], j[chosen], kind, colour))
     if selected:
-        traces.append(links([selected[0]], [selected[1]], "selected", ACCENT, 14))
-    scene = {f"{axis}axis": {"visible": False} for axis in "xyz"} | {"aspectmode": "data"}
-    return figure(traces, "", "", height=420, scene=scene, uirevision="structure")
+        traces.append(links([selected[0]], [selected[1]], "selected", SELECTED, 14))
+    scene = {f"{axis}axis": {"visible": False} for axis in "xyz"} | {
+        "aspectmode": "data",
+        "camera": {"eye": {"x": 1, "y": 1, "z": 0.8}},
+    }
+    return figure(traces, "", "", height=460, scene=scene, uirevision="structure")

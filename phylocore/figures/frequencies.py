@@ -124,9 +124,7 @@ def draws_figure(family: Family, draws: Floats, effective_sequences: float) -> g
 def em_figure(changes: Floats, correction: str) -> go.Figure:
     trace = line(np.arange(1, len(changes) + 1), changes, correction, mode="lines+markers")
     layout = {"xaxis": {"dtick": 1}, "yaxis": {"type": "log"}}
-    return figure(
-        [trace], "EM step", "Change in a pair's table (total variation)", height=320, **layout
-    )
+    return figure([trace], "EM step", "Mean change in a pair's table", height=320, **layout)
 
 
 def annealing_figure(misfit: Floats, correction: str) -> go.Figure:
@@ -162,7 +160,7 @@ def spectrum_figure(spectra: Mapping[str, Spectrum]) -> go.Figure:
                 hoverinfo="skip",
             ),
         ]
-    ticks = np.array([-100, -30, -10, -3, -1, 0, 1, 3, 10, 30, 100, 300])
+    ticks = np.array([-100, -30, -10, -3, -1, -0.5, 0, 0.5, 1, 2, 3, 5, 10, 30, 100, 300])
     vertical = {
         "tickvals": np.arcsinh(ticks),
         "ticktext": ticks,
@@ -176,7 +174,13 @@ def spectrum_figure(spectra: Mapping[str, Spectrum]) -> go.Figure:
         "Eigenvalue",
         height=420,
         note=note,
-        xaxis={"type": "log"},
+        xaxis={
+            "type": "log",
+            "range": [
+                -0.03,
+                np.log10(max(len(each.eigenvalues) for each in spectra.values()) + 1) + 0.05,
+            ],
+        },
         yaxis=vertical,
         showlegend=True,
     )

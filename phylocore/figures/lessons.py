@@ -14,10 +14,10 @@ from phylocore.figures.trees import draw_tree
 def pruned_tree_figure(pruned: PrunedColumn) -> go.Figure:
     tree, drawing = pruned.tree, draw_tree(pruned.tree)
     inner, leaves = np.flatnonzero(tree.row < 0), tree.leaves
-    values = [f"{a:.2g} | {b:.2g}" for a, b in pruned.conditionals[inner]]
+    values = [f"{a:.2g}<br>{b:.2g}" for a, b in pruned.conditionals[inner]]
     names = [f"  {row + 1}: <b>{pruned.column[row]}</b>" for row in tree.row[leaves]]
     colours = [
-        COLOURS["pair" if pruned.column[row] == "A" else "reweighted"] for row in tree.row[leaves]
+        COLOURS["pair" if pruned.column[row] == "A" else "pair-paper"] for row in tree.row[leaves]
     ]
     traces = [
         drawing.branches,
@@ -28,7 +28,8 @@ def pruned_tree_figure(pruned: PrunedColumn) -> go.Figure:
             colour=GREY,
             size=8,
             text=values,
-            textposition="top left",
+            textposition="middle right",
+            textfont={"size": 11},
         ).update(mode="markers+text"),
         points(
             drawing.x[leaves],
@@ -42,9 +43,9 @@ def pruned_tree_figure(pruned: PrunedColumn) -> go.Figure:
         ).update(mode="markers+text"),
     ]
     width = drawing.x.max()
-    note = "at each node: the chance of the leaves below it, if it is A | if it is B"
+    note = "at each node: the chance of the leaves below it, if it is A (upper) or B (lower)"
     layout = {
-        "xaxis": {"range": [-0.3 * width, 1.15 * width], "showgrid": False},
+        "xaxis": {"range": [-0.03 * width, 1.12 * width], "showgrid": False},
         "yaxis": {"visible": False, "autorange": "reversed"},
     }
     return figure(

@@ -10,11 +10,11 @@ from phylocore.analysis.corrections import CORRECTIONS
 from phylocore.domain.numbering import Numbering
 
 # Okabe and Ito's palette, which is safe for colour-blind readers, in the table's order.
-_PALETTE = ("#D55E00", "#E69F00", "#CC79A7", "#0072B2", "#56B4E9", "#009E73", "#F0E442")
+_PALETTE = ("#D55E00", "#56B4E9", "#CC79A7", "#0072B2", "#E69F00", "#009E73", "#F0E442")
 COLOURS = dict(zip(CORRECTIONS, _PALETTE, strict=False))
 # These read on light and dark backgrounds alike.
 GREY, FAINT = "#8A8F98", "rgba(138,143,152,0.3)"
-ACCENT, ALERT = "#9467BD", "#D7263D"
+ACCENT, ALERT, SELECTED = "#8E5BD0", "#D7263D", "#F2B600"
 DIVERGING = [[0, "#2166AC"], [0.5, "#F4F4F4"], [1, "#B2182B"]]
 GUIDE = {"color": GREY, "dash": "dash", "width": 1}
 
@@ -35,7 +35,7 @@ def figure(
         "legend": {
             "orientation": "h",
             "x": 0,
-            "y": 1,
+            "y": 1.02,
             "yanchor": "bottom",
             "itemsizing": "constant",
         },

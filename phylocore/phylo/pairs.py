@@ -14,6 +14,8 @@ from phylocore.phylo.sites import SiteFit, SiteLikelihood
 
 _COLUMNS_AT_ONCE = 16
 _PAIRS_AT_ONCE = 32
+# A pair has settled when a step gains less log-likelihood than this, as most do within six.
+_SETTLED, _USUAL_STEPS = 0.003, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +30,12 @@ class PairFit:
 def fit_pairs(
     codes: Codes, tree: Tree, sites: SiteFit, *, pseudocount: float, steps: int, work: Work = SERIAL
 ) -> PairFit:
-    """Take EM steps from ω_i·ω_j. The first costs a small part of each of the others.
+    """Take EM steps from ω_i·ω_j, until a pair has settled or has had `steps` of them. The
+    first costs a small part of each of the others.
 
     `pseudocount` is the number of imagined draws from ω_i·ω_j added to each pair's counts.
     """
-    preview_share = 1 / (1 + 5 * (steps - 1))
+    preview_share = 1 / (1 + 4 * (min(steps, _USUAL_STEPS) - 1))
     omega = first_expected_counts(codes, tree, sites, work.part(0, preview_share))
     first, second = np.triu_indices(codes.shape[1], 1)
 
@@ -44,9 +47,13 @@ def fit_pairs(
             counts = omega[pair].astype(np.float64)
             if steps > 1:
                 likelihood.select(first[pair], second[pair])
+            reached = -np.inf
             for step in range(steps):
                 if step:
-                    likelihood.log_likelihood(table)
+                    prior = pseudocount * np.vdot(independent, np.log(table))
+                    before, reached = reached, likelihood.log_likelihood(table) + prior
+                    if reached - before < _SETTLED:
+                        break
                     counts = likelihood.expected_counts()
                 previous = table
                 table = most_likely_table(counts + pseudocount * independent, rows, columns)
@@ -55,7 +62,7 @@ def fit_pairs(
         return changes
 
     changes = work.part(preview_share, 1).map(fit, blocks(len(omega), _PAIRS_AT_ONCE))
-    return PairFit(omega, np.sum(changes, axis=0) / len(omega))
+    return PairFit(omega, np.trim_zeros(np.sum(changes, axis=0), "b") / len(omega))
 
 
 def first_expected_counts(codes: Codes, tree: Tree, sites: SiteFit, work: Work = SERIAL) -> Floats:
@@ -90,6 +97,6 @@ def first_expected_counts(codes: Codes, tree: Tree, sites: SiteFit, work: Work =
 
 
 def pairs_cost(size: Size, steps: int) -> Cost:
-    table = size.letters * max(size.letters, 8)
+    table, steps = size.letters * max(size.letters, 8), min(steps, _USUAL_STEPS)
     seconds = size.pairs * table * (1e-7 * steps + size.depth * (1.3e-10 + 5e-10 * (steps - 1)))
     return Cost(seconds, size.pair_table_bytes, size.depth * max(900 * size.letters, 5 * table))

@@ -20,6 +20,6 @@ def sample_model(
 
 
 def sampling_cost(size: Size) -> Cost:
-    sweeps = 32 if size.letters < 10 else 256
+    sweeps = 32 if size.letters < 10 else 800
     seconds = sweeps * size.cells * size.letters * (6e-9 + 1.5e-10 * size.length)
     return Cost(seconds, size.covariance_bytes + 2 * size.pair_table_bytes + 4 * size.cells)

@@ -98,16 +98,17 @@ def corrections_picker(session: Session) -> tuple[str, ...]:
     return session.request.corrections
 
 
-def one_correction(session: Session, help: str) -> str:
-    """One of the chosen corrections, by default the recommended one."""
+def one_correction(session: Session, help: str, preferred: str = "") -> str:
+    """One of the chosen corrections, by default the `preferred` or the recommended one."""
     names, best = session.request.corrections, session.request.recommended
+    best = preferred if preferred in names else best
     picked = st.segmented_control(
-        "Correction",
+        "Show",
         names,
         default=best,
         required=True,
         help=help,
-        key=f"one of {names}",
+        key=f"{best} or another of {names}",
         persist_state="session",
     )
     return picked or best

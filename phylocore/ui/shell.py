@@ -27,7 +27,8 @@ _STYLE = """<style>
 @contextlib.contextmanager
 def page(name: str, *, needs_family: bool = True) -> Iterator[Session]:
     title = "phylocore" if name == "home" else PAGES[name].title
-    st.set_page_config(title, ":material/account_tree:", layout="wide")
+    # A Material icon here would be fetched from Google.
+    st.set_page_config(title, "🌳", layout="wide")
     st.html(_STYLE)
     st.title(title, anchor=False)
     work.board()
@@ -76,12 +77,12 @@ def _sidebar(session: Session) -> None:
                         done.add(name)
         else:
             st.caption("No family is loaded.")
-    with st.container(gap=None):
+    with st.container(gap="xsmall"):
         link("home")
         for name, entry in WALK.items():
             link(name, entry.title + " :green[:material/check:]" * (name in done))
     for group, pages in GROUPS.items():
-        with st.container(gap=None):
+        with st.container(gap="xsmall"):
             st.caption(group)
             for name in pages:
                 link(name)

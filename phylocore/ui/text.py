@@ -15,5 +15,6 @@ def literal(text: str) -> str:
 
 
 def _code(word: str) -> str:
-    fence = "`" * (max(map(len, re.findall("`+", word)), default=0) + 1)
-    return f"{fence} {word} {fence}"
+    inner = word.rstrip(".,;") or word
+    fence = "`" * (max(map(len, re.findall("`+", inner)), default=0) + 1)
+    return f"{fence} {inner} {fence}{word[len(inner) :]}"

@@ -35,11 +35,7 @@ def _contacts(request: Request, analysis: Analysis) -> Iterator[Exhibit]:
     best, length = request.recommended, family.alignment.length
 
     def floor(name: str) -> Any:
-        return (
-            analysis.get(analysis.recipe(name).noise_floor)
-            if request.evidence and name == best
-            else None
-        )
+        return analysis.get(analysis.recipe(name).noise_floor) if request.evidence else None
 
     def draw_map(name: str) -> go.Figure:
         scores = analysis.scores(name)

@@ -59,6 +59,7 @@ class Request:
             steps += [recipe.scores, recipe.prediction]
         if self.evidence:
             steps += [*analysis.verdict_steps(self.corrections), analysis.steps.changes]
+            steps += [analysis.recipe(name).noise_floor for name in self.corrections]
             if analysis.family.numbering.is_complex:
                 steps.append(analysis.recipe(self.recommended).interaction)
         return steps

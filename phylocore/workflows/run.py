@@ -71,7 +71,7 @@ class Run:
             )
 
     def _contacts(self, listed: Any, correction: str) -> str:
-        evidence = self.request.evidence and correction == self.request.recommended
+        evidence = self.request.evidence
         return format_csv(self.analysis.contact_table(correction, listed=listed, evidence=evidence))
 
     def _mutations(self, correction: str) -> str:

@@ -9,7 +9,7 @@ from phylocore.analysis.step import Step
 from phylocore.workflows.request import Request
 
 Steps = list[Step[Any]]
-SPECTRA = ("naive", "reweighted", "site", "pair")
+SPECTRA = ("naive", "reweighted", "site", "pair", "tree")
 
 
 def site_steps(analysis: Analysis) -> Steps:

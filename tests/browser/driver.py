@@ -3,7 +3,6 @@
 import contextlib
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import time
@@ -12,7 +11,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-ROOT = Path(__file__).parents[2]
+from tests.stock import ROOT, free_port
+
 PATIENCE = 120_000  # ms; the first results wait for the compiler
 expect.set_options(timeout=PATIENCE)
 _FLAGS = [
@@ -21,12 +21,6 @@ _FLAGS = [
     "--disable-component-update",
     "--disable-quic",
 ]
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def launch(playwright):

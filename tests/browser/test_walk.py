@@ -1,0 +1,168 @@
+"""One person's work, from Home to Export, in a real browser."""
+
+import gzip
+import re
+import subprocess
+import sys
+
+import pytest
+
+pytest.importorskip("playwright")
+from playwright.sync_api import expect
+
+from tests.browser.driver import Server, Visitor
+from tests.stock import ROOT, protein_family, write_fasta
+
+pytestmark = pytest.mark.browser
+HOSTILE = "![x](http://127.0.0.1:9/x)<b>y</b>"
+WALK = [
+    ("Data", "are worth", 1),
+    ("Mutation rate", "The fitted mutation rate is μ", 1),
+    ("Site correction", "The rest are inherited copies", 4),
+    ("Pair correction", re.compile(r"\d+ of its [\d,]+ eigenvalues are negative"), 5),
+    ("Compare DCA", re.compile(r"top \d+ pairs"), None),
+    ("Evidence", re.compile("Trust (the tree|no) ranking"), None),
+    ("Mutations", "mutations do most harm at", 2),
+]
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("server")) as running:
+        yield running
+    assert not re.search("Traceback|Warning", running.log.read_text())
+
+
+def walk(visitor):
+    for title, finding, plots in WALK:
+        visitor.go(title)
+        visitor.gets(finding)
+        if plots:
+            visitor.has_plots(plots)
+    assert all(url.startswith((visitor.server.url, "data:", "blob:")) for url in visitor.requests)
+
+
+def test_a_cold_deep_link_shows_the_page_in_the_app(browser, server):
+    visitor = Visitor(browser, server, "compare")
+    visitor.sees("No family is loaded yet")
+    expect(visitor.sidebar.get_by_role("link")).to_have_count(14)
+
+
+def test_the_worked_example(browser, server):
+    visitor = Visitor(browser, server)
+    visitor.click("See a worked example")
+    visitor.sees(re.compile(r"Of the top 135 pairs, contacts make up (7|8)\d% under tree"))
+    visitor.has_plots(4)
+    walk(visitor)
+
+    visitor.go("Evidence")
+    visitor.has_plots(6)
+    heading = visitor.main.get_by_role("heading", name=re.compile(r"[A-Z]\d+ and [A-Z]\d+"))
+    first = heading.inner_text()
+    point = visitor.main.locator(".st-key-contact-map .scatterlayer .point").nth(3)
+    point.scroll_into_view_if_needed()
+    point.click(force=True)
+    expect(heading).not_to_have_text(first)
+
+    visitor.go("Export")
+    visitor.tab("Files")
+    visitor.main.get_by_label("Format").first.fill("PyMOL")
+    visitor.page.keyboard.press("Enter")
+    assert visitor.download("contacts_tree.pml").read_text().count("\ndistance") > 100
+    report = visitor.context.new_page()
+    report.set_content(visitor.download("Report").read_text(encoding="utf-8"))
+    expect(report.locator(".js-plotly-plot")).to_have_count(7)
+    expect(report.get_by_text("Trust the tree ranking")).to_be_visible()
+
+
+def test_an_upload_whose_names_are_markup(browser, server, tmp_path):
+    path = write_fasta(tmp_path / "mine.fasta", family := protein_family(length=20))
+    path.write_text(path.read_text().replace(">s0\n", f">{HOSTILE}\n"))
+    visitor = Visitor(browser, server, "data")
+    visitor.upload("Alignment", path)
+    visitor.click("Load")
+    visitor.sees(f"is {HOSTILE}, the first row")
+    walk(visitor)
+
+    labels = family.numbering.labels()
+    visitor.main.get_by_label("Type a mutant").last.fill(f"{labels[0]}W:{labels[5]}W")
+    visitor.page.keyboard.press("Enter")
+    visitor.sees("ΔH, tree")
+    (tmp_path / "scan.csv").write_text(
+        "mutant;fitness\n" + "".join(f"{label}W;0,{k}\n" for k, label in enumerate(labels))
+    )
+    visitor.upload("Or upload a table", tmp_path / "scan.csv")
+    visitor.click("Score this table")
+    visitor.sees("Measured fitness")
+    assert (
+        visitor.download("Download as CSV")
+        .read_text()
+        .startswith("mutant,column,wt,subs,delta_energy")
+    )
+
+    visitor.go("Landscape")
+    visitor.gets("New sequences match")
+    visitor.has_plots(4)
+
+    visitor.go("Export")
+    saved = visitor.download("Saved analysis")
+    visitor.tab("Figures")
+    for kind, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
+        visitor.main.get_by_role("radio", name=kind).click()
+        visitor.settle()
+        assert visitor.download("Download plot").read_bytes().startswith(start)
+    colleague = Visitor(browser, server, "data")
+    colleague.tab("Earlier work")
+    colleague.upload("A saved analysis", saved)
+    colleague.click("Open")
+    colleague.sees("Placed 20 of the rows of")
+
+
+def test_the_lab(browser, server):
+    visitor = Visitor(browser, server, "simulate")
+    visitor.click("Simulate")
+    visitor.sees("true links make up")
+    visitor.has_plots(4)
+    visitor.go("Repetitions")
+    visitor.gets("with the pair correction, as a mean of 6")
+    visitor.has_plots(3)
+    visitor.go("By hand")
+    visitor.sees("Counting gives A a frequency of 0.62")
+    visitor.main.get_by_role("radio", name="B").first.click()
+    visitor.sees("Counting gives A a frequency of 0.50")
+    visitor.tab("Direct and indirect pairs")
+    visitor.sees("direct information is 0.00")
+
+
+def test_triage_ranks_uploads_and_opens_one(browser, server, tmp_path):
+    paths = [
+        write_fasta(tmp_path / f"family{seed}.fasta", protein_family(seed=seed))
+        for seed in range(2)
+    ]
+    (tmp_path / "broken.fasta").write_text(">a\nACDE\n>b\nAC\n")
+    visitor = Visitor(browser, server, "triage")
+    visitor.upload("Alignments, trees and structures", *paths, tmp_path / "broken.fasta")
+    visitor.click("Start")
+    visitor.sees("leads the 2 analysed")
+    visitor.sees("Empty the list")
+    assert "broken,failed" in visitor.download("Download as CSV").read_text()
+    visitor.main.get_by_test_id("stDataFrame").click(position={"x": 30, "y": 52}, delay=100)
+    visitor.sees(re.compile("Trust (the tree|no) ranking"))
+
+
+def test_the_app_opens_what_run_wrote(browser, tmp_path):
+    (tmp_path / "a.fasta.gz").write_bytes(
+        gzip.compress(write_fasta(tmp_path / "a", protein_family()).read_bytes())
+    )
+    command = [
+        sys.executable,
+        "-m",
+        "phylocore",
+        "run",
+        tmp_path / "a.fasta.gz",
+        "--out",
+        tmp_path / "out",
+    ]
+    subprocess.run(command, check=True, capture_output=True, cwd=ROOT)
+    with Server(tmp_path, "out") as own:
+        Visitor(browser, own, "compare").sees("go by tree")
