@@ -9,21 +9,20 @@ from phylocore.ui.navigation import onward
 from phylocore.ui.pair_picker import PairPicker
 
 with shell.page("evidence") as session:
-    analysis, names, name = (
-        session.analysis,
-        session.request.corrections,
-        session.request.recommended,
-    )
-    family, recipe = analysis.family, analysis.recipe(name)
+    analysis, names = session.analysis, session.request.corrections
     headline = st.container()
     st.write(
         "To see how high scores rise with no coupling at all, independent columns are evolved along "
         "this family's own tree and scored in the same way. Pairs above the resulting noise floor "
         "show more than phylogeny and conservation explain; about one in ten may still be noise."
     )
+    name = controls.one_correction(session, "Whose ranking to test.")
+    family, recipe = analysis.family, analysis.recipe(name)
     work.need(session, "Trace the changes", [recipe.scores, *evidence_steps(analysis)])
     scores, floor = analysis.scores(name), None
-    if work.ready(session, "Find the noise floor", analysis.verdict_steps(names)):
+    if work.ready(
+        session, "Find the noise floor", [*analysis.verdict_steps(names), recipe.noise_floor]
+    ):
         floor = analysis.get(recipe.noise_floor)
         with headline:
             display.finding(" ".join(analysis.verdict(names).sentences()))
@@ -33,7 +32,7 @@ with shell.page("evidence") as session:
     ):
         st.info(analysis.get(recipe.interaction).sentence(), icon=":material/join:")
 
-    st.subheader(f"Pick a pair ({name})", anchor=False)
+    st.subheader("Pick a pair", anchor=False)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Click a point on the map, or tick a row of the table.")
         controls.contact_definition(session)

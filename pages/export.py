@@ -12,9 +12,7 @@ from phylocore.workflows.saved import FILE_NAME
 
 with shell.page("export") as session:
     analysis, workspace = session.analysis, session.workspace
-    has_evidence = not session.runner.pending(
-        replace(session.request, evidence=True).steps(analysis)
-    )
+    has_evidence = not session.runner.pending(analysis.verdict_steps(session.request.corrections))
     request = replace(session.request, evidence=has_evidence)
     run = Run(request, analysis)
     st.write(

@@ -53,7 +53,7 @@ def table(
         for name, values in ((leading or {}) | columns).items()
         if not name.startswith(hide)
     }
-    frame = pd.DataFrame(shown).infer_objects().convert_dtypes(convert_floating=False)
+    frame = pd.DataFrame(shown).convert_dtypes()
     event = st.dataframe(
         frame.round(3), hide_index=True, placeholder="", **{"height": "auto"} | more
     )

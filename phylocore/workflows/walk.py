@@ -1,5 +1,6 @@
 """What the pages of the walk-through show."""
 
+from dataclasses import replace
 from typing import Any
 
 from phylocore.analysis.api import Analysis
@@ -32,7 +33,7 @@ def prediction_steps(request: Request, analysis: Analysis) -> Steps:
 
 def walk_steps(request: Request, analysis: Analysis) -> tuple[Steps, Steps]:
     """Contacts and mutants, and then everything else."""
-    verdict = analysis.verdict_steps(request.corrections)
+    verdict = replace(request, evidence=True).steps(analysis)
     rest = [*site_steps(analysis), *evidence_steps(analysis), *pair_steps(analysis), *verdict]
     return prediction_steps(request, analysis), rest
 

@@ -53,6 +53,7 @@ def test_a_run_opens_elsewhere_with_nothing_to_compute(tmp_path, monkeypatch):
         Inputs(Source.of(write_fasta(tmp_path / "a.fasta", protein_family()))), evidence=True
     )
     analysis = request.open(Runner(Store()))
+    analysis.runner.run(request.steps(analysis))
     OutputFolder(tmp_path / "out").publish(Run(request, analysis, report=False).files)
     (tmp_path / "a.fasta").unlink()
     monkeypatch.setenv("PHYLOCORE_CACHE", str(tmp_path / "elsewhere"))
