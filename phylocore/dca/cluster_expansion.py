@@ -43,10 +43,10 @@ def fit_cluster_expansion(
 ) -> PottsModel:
     data = smoothed(data)
     state, moments = group_rare_letters(data)
-    expansion = Expansion(moments, penalty_per_sequence(data, options))
-    least = math.inf
+    penalty = penalty_per_sequence(data, options)
+    expansion, reference, least = Expansion(moments, penalty), _reference(data, penalty), math.inf
     for clusters in _ever_more_clusters(expansion, _SMALLEST_GAIN / data.size, work):
-        parameters = expansion.parameters(clusters)[np.ix_(state, state)]
+        parameters = reference + expansion.parameters(clusters)[np.ix_(state, state)]
         fields = np.log(data.sites) + np.diag(parameters).reshape(data.sites.shape)
         model = model_from_centred(data, fields, pair_blocks(parameters, data.alphabet.size))
         error = _sampled_error(model, data, options.seed, work.silent())
@@ -59,7 +59,7 @@ def fit_cluster_expansion(
 def cluster_expansion_cost(size: Size) -> Cost:
     clusters, states = CLUSTERS_PER_PAIR * size.pairs, min(size.letters, 10)
     checks = 5 * _CHAINS * _SWEEPS * size.length * (40 + 2.5 * size.length) * 1e-9
-    memory = clusters * (1000 + 4 * (4 * states) ** 2) + 6 * size.covariance_bytes
+    memory = clusters * (1000 + 4 * (4 * states) ** 2) + 20 * size.covariance_bytes
     cost = Cost(clusters * 1e-4 * states + checks, memory)
     refuse_beyond(MAX_COLUMNS, "The cluster expansion", size, cost)
     return cost
@@ -83,7 +83,6 @@ class Expansion:
         self._moments, self._penalty = moments, penalty
         self._sizes = np.diff(moments.starts).tolist()
         self._pairs: list[Cluster] = list(combinations(range(len(self._sizes)), 2))
-        self._reference = gaussian_solution(moments, penalty)[1].astype(np.float32)
         self._gains: dict[Cluster, float] = {}
         self._beyond_reference: dict[Cluster, Floats] = {}
 
@@ -100,12 +99,12 @@ class Expansion:
         return kept
 
     def parameters(self, clusters: list[Cluster]) -> Floats:
-        """The sum over clusters, by inclusion and exclusion of their parts."""
+        """What the clusters add to the reference, by inclusion and exclusion of their parts."""
         times = Counter(clusters)
         for cluster in clusters:
             for part in _parts(cluster):
                 times[part] += (-1) ** (len(cluster) - len(part))
-        total = self._reference.copy()
+        total = np.zeros(self._moments.covariance.shape, np.float32)
         for cluster, count in times.items():
             states = self._moments.states_of(cluster)
             total[np.ix_(states, states)] += count * self._beyond_reference[cluster]
@@ -137,6 +136,13 @@ class Expansion:
             if known.issuperset(combinations(union, len(union) - 1))
             and math.prod(self._sizes[column] for column in union) <= MAX_STATES
         ]
+
+
+def _reference(data: Frequencies, penalty: float) -> Floats:
+    """Over every letter: a coupling shared by the rare ones would swamp the contact scores."""
+    starts = np.arange(data.length + 1) * data.alphabet.size
+    moments = Moments(starts, data.sites.ravel(), data.covariance().astype(float))
+    return gaussian_solution(moments, penalty)[1].astype(np.float32)
 
 
 def _parts(cluster: Cluster) -> Iterator[Cluster]:
