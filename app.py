@@ -12,9 +12,10 @@ with shell.page("home", needs_family=False) as session:
     st.subheader("Direct coupling analysis that takes a family's tree into account", anchor=False)
     st.write(
         "Residues that touch in a folded protein tend to mutate together. Direct coupling analysis "
-        "(DCA) finds such pairs in an alignment, and from them predicts contacts and the effects of "
-        "mutations. But relatives also look alike simply because they are related, and DCA mistakes "
-        "that for coupling. Here you can see the bias, correct it with the tree, and compare."
+        "(DCA) finds such pairs in an alignment, and from them predicts contacts and the effects "
+        "of mutations. But relatives also look alike simply because they are related, and DCA "
+        "mistakes that for coupling. Here you can see the bias, correct it with the tree, and "
+        "compare."
     )
     if st.button("See a worked example", type="primary", icon=":material/play_arrow:"):
         session.open_sample(WORKED_EXAMPLE)
@@ -40,7 +41,7 @@ with shell.page("home", needs_family=False) as session:
     )
     st.write(
         "The paper is Rodriguez Horta, Barrat-Charlaix and Weigt, *Entropy* 21:1090 (2019), and "
-        "equation numbers here are its own. Its pair correction wins on simulated data, but loses to "
-        "reweighting on real proteins, where **tree** is the one to use."
+        "equation numbers here are its own. Its pair correction wins on simulated data, but loses "
+        "to reweighting on real proteins, where **tree** is the one to use."
     )
     st.caption("Your files stay on the computer that runs this app. Nothing is sent anywhere.")

@@ -13,8 +13,9 @@ with shell.page("by_hand", needs_family=False):
         headline = st.container()
         st.write(
             "Leaves 1 to 5 are close relatives, so their shared letter is little more than one "
-            "observation. Pruning works from the leaves to the root, and gives the chance of the whole "
-            "column for any frequency ω. Change the leaves, and watch the two estimates part and meet."
+            "observation. Pruning works from the leaves to the root, and gives the chance of the "
+            "whole column for any frequency ω. Change the leaves, and watch the two estimates "
+            "part and meet."
         )
         with st.container(horizontal=True):
             column = "".join(
@@ -47,36 +48,30 @@ with shell.page("by_hand", needs_family=False):
         pruned = prune_column(column, mu, omega)
         with headline:
             display.finding(
-                f"Counting gives A a frequency of {pruned.counted:.2f}. On the tree, the likeliest is {pruned.corrected:.2f}."
+                f"Counting gives A a frequency of {pruned.counted:.2f}. On the tree, the likeliest "
+                f"is {pruned.corrected:.2f}."
             )
         with left:
             display.chart(pruned_tree_figure(pruned), "pruning")
         with right:
             display.chart(likelihood_figure(pruned), "likelihood")
-        display.equations(
-            r"""
-A leaf's own letter has chance 1 and the other 0. At a node, multiply over its two children $m$ (Eq. 7, 8):
-
-$$\mathcal L^n(A) = \prod_m \Big[e^{-\mu t_m}\mathcal L^m(A) + (1 - e^{-\mu t_m})\sum_B \omega(B)\,\mathcal L^m(B)\Big].$$
-
-The likelihood of the column is $\sum_A \omega(A)\,\mathcal L^{\text{root}}(A)$.
-"""
-        )
+        display.equations("by_hand")
 
     with chain:
         headline = st.container()
         st.write(
-            "Four columns are coupled in a chain, 1–2–3–4, in unrelated sequences. Columns 1 and 3 then "
-            "vary together with no coupling of their own. Mutual information looks at one pair at a "
-            "time and is fooled; DCA fits all pairs at once and is not."
+            "Four columns are coupled in a chain, 1–2–3–4, in unrelated sequences. Columns 1 and "
+            "3 then vary together with no coupling of their own. Mutual information looks at one "
+            "pair at a time and is fooled; DCA fits all pairs at once and is not."
         )
         scores = score_chain(
             st.slider("Coupling strength", 0.5, 3.0, 2.0, 0.5, help="Of each link in the chain.")
         )
         with headline:
             display.finding(
-                f"For the uncoupled pair 1–3, mutual information is {scores.mutual_information[1]:.3f} "
-                f"and direct information is {scores.direct_information[1]:.3f}."
+                "For the uncoupled pair 1–3, mutual information is "
+                f"{scores.mutual_information[1]:.3f} and direct information is "
+                f"{scores.direct_information[1]:.3f}."
             )
         display.chart(chain_figure(scores), "chain")
     onward("simulate", "See the same at the scale of a whole family.")

@@ -14,7 +14,8 @@ with shell.page("compare") as session:
         "DCA fits a model to each correction's data and ranks pairs of columns by the strength of "
         "their coupling. "
         + (
-            f"The curves show what share of the top-ranked pairs are {reference.kind}; higher is better."
+            f"The curves show what share of the top-ranked pairs are {reference.kind}; higher is "
+            "better."
             if reference
             else "With no structure loaded, the plots show where the corrections agree and differ."
         )
@@ -75,16 +76,5 @@ with shell.page("compare") as session:
         f"contacts_{name}.csv",
         hide=("column_", "structure_chain"),
     )
-    display.equations(
-        r"""
-The Potts model (Eq. 1) is $P(A) \propto \exp\big[\sum_i h_i(A_i) + \sum_{i<j} J_{ij}(A_i, A_j)\big]$.
-A pair's score is the norm $F_{ij} = \lVert J_{ij}\rVert$ in the zero-sum gauge, less the average product:
-
-$$F^{\text{APC}}_{ij} = F_{ij} - \frac{F_{i\cdot}\,F_{\cdot j}}{F_{\cdot\cdot}}.$$
-
-`tree` is this project's method, not the paper's. It averages plmDCA and Gaussian DCA, both fitted with
-relatedness as correlated noise, and in proteins lets a pair gain from strong pairs next to it on the
-map. Most of its lead comes from that last step, which Expert settings can turn off.
-"""
-    )
+    display.equations("compare")
     onward("evidence", "Find out which of these pairs to believe.")

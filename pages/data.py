@@ -20,9 +20,9 @@ with shell.page("data", needs_family=False) as session:
     if work.ready(session, "Weigh the sequences", [analysis.steps.identity_weights]):
         effective = analysis.effective_sequences()
         display.finding(
-            f"{size.depth:,} sequences of {size.length} columns are worth {effective:,.0f} once near "
-            f"copies are counted as one (Meff). That is {effective / size.length:.1f} for each column; "
-            "contacts usually need more than 1, and gain up to 10 and beyond."
+            f"{size.depth:,} sequences of {size.length} columns are worth {effective:,.0f} once "
+            f"near copies are counted as one (Meff). That is {effective / size.length:.1f} for "
+            "each column; contacts usually need more than 1, and gain up to 10 and beyond."
         )
     loading.reading_options(session)
     st.write(

@@ -12,9 +12,10 @@ with shell.page("evidence") as session:
     analysis, names = session.analysis, session.request.corrections
     headline = st.container()
     st.write(
-        "To see how high scores rise with no coupling at all, independent columns are evolved along "
-        "this family's own tree and scored in the same way. Pairs above the resulting noise floor "
-        "show more than phylogeny and conservation explain; about one in ten may still be noise."
+        "To see how high scores rise with no coupling at all, independent columns are evolved "
+        "along this family's own tree and scored in the same way. Pairs above the resulting noise "
+        "floor show more than phylogeny and conservation explain; about one in ten may still be "
+        "noise."
     )
     name = controls.one_correction(session, "Whose ranking to test.")
     family, recipe = analysis.family, analysis.recipe(name)
@@ -67,13 +68,14 @@ with shell.page("evidence") as session:
     support, labels = evidence.support, [family.numbering.labels()[column] for column in pair]
     st.subheader(" and ".join(f"`{label}`" for label in labels), anchor=False)
     st.write(
-        f"The two columns changed on {support.changes[0]:,} and {support.changes[1]:,} branches, and "
-        f"**together on {len(support.branches):,}**. The tables show which letters go together more "
-        "(red) or less (blue) often than chance, before and after the pair correction."
+        f"The two columns changed on {support.changes[0]:,} and {support.changes[1]:,} branches, "
+        f"and **together on {len(support.branches):,}**. The tables show which letters go together "
+        "more (red) or less (blue) often than chance, before and after the pair correction."
     )
     if support.one_clade:
         st.warning(
-            "This pair rests on one clade: nearly all its joint changes lie in a small part of the tree."
+            "This pair rests on one clade: nearly all its joint changes lie in a small part of "
+            "the tree."
         )
     limit = max(abs(evidence.observed).max(), abs(evidence.corrected).max())
     for column, title in zip(st.columns(2), ("observed", "corrected"), strict=True):
@@ -86,14 +88,5 @@ with shell.page("evidence") as session:
         painted_tree_figure(family, analysis.get(analysis.steps.clock), pair, support.branches),
         "painted tree",
     )
-    display.equations(
-        r"""
-With $R$ null runs, the false-discovery rate at a level $s$ is estimated as
-
-$$\text{FDR}(s) = \frac{(1 + \text{null scores} \ge s) / R}{\text{real scores} \ge s},$$
-
-and the floor is the lowest $s$ at which that is at most 0.1. A column *changes* on a branch when its
-likeliest letters at the two ends differ.
-"""
-    )
+    display.equations("evidence")
     onward("mutations", "Use the same model to predict the effects of mutations.")

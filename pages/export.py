@@ -96,7 +96,8 @@ with shell.page("export") as session:
             {
                 "Your stored results": (
                     f"{workspace.store.size() / 1e6:,.0f} MB",
-                    f"Beyond {workspace.store.limit / 1e9:g} GB in all, the oldest are deleted; they can be computed again.",
+                    f"Beyond {workspace.store.limit / 1e9:g} GB in all, the oldest are deleted; "
+                    "they can be computed again.",
                 ),
                 "Your uploads": (
                     f"{workspace.upload_size() / 1e6:,.1f} MB",

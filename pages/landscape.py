@@ -1,5 +1,8 @@
+from typing import Any
+
 import streamlit as st
 
+from phylocore.analysis.step import Step
 from phylocore.analysis.tables import substitutions
 from phylocore.evaluate.correlation import pearson
 from phylocore.figures import contacts, frequencies
@@ -15,9 +18,10 @@ with shell.page("landscape") as session:
     family, get = analysis.family, analysis.get
     headline = st.container()
     st.write(
-        "A fitted model gives a probability to every possible sequence. Draw new ones to see whether it "
-        "reproduces the family, or score sequences of your own. Boltzmann learning, under Expert "
-        "settings, samples most faithfully."
+        "A fitted model gives a probability to every possible sequence. Draw new ones to see "
+        "whether it reproduces the family, or score sequences of your own. Most methods rank "
+        "contacts well and yet sample poorly; Boltzmann learning, under Expert settings, is the "
+        "one made for sampling."
     )
     name = controls.one_correction(
         session,
@@ -37,13 +41,18 @@ with shell.page("landscape") as session:
             500,
             help="More give cleaner statistics, and take longer.",
         )
-        steps = [recipe.samples(count), recipe.frequency_sample, *recipe.sample_statistics(count)]
+        steps: list[Step[Any]] = [
+            recipe.samples(count),
+            recipe.frequency_sample,
+            *recipe.sample_statistics(count),
+        ]
         if work.ready(session, "Draw sequences", steps):
             samples, fitted, sampled, projection = map(get, steps)
             with headline:
                 display.finding(
-                    f"New sequences match the data's site frequencies with r = {pearson(fitted.sites, sampled.sites):.2f}, "
-                    f"and its pair correlations with r = {pearson(fitted.connected, sampled.connected):.2f}."
+                    "New sequences match the data's site frequencies with r = "
+                    f"{pearson(fitted.sites, sampled.sites):.2f}, and its pair correlations with r "
+                    f"= {pearson(fitted.connected, sampled.connected):.2f}."
                 )
             left, right = st.columns(2, gap="large")
             with left:

@@ -15,15 +15,15 @@ with shell.page("mutation_rate") as session:
         )
     else:
         display.finding(
-            f"The fitted mutation rate is μ = {fit.mu:.3g}: relatives have forgotten each other after "
-            f"a distance of about {3 / fit.mu:.3g} on the tree."
+            f"The fitted mutation rate is μ = {fit.mu:.3g}: relatives have forgotten each other "
+            f"after a distance of about {3 / fit.mu:.3g} on the tree."
             + (f" Your own value, {chosen:.3g}, is used in its place." if chosen else "")
         )
     st.write(
-        "The corrections need to know how fast a letter is forgotten. Each point is the mean number "
-        "of differences between sequences at some distance on the tree, and μ sets how soon the "
-        "curve reaches the plateau of unrelated sequences. If the points stray from the curve, "
-        "distrust the tree."
+        "The corrections need to know how fast a letter is forgotten. Each point is the mean "
+        "number of differences between sequences at some distance on the tree, and μ sets how "
+        "soon the curve reaches the plateau of unrelated sequences. If the points stray from the "
+        "curve, distrust the tree."
     )
     plot, side = st.columns([3, 1], gap="large")
     with plot:
@@ -45,12 +45,5 @@ with shell.page("mutation_rate") as session:
             placeholder="fitted",
             format="%g",
         )
-    display.equations(
-        r"""
-Over a time $t$ a site keeps its letter with probability $e^{-\mu t}$, and otherwise draws a new one
-from its frequencies $\omega_i$ (Eq. 8). The mean Hamming distance (Eq. 9) is then (Eq. 10)
-
-$$\bar d_H(t) = \left(1 - e^{-\mu t}\right)\bar d_H(\infty).$$
-"""
-    )
+    display.equations("mutation_rate")
     onward("site_correction", "Use μ to discount inherited letters.")

@@ -90,15 +90,5 @@ with shell.page("mutations") as session:
                 display.chart(measurement_scatter(family, predicted), "mutant measurements")
         with right:
             display.table(scored_mutant_table(table, predicted), "mutants_scored.csv")
-    display.equations(
-        r"""
-The energy is $\mathcal H(A) = -\sum_i h_i(A_i) - \sum_{i<j} J_{ij}(A_i, A_j)$, and a mutant's score is
-(Eq. 22)
-
-$$\Delta\mathcal H = \mathcal H(A^{\text{mutant}}) - \mathcal H(A).$$
-
-For proteins `tree` adds terms to each substitution, chiefly how slowly its column evolves on the tree.
-A multiple mutant scores the sum of its substitutions, plus the couplings between them.
-"""
-    )
+    display.equations("mutations")
     onward("export", "Take the tables, figures and models with you.")

@@ -10,8 +10,8 @@ with shell.page("pair_correction") as session:
     family, get = analysis.family, analysis.get
     headline = st.container()
     st.write(
-        "Two letters that arose once in the same clade look correlated in all its members. The pair "
-        "correction finds the joint frequencies that are most likely on the tree, so such a "
+        "Two letters that arose once in the same clade look correlated in all its members. The "
+        "pair correction finds the joint frequencies that are most likely on the tree, so such a "
         "coincidence counts once. Correlations that fall towards zero were ancestry, not coupling."
     )
     with st.popover("Make it quicker", icon=":material/bolt:"):
@@ -39,8 +39,9 @@ with shell.page("pair_correction") as session:
     spectra = {name: get(analysis.recipe(name).spectrum) for name in SPECTRA}
     with headline:
         display.finding(
-            f"The correction leaves {corrected.connected.std() / (observed.connected.std() or 1):.0%} of the "
-            "spread of the observed correlations, and takes the largest eigenvalue from "
+            "The correction leaves "
+            f"{corrected.connected.std() / (observed.connected.std() or 1):.0%} of the spread of "
+            "the observed correlations, and takes the largest eigenvalue from "
             f"{spectra['naive'].largest:.1f} to {spectra['pair'].largest:.1f}."
         )
     rows = [("Observed", "Corrected", observed, {"pair": corrected})]
@@ -66,35 +67,23 @@ with shell.page("pair_correction") as session:
     st.subheader("Eigenvalue spectra", anchor=False)
     st.write(
         "Unrelated sequences with no couplings would follow the dotted lines, and phylogeny adds a "
-        "heavy tail on the left. Each pair is corrected on its own, so no real alignment could have "
-        f"the whole corrected matrix: {spectra['pair'].negative_count:,} of its "
-        f"{len(spectra['pair'].eigenvalues):,} eigenvalues are negative. Methods that invert it set "
-        "those to zero first."
+        "heavy tail on the left. Each pair is corrected on its own, so no real alignment could "
+        f"have the whole corrected matrix: {spectra['pair'].negative_count:,} of its "
+        f"{len(spectra['pair'].eigenvalues):,} eigenvalues are negative. Methods that invert it "
+        "set those to zero first."
     )
     display.chart(frequencies.spectrum_figure(spectra), "spectra")
 
     st.subheader("Convergence", anchor=False)
     st.write(
-        "Each EM step should change the tables far less than the last. plmDCA needs sequences, so an "
-        "alignment is then annealed towards the corrected frequencies; its error levels off above "
-        "zero, because no alignment can match them all."
+        "Each EM step should change the tables far less than the last. plmDCA needs sequences, so "
+        "an alignment is then annealed towards the corrected frequencies; its error levels off "
+        "above zero, because no alignment can match them all."
     )
     left, right = st.columns(2, gap="large")
     with left:
         display.chart(frequencies.em_figure(changes, "pair"), "EM")
     with right:
         display.chart(frequencies.annealing_figure(annealed.misfit, "pair"), "annealing")
-    display.equations(
-        r"""
-With $e = e^{-\mu t}$ and $m = 1 - e$, a pair keeps both letters, redraws one, or redraws both (Eq. 11):
-
-$$P(C,D \mid A,B) = e^2\delta_{AC}\delta_{BD} + e\,m\,[\omega_{j|i}(D|A)\,\delta_{AC}
-+ \omega_{i|j}(C|B)\,\delta_{BD}] + m^2\omega_{ij}(C,D).$$
-
-The likelihood (Eq. 12) is maximised with the marginals of $\omega_{ij}$ held at the site correction's
-(Eq. 14). Correlations are $c_{ij} = f_{ij} - f_i f_j$, and annealing (Eq. 16) swaps letters within
-columns to lower $\lVert C - C^{\text{target}}\rVert$. On proteins `pair` uses four times the fitted μ,
-which loses fewer contacts; `pair-paper` uses μ itself.
-"""
-    )
+    display.equations("pair_correction")
     onward("compare", "See what each correction does to the predicted contacts.")

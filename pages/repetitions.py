@@ -14,9 +14,9 @@ TITLES = {measure: re.sub("</?sub>", "", title) for measure, title in MEASURES.i
 with shell.page("repetitions", needs_family=False) as session:
     headline = st.container()
     st.write(
-        "One simulation can be luck. Repeat it with new models and new histories to see the spread, "
-        "as the paper does, or sweep the branch length to see the bias fade. The grey results come "
-        "from as many unrelated sequences: the best that any correction could do."
+        "One simulation can be luck. Repeat it with new models and new histories to see the "
+        "spread, as the paper does, or sweep the branch length to see the bias fade. The grey "
+        "results come from as many unrelated sequences: the best that any correction could do."
     )
     with st.expander("The simulation", icon=":material/science:"):
         design, _ = lab.design_inputs()
@@ -42,7 +42,8 @@ with shell.page("repetitions", needs_family=False) as session:
             means = {name: values.mean() for name, values in values_of(runs, measure).items()}
             with headline:
                 display.finding(
-                    f"{TITLES[measure]}: {means['naive']:.2f} by counting, {means['pair']:.2f} with the pair correction, as a mean of {count} repetitions."
+                    f"{TITLES[measure]}: {means['naive']:.2f} by counting, {means['pair']:.2f} "
+                    f"with the pair correction, as a mean of {count} repetitions."
                 )
             display.chart(study.distribution_figure(runs, measure), "distributions")
             left, right = st.columns(2, gap="large")

@@ -9,8 +9,8 @@ with shell.page("simulate", needs_family=False) as session:
     headline = st.container()
     st.write(
         "Draw a model with known couplings, evolve it along a tree, and see what DCA recovers. Few "
-        "mutations on a branch leave relatives alike, and the bias strong. With no couplings, every "
-        "apparent contact is phylogeny."
+        "mutations on a branch leave relatives alike, and the bias strong. With no couplings, "
+        "every apparent contact is phylogeny."
     )
     lab.simulation_form(session)
     if not (session.study and session.analysis.family.truth):
@@ -37,7 +37,7 @@ with shell.page("simulate", needs_family=False) as session:
             finding = contact_finding(analysis, lab.CORRECTIONS)
             display.chart(contacts.ppv_figure(scores, reference), "simulated precision")
         else:
-            finding = "No columns are coupled, so every pair on this map and the whole tail of the spectrum are phylogeny."
+            finding = "No columns are coupled: this map and the spectrum's tail are phylogeny."
             display.chart(
                 contacts.contact_map(
                     family,

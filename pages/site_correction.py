@@ -16,13 +16,13 @@ with shell.page("site_correction") as session:
     observed, corrected = profiles["naive"], profiles["site"]
 
     display.finding(
-        f"The {family.alignment.depth:,} letters of a column come from about {sites.draws.mean():,.0f} "
-        "independent draws. The rest are inherited copies."
+        f"The {family.alignment.depth:,} letters of a column come from about "
+        f"{sites.draws.mean():,.0f} independent draws. The rest are inherited copies."
     )
     st.write(
-        "Counting lets a large clade outvote the rest. The correction instead finds the frequencies "
-        "that make each column most likely on the tree. Points below the diagonal are letters that "
-        "counting had inflated."
+        "Counting lets a large clade outvote the rest. The correction instead finds the "
+        "frequencies that make each column most likely on the tree. Points below the diagonal are "
+        "letters that counting had inflated."
     )
     left, right = st.columns(2, gap="large")
     with left:
@@ -57,21 +57,9 @@ with shell.page("site_correction") as session:
     with right:
         st.subheader("Independent draws per site", anchor=False)
         st.caption(
-            "The sample size that the tree really leaves, column by column. It is usually well below Meff, which only discounts near copies."
+            "The sample size that the tree really leaves, column by column. It is usually well "
+            "below Meff, which only discounts near copies."
         )
         display.chart(draws_figure(family, sites.draws, analysis.effective_sequences()), "draws")
-    display.equations(
-        r"""
-A branch of length $t$ keeps a letter or draws a fresh one (Eq. 8):
-
-$$P_i(B \mid A, t) = e^{-\mu t}\,\delta_{AB} + (1 - e^{-\mu t})\,\omega_i(B).$$
-
-Pruning (Eq. 7) gives the likelihood of the leaves below each node $n$ from those of its children:
-
-$$\mathcal L_i^n(A) = \prod_{m \in \mathcal C(n)} \sum_B P_i(B \mid A, t_m)\,\mathcal L_i^m(B).$$
-
-A second pass gives the expected number of fresh draws of each letter. EM sets $\omega_i$ to those
-counts, normalised, until it settles; their total is the independent draws.
-"""
-    )
+    display.equations("site_correction")
     onward("pair_correction", "Do the same for two columns at once.")

@@ -10,9 +10,9 @@ with shell.page("triage", needs_family=False) as session:
     triage = Triage(session)
     headline = st.container()
     st.write(
-        "Upload many alignments to learn which deserve a closer look; trees and structures with the "
-        "same file stem are picked up too. Families are ranked by **signal**: the pairs above the "
-        "noise floor for each column, which favours neither long nor short families."
+        "Upload many alignments to learn which deserve a closer look; trees and structures with "
+        "the same file stem are picked up too. Families are ranked by **signal**: the pairs above "
+        "the noise floor for each column, which favours neither long nor short families."
     )
     triage.uploader()
     rows = ranked(triage.rows())
@@ -26,7 +26,8 @@ with shell.page("triage", needs_family=False) as session:
         with headline:
             best = finished[0]
             display.finding(
-                f"{best.family} leads the {len(finished)} analysed, with {best.pairs_above_floor} pairs above its noise floor."
+                f"{best.family} leads the {len(finished)} analysed, with {best.pairs_above_floor} "
+                "pairs above its noise floor."
             )
         display.chart(triage_figure(table), "triage")
     st.caption("Click a column's title to sort, and Open to see a family on the other pages.")

@@ -195,7 +195,7 @@ class Analysis:
         )
 
     def notes(self, *, with_tree: bool = False) -> list[str]:
-        """Everything chosen, dropped, renamed or clamped; `with_tree`, in finding the tree and μ too."""
+        """Everything chosen, dropped, renamed or clamped. `with_tree` covers the tree and μ."""
         notes = list(self.family.notes)
         if with_tree and not self.family.tree:
             notes += self.get(self.steps.inferred_tree).notes

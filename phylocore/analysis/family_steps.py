@@ -36,8 +36,8 @@ class FamilySteps:
         self.size = Size(family.alignment.depth, family.alignment.length, self.alphabet.size)
         if min(self.size.depth, self.size.length) < 2:
             raise InputError(
-                f"The alignment keeps {self.size.depth} sequences of {self.size.length} columns, and "
-                "DCA needs at least two of each. Give an alignment of many homologues."
+                f"The alignment keeps {self.size.depth} sequences of {self.size.length} columns, "
+                "and DCA needs at least two of each. Give an alignment of many homologues."
             )
         self.definition = ContactDefinition(
             settings.contact_atoms,

@@ -71,7 +71,11 @@ def _fingerprint(value: Any) -> Any:
     if isinstance(value, Step):
         return value.key
     if isinstance(value, np.ndarray | np.generic):
-        return (value.dtype.str, value.shape, hashlib.sha256(np.ascontiguousarray(value)).digest())
+        return (
+            value.dtype.str,
+            value.shape,
+            hashlib.sha256(np.ascontiguousarray(value).data).digest(),
+        )
     if isinstance(value, Path):
         return file_digest(value)
     raise NotImplementedError(f"A step cannot take a {type(value).__name__}.")

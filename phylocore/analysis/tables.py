@@ -101,4 +101,4 @@ def scored_mutant_table(mutants: MutantTable, energies: Mapping[str, Floats]) ->
 
 
 def _blank_unless(known: Mask | bool, values: np.ndarray) -> np.ndarray:
-    return values if np.all(known) else np.where(known, values.astype(object), None)
+    return values if np.all(known) else np.where(known, values.astype(object), np.array(None))

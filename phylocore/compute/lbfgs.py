@@ -71,7 +71,7 @@ def _add_then_dot(vector: Array, scale: Any, weight: Any, added: Array, other: A
     for n in range(len(vector)):
         vector[n] = scale * (vector[n] + weight * added[n])
         product += vector[n] * other[n]
-    return product
+    return float(product)
 
 
 def _descent_direction(

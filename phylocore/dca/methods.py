@@ -88,7 +88,7 @@ METHODS = {
     ),
     "message-passing": Method(
         "Message-passing DCA",
-        "The original DCA. Slow, and only for short domains.",
+        "The original DCA. Slow, and couples only the 80 most informative columns.",
         Frequencies,
         fit_message_passing,
         message_passing_cost,

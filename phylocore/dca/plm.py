@@ -128,8 +128,8 @@ class Regressions:
     def objective(self, x: Floats, gradient: Floats) -> float:
         rows, logits = len(self._scale), self._logits
         self.unscale(x)
-        value = self._penalty * np.vdot(self.couplings, self.couplings)
-        value = float(value) + FIELD_PENALTY * float(self.fields @ self.fields)
+        value = float(self._penalty * np.vdot(self.couplings, self.couplings))
+        value += FIELD_PENALTY * float(self.fields @ self.fields)
         self._design.times(self.couplings, logits)
         if self._drift:
             value += self._drift.add_to(logits, x[rows:])

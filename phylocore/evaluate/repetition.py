@@ -7,7 +7,7 @@ import numpy as np
 from phylocore.domain.arrays import Floats
 from phylocore.phylo.rate import RateFit
 
-# The name under which a sample of unrelated sequences, the best case, stands beside the corrections.
+# A sample of unrelated sequences, the best case, stands under this name beside the corrections.
 FAIR = "unrelated"
 # Where PPV is read, as multiples of the number of true links, so that models can be pooled.
 PPV_GRID = np.linspace(0.1, 2, 20)

@@ -9,7 +9,7 @@ from phylocore.domain.arrays import Codes, Ints, Mask
 from phylocore.domain.tree import Tree
 from phylocore.phylo.sites import SiteFit, SiteLikelihood
 
-# A pair rests on one clade when this share of its joint changes lies in so small a part of the tree.
+# A pair rests on one clade when this share of its joint changes lies in so small a clade.
 _MOST_CHANGES, _SMALL_CLADE = 0.8, 0.2
 
 

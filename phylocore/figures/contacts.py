@@ -86,7 +86,10 @@ def contact_map(
         )
     axis = residue_axis(family.numbering) | {"constrain": "domain"}
     vertical = axis | {"range": axis["range"][::-1], "scaleanchor": "x", "constraintoward": "top"}
-    notes = [reference and f"grey: {reference.kind}", floor and "pale: below the noise floor"]
+    notes = [
+        f"grey: {reference.kind}" if reference else "",
+        "pale: below the noise floor" if floor else "",
+    ]
     note = "; ".join(filter(None, notes))
     return figure(
         traces, "Residue", "Residue", height=height, note=note, xaxis=axis, yaxis=vertical

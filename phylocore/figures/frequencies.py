@@ -1,6 +1,7 @@
 """Frequencies before and after correction."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -123,7 +124,7 @@ def draws_figure(family: Family, draws: Floats, effective_sequences: float) -> g
 
 def em_figure(changes: Floats, correction: str) -> go.Figure:
     trace = line(np.arange(1, len(changes) + 1), changes, correction, mode="lines+markers")
-    layout = {"xaxis": {"dtick": 1}, "yaxis": {"type": "log"}}
+    layout: dict[str, Any] = {"xaxis": {"dtick": 1}, "yaxis": {"type": "log"}}
     return figure([trace], "EM step", "Mean change in a pair's table", height=320, **layout)
 
 
@@ -144,7 +145,7 @@ def spectrum_figure(spectra: Mapping[str, Spectrum]) -> go.Figure:
     for name, spectrum in spectra.items():
         ranks = np.arange(1, len(spectrum.eigenvalues) + 1)
         dashed = {"color": COLOURS[name], "dash": "dot", "width": 1}
-        hover = {
+        hover: dict[str, Any] = {
             "customdata": spectrum.eigenvalues.round(3),
             "hovertemplate": "rank %{x}: %{customdata}",
         }

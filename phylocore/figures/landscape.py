@@ -12,8 +12,14 @@ from phylocore.figures.style import ACCENT, COLOURS, GREY, figure, points
 
 def components_figure(projection: Projection, name: str) -> go.Figure:
     traces = [
-        points(*projection.data.T, "the family", colour=GREY, size=4),
-        points(*projection.samples.T, f"drawn from {name}", colour=COLOURS[name], size=4),
+        points(projection.data[:, 0], projection.data[:, 1], "the family", colour=GREY, size=4),
+        points(
+            projection.samples[:, 0],
+            projection.samples[:, 1],
+            f"drawn from {name}",
+            colour=COLOURS[name],
+            size=4,
+        ),
     ]
     note = f"{len(projection.data):,} of the family's sequences, drawn by weight"
     return figure(traces, "First principal component", "Second principal component", note=note)

@@ -14,7 +14,8 @@ from phylocore.io.letters import respelled
 OUTSIDE = "is outside the alignment's kept columns"
 _WILD_TYPE = re.compile(r"_?wt|wild([ _-]?type)?|p\.=", re.IGNORECASE)
 _CHANGE = re.compile(
-    r"(?:([A-Z]):)?(?:P\.\[?)?([A-Z]{3}|[A-Z])(-?[0-9]{1,12})([A-Z]{3}|[A-Z*=_-])\]?(?:[\s:,;/+]+|$)"
+    r"(?:([A-Z]):)?(?:P\.\[?)?([A-Z]{3}|[A-Z])(-?[0-9]{1,12})([A-Z]{3}|[A-Z*=_-])\]?"
+    r"(?:[\s:,;/+]+|$)"
 )
 _ONE_LETTER = {name.upper(): letter for name, letter in protein_letters_3to1.items()}
 

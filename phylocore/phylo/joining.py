@@ -29,12 +29,7 @@ def neighbour_joining_tree(
     order = np.random.default_rng(0).permutation(len(distinct))
     measure = _Distances(distinct[order], alphabet)
     joined = min(len(distinct), max_joined)
-    matrix = np.empty((joined, joined), np.float32)
-    work.part(0, 0.4).map(
-        lambda rows: measure.fill(rows, matrix[rows]), blocks(joined, _ROWS_AT_ONCE)
-    )
-    parent, length = join_neighbours(matrix)
-    del matrix
+    parent, length = join_neighbours(measure.among_first(joined, work.part(0, 0.4)))
     nearest, distance = measure.nearest_among_first(joined, work.part(0.7, 1))
     # Each extra sequence leaves its nearest's branch halfway between the two, if it can.
     fork = np.zeros(joined)
@@ -79,7 +74,7 @@ class _Distances:
         left = np.maximum(1 - different / saturation, 0.05)
         self._table = (-saturation * np.log(left)).astype(np.float32)
 
-    def fill(self, rows: slice, out: Floats) -> None:
+    def _fill(self, rows: slice, out: Floats) -> None:
         """Distances from `rows` to as many of the first rows as `out` is wide."""
         others = slice(0, out.shape[1])
         _look_up(
@@ -88,13 +83,18 @@ class _Distances:
         own = np.arange(rows.start, min(rows.stop, others.stop))
         out[own - rows.start, own] = 0
 
+    def among_first(self, count: int, work: Work) -> Floats:
+        matrix = np.empty((count, count), np.float32)
+        work.map(lambda rows: self._fill(rows, matrix[rows]), blocks(count, _ROWS_AT_ONCE))
+        return matrix
+
     def nearest_among_first(self, count: int, work: Work) -> tuple[Ints, Floats]:
         """For each row after the first `count`, the nearest of those and its distance."""
         nearest, distance = np.zeros(self._depth - count, int), np.zeros(self._depth - count)
 
         def search(part: slice) -> None:
             block = np.empty((part.stop - part.start, count), np.float32)
-            self.fill(slice(count + part.start, count + part.stop), block)
+            self._fill(slice(count + part.start, count + part.stop), block)
             nearest[part], distance[part] = block.argmin(axis=1), block.min(axis=1)
 
         work.map(search, blocks(len(nearest), _ROWS_AT_ONCE))

@@ -86,6 +86,8 @@ def _sample_pairs(codes: Codes, tree: Tree) -> tuple[Floats, Floats]:
     """
     leaves, depth = tree.leaves, tree.depths()
     count = len(leaves)
+    first: Ints
+    second: Ints
     if count * (count - 1) // 2 <= _SAMPLED_PAIRS:
         first, second = np.triu_indices(count, 1)
     else:

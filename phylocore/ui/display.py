@@ -8,6 +8,7 @@ import streamlit as st
 
 from phylocore.analysis.tables import Table
 from phylocore.io.csv_text import format_csv
+from phylocore.locations import PACKAGE
 from phylocore.ui.text import literal
 
 _MOST_ROWS = 1000
@@ -18,9 +19,9 @@ def finding(text: str) -> None:
     st.success(literal(text), icon=":material/lightbulb:")
 
 
-def equations(markdown: str) -> None:
+def equations(page: str) -> None:
     with st.expander("The equations", icon=":material/function:"):
-        st.markdown(markdown)
+        st.markdown((PACKAGE / "ui" / "equations" / f"{page}.md").read_text(encoding="utf-8"))
 
 
 def chart(figure: go.Figure, key: str, *, image: str = "svg", **more: Any) -> Any:
@@ -54,9 +55,7 @@ def table(
         if not name.startswith(hide)
     }
     frame = pd.DataFrame(shown).convert_dtypes()
-    event = st.dataframe(
-        frame.round(3), hide_index=True, placeholder="", **{"height": "auto"} | more
-    )
+    event = st.dataframe(frame.round(3), hide_index=True, placeholder="", **more)
     rows = len(next(iter(columns.values())))
     label = "Download as CSV" + f" (all {rows:,} rows)" * (rows > _MOST_ROWS)
     download(label, lambda: format_csv(columns), file_name)
@@ -65,13 +64,14 @@ def table(
 
 def download(label: str, make: Any, file_name: str, **more: Any) -> None:
     """`make` is called only on a click."""
+    more.setdefault("key", f"download {file_name}")
     st.download_button(
         label,
         make,
         file_name,
         on_click="ignore",
         icon=":material/download:",
-        **{"key": f"download {file_name}"} | more,
+        **more,
     )
 
 

@@ -95,7 +95,8 @@ def simulation_form(session: Session) -> None:
             fitted = st.checkbox(
                 "Evolve the model fitted to the loaded family",
                 disabled=not real,
-                help="The reweighted model of the last real family that you loaded replaces the toy one.",
+                help="The reweighted model of the last real family that you loaded replaces the "
+                "toy one.",
             )
     if clicked:
         given: dict[str, Any] = {}

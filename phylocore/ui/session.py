@@ -22,7 +22,8 @@ from phylocore.workflows.workspace import Study, Workspace, is_token, new_token
 Value = TypeVar("Value")
 FIRST_CORRECTIONS = ("naive", "reweighted", "tree")
 _COOKIE = "phylocore_workspace"
-_LONGEST_COOKIE_LIFE = 400 * 24 * 3600
+# Browsers keep a cookie for at most 400 days; each visit renews it.
+_COOKIE_RULES = f"path=/; max-age={400 * 24 * 3600}; SameSite=Strict"
 
 
 class Session:
@@ -117,7 +118,7 @@ def _token() -> str:
     if "token" not in st.session_state:
         cookie = st.context.cookies.get(_COOKIE)
         st.session_state.token = cookie if is_token(cookie) else new_token()
-    cookie = f"{_COOKIE}={st.session_state.token}; path=/; max-age={_LONGEST_COOKIE_LIFE}; SameSite=Strict"
+    cookie = f"{_COOKIE}={st.session_state.token}; {_COOKIE_RULES}"
     st.sidebar.html(f"<script>document.cookie = '{cookie}'</script>", unsafe_allow_javascript=True)
     return st.session_state.token
 

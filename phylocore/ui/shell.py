@@ -70,7 +70,8 @@ def _sidebar(session: Session) -> None:
             with contextlib.suppress(PhylocoreError):  # the page itself says what is wrong
                 analysis = session.analysis
                 st.caption(
-                    f"{analysis.steps.size.depth:,} sequences × {analysis.steps.size.length} columns"
+                    f"{analysis.steps.size.depth:,} sequences × {analysis.steps.size.length} "
+                    "columns"
                 )
                 for name, entry in WALK.items():
                     if entry.result and analysis.has(entry.result(analysis, session.request)):

@@ -57,7 +57,8 @@ def ready(session: Session, title: str, steps: Sequence[Step[Any]], *, ask: bool
         elif job:
             st.info("Cancelled. The steps that had finished are kept.")
         st.write(
-            f"This is not computed yet for the current data and settings. It takes {duration(seconds)}."
+            "This is not computed yet for the current data and settings. It takes "
+            f"{duration(seconds)}."
         )
         if st.button(title, type="primary", icon=":material/play_arrow:", key=f"run {title}"):
             start(session, title, steps)

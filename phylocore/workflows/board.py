@@ -54,7 +54,7 @@ class JobBoard:
         return self.queue.submit(job)
 
     def covering(self, owner: str, pending: Sequence[Step[Any]]) -> Job | None:
-        """The owner's job that has these steps in hand, or else the last that failed to finish them."""
+        """The owner's job that has these steps in hand, or else the last that left them undone."""
         keys = {step.key for step in pending}
         with self._lock:
             found = [job for job, covered in self._jobs[owner].items() if keys <= covered]

@@ -71,6 +71,7 @@ def methods_paragraph(request: Request, analysis: Analysis) -> tuple[str, list[s
     if request.evidence:
         sentences.append(
             f"The noise floor comes from {settings.null_runs} alignments of independent columns "
-            "evolved along the same tree and scored in the same way, at a false-discovery rate of 10%."
+            "evolved along the same tree and scored in the same way, at a false-discovery rate of "
+            "10%."
         )
     return " ".join(sentences), references

@@ -28,7 +28,7 @@ class Export:
     pattern: str
     results: tuple[str, ...]
     make: Callable[..., str | None]
-    kind: type[Recipe] = Recipe
+    kind: type = Recipe
     needs_structure: bool = False
 
     def applies(self, analysis: Analysis, correction: str) -> bool:

@@ -25,13 +25,17 @@ def contact_finding(analysis: Analysis, corrections: Sequence[str]) -> str:
         )
     best = recommended(corrections)
     shares = [
-        f"{agreement(analysis.scores(best), analysis.scores(name), analysis.counted, count):.0%} with {name}"
+        f"{agreement(analysis.scores(best), analysis.scores(name), analysis.counted, count):.0%} "
+        f"with {name}"
         for name in corrections
         if name != best
     ]
     if not shares:
         return f"The pairs are ranked by {best}, with no structure to check them against."
-    return f"With no structure to check against, go by {best}. Of its top {count} pairs it shares {_listed(shares)}."
+    return (
+        f"With no structure to check against, go by {best}. "
+        f"Of its top {count} pairs it shares {_listed(shares)}."
+    )
 
 
 def mutation_finding(family: Family, correction: str, energies: Floats) -> str:

@@ -27,8 +27,8 @@ def read_for_family(source: Source, family: Family) -> PottsModel:
     ):
         raise InputError(
             f"The model in {source.name} has {model.length} columns, numbered {file.columns[0]} to "
-            f"{file.columns[-1]}, which are not the {len(counting)} that this alignment keeps. Load the "
-            "alignment it was fitted to, with the same query and gap filters."
+            f"{file.columns[-1]}, which are not the {len(counting)} that this alignment keeps. "
+            "Load the alignment it was fitted to, with the same query and gap filters."
         )
     letters, residues = model.alphabet.letters, alphabet.letters[alphabet.residues]
     if letters not in (alphabet.letters, residues):

@@ -35,7 +35,8 @@ def render_report(request: Request, analysis: Analysis) -> str:
     size, best = analysis.steps.size, request.recommended
     findings = [
         f"{size.depth:,} sequences of {size.length} columns; Meff is "
-        f"{analysis.effective_sequences():,.0f}. Residue numbers are those of {analysis.family.query_name}.",
+        f"{analysis.effective_sequences():,.0f}. Residue numbers are those of "
+        f"{analysis.family.query_name}.",
         contact_finding(analysis, request.corrections),
     ]
     if request.evidence:
@@ -48,6 +49,9 @@ def render_report(request: Request, analysis: Analysis) -> str:
         _figure(number, exhibit) for number, exhibit in enumerate(exhibits(request, analysis))
     )
     plotly = resources.files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8")
+    pairs = _table(analysis.contact_table(best, evidence=request.evidence), _TOP_PAIRS)
+    notes = _each("li", analysis.notes(with_tree=request.uses_tree))
+    values = ["default" if value is None else value for value in settings.values()]
     return f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><title>{title}</title>
 <meta name="viewport" content="width=device-width"><link rel="icon" href="data:,">
@@ -55,11 +59,11 @@ def render_report(request: Request, analysis: Analysis) -> str:
 <h1>{title}</h1>
 {_each("p", findings)}
 <div class="figures">{figures}</div>
-<h2>Best pairs ({best})</h2>{_table(analysis.contact_table(best, evidence=request.evidence), _TOP_PAIRS)}
-<h2>What was read</h2><ul>{_each("li", analysis.notes(with_tree=request.uses_tree))}</ul>
+<h2>Best pairs ({best})</h2>{pairs}
+<h2>What was read</h2><ul>{notes}</ul>
 <h2>Methods</h2>{_each("p", [methods])}<ol>{_each("li", references)}</ol>
 <h2>Settings</h2>{_each("pre", [request.command()])}
-{_table({"setting": list(settings), "value": ["default" if value is None else value for value in settings.values()]}, len(settings))}
+{_table({"setting": list(settings), "value": values}, len(settings))}
 </body></html>
 """
 

@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -50,7 +50,7 @@ class Run:
     def _add_tables(self) -> None:
         request, analysis, family = self.request, self.analysis, self.analysis.family
         numbering = family.numbering
-        makers = {
+        makers: dict[str, Callable[[str], str]] = {
             "contacts": partial(self._contacts, numbering.distant_pairs(1)),
             "mutations": self._mutations,
         }

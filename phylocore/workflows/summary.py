@@ -52,7 +52,7 @@ def summarise(request: Request, analysis: Analysis) -> dict[str, Any]:
 def _evidence(request: Request, analysis: Analysis) -> dict[str, Any]:
     verdict, recipe = analysis.verdict(request.corrections), analysis.recipe(request.recommended)
     floor = analysis.get(recipe.noise_floor)
-    evidence = {
+    evidence: dict[str, Any] = {
         "independent_draws": verdict.draws,
         "phylogenetic_bias": verdict.bias,
         "agreement": verdict.agreement,

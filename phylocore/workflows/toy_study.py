@@ -77,9 +77,15 @@ def _family(made: SimulatedFamily) -> Family:
     alignment = made.alignment
     query = alignment.codes[0]
     numbering = Numbering.counting(alignment.alphabet.decode(query))
-    shape = alignment.codes.shape
     return Family(
-        alignment, numbering, alignment.names[0], query, *shape, tree=made.tree, truth=made.model
+        alignment,
+        numbering,
+        alignment.names[0],
+        query,
+        alignment.depth,
+        alignment.length,
+        tree=made.tree,
+        truth=made.model,
     )
 
 
@@ -90,7 +96,7 @@ def _outcome(
     truth, data = analysis.family.truth.in_zero_sum_gauge(), analysis.frequencies(correction)
     model = analysis.model(correction)
     profile = analysis.with_settings(inference="profile").model(correction)
-    measures = {}
+    measures: dict[str, float] = {}
     for name, exact, found in (
         ("sites", true.sites, data.sites),
         ("pairs", true.pairs, data.pairs),

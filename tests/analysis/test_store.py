@@ -75,7 +75,7 @@ def test_a_full_disk_leaves_nothing_half_written_and_a_retry_works(monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(np, "savez", fill_up)
-        with pytest.raises(PhylocoreError, match="No space left on device. Free some space"):
+        with pytest.raises(PhylocoreError, match=r"No space left on device. Free some space"):
             Runner(Store()).get(step(5))
     assert not [path for path in Store().folder.iterdir() if path.is_file() and path.stat().st_size]
     assert len(Runner(Store()).get(step(5))) == 5
@@ -103,7 +103,7 @@ def test_clearing_spares_what_someone_else_uses():
 
 def test_what_would_not_fit_is_refused_before_any_work(monkeypatch):
     monkeypatch.setattr(runner, "available_memory", lambda: 2e9)
-    with pytest.raises(LimitError, match="about 5.0 GB of memory, and 2.0 GB is free. Trim"):
+    with pytest.raises(LimitError, match=r"about 5.0 GB of memory, and 2.0 GB is free. Trim"):
         Runner().run([step(1), step(2, Cost(memory=5e9))])
     assert not calls
 
@@ -117,7 +117,7 @@ from phylocore.domain.alphabet import PROTEIN
 from tests.stock import family_of, random_codes
 
 def plan(depth, length):
-    analysis = Analysis(family_of(random_codes(depth, length, 21), PROTEIN), runner=Runner(Store(), threads=2))
+    analysis = Analysis(family_of(random_codes(depth, length, 21), PROTEIN), None, Runner(Store()))
     recipes = [analysis.recipe(name) for name in ("reweighted", "pair", "tree")]
     return analysis.runner.pending([recipe.scores for recipe in recipes])
 

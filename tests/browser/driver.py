@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -99,7 +100,7 @@ class Visitor:
         self.settle()
 
     def click(self, label):
-        self.main.get_by_role("button", name=label).first.click()
+        self.main.get_by_role("button", name=re.compile(rf"\b{label}")).first.click()
 
     def tab(self, label):
         self.main.get_by_role("tab", name=label).click()

@@ -66,7 +66,7 @@ def test_the_worked_example(browser, server):
 
     visitor.go("Export")
     visitor.tab("Files")
-    visitor.main.get_by_label("Format").first.fill("PyMOL")
+    visitor.main.get_by_role("combobox").first.fill("PyMOL")
     visitor.page.keyboard.press("Enter")
     assert visitor.download("contacts_tree.pml").read_text().count("\ndistance") > 100
     report = visitor.context.new_page()
@@ -85,7 +85,7 @@ def test_an_upload_whose_names_are_markup(browser, server, tmp_path):
     walk(visitor)
 
     labels = family.numbering.labels()
-    visitor.main.get_by_label("Type a mutant").last.fill(f"{labels[0]}W:{labels[5]}W")
+    visitor.main.get_by_role("textbox", name="Type a mutant").fill(f"{labels[0]}W:{labels[5]}W")
     visitor.page.keyboard.press("Enter")
     visitor.sees("ΔH, tree")
     (tmp_path / "scan.csv").write_text(
@@ -95,7 +95,7 @@ def test_an_upload_whose_names_are_markup(browser, server, tmp_path):
     visitor.click("Score this table")
     visitor.sees("Measured fitness")
     assert (
-        visitor.download("Download as CSV")
+        visitor.download("download Download as CSV")
         .read_text()
         .startswith("mutant,column,wt,subs,delta_energy")
     )
@@ -145,7 +145,7 @@ def test_triage_ranks_uploads_and_opens_one(browser, server, tmp_path):
     visitor.click("Start")
     visitor.sees("leads the 2 analysed")
     visitor.sees("Empty the list")
-    assert "broken,failed" in visitor.download("Download as CSV").read_text()
+    assert "broken,failed" in visitor.download("download Download as CSV").read_text()
     visitor.main.get_by_test_id("stDataFrame").click(position={"x": 30, "y": 52}, delay=100)
     visitor.sees(re.compile("Trust (the tree|no) ranking"))
 

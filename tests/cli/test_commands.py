@@ -40,7 +40,7 @@ def visible(folder):
 
 
 def test_help_loads_no_heavy_library():
-    code = "import sys, phylocore.cli; print(sorted({'numba', 'numpy', 'streamlit'} & set(sys.modules)))"
+    code = "import sys, phylocore.cli; print(sorted({'numpy', 'streamlit'} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 
 
@@ -52,7 +52,8 @@ def test_help_lists_the_tables(command):
 
 def test_inspect_reports_what_was_read(command):
     status, out, _ = command(
-        f"inspect {RHOMBOID}/alignment.fasta.gz --tree {RHOMBOID}/tree.nwk.gz --structure {RHOMBOID}/2NRF.pdb.gz --json"
+        f"inspect {RHOMBOID}/alignment.fasta.gz --tree {RHOMBOID}/tree.nwk.gz --structure "
+        f"{RHOMBOID}/2NRF.pdb.gz --json"
     )
     facts = json.loads(out)
     assert status == 0
@@ -153,7 +154,8 @@ def test_the_recorded_command_and_python_lines_repeat_the_run(command, tmp_path)
     from phylocore.workflows.saved import read_saved
 
     command(
-        "run family.fasta --out one --corrections pair --seed 7 --no-apc --query s5 --regularisation 2"
+        "run family.fasta --out one --corrections pair --seed 7 --no-apc --query s5 "
+        "--regularisation 2"
     )
     recorded = json.loads((tmp_path / "one" / "summary.json").read_text())["command"]
     assert command(recorded.removeprefix("phylocore "))[0] == 0

@@ -90,7 +90,8 @@ def test_short_jobs_go_first_and_owners_take_turns(queue, tmp_path):
 def test_workers_do_not_outlive_their_server(tmp_path):
     code = (
         "import os, pathlib; from tests.workflows.test_jobs import *; "
-        f"print(*hold(JobQueue(1), pathlib.Path({str(tmp_path / 'never')!r}))[1], flush=True); os._exit(1)"
+        f"print(*hold(JobQueue(1), pathlib.Path({str(tmp_path / 'never')!r}))[1], flush=True); "
+        "os._exit(1)"
     )
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as server:
         pids = [int(pid) for pid in server.stdout.readline().split()]
