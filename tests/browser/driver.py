@@ -131,8 +131,14 @@ class Visitor:
         self.settle()
 
     def download(self, label):
+        return self._saved_by(self.main.get_by_test_id("stDownloadButton").get_by_text(label))
+
+    def save_plot(self):
+        return self._saved_by(self.main.get_by_role("button", name="Download plot"))
+
+    def _saved_by(self, button):
         with self.page.expect_download() as started:
-            self.click(label)
+            button.first.click()
         return Path(started.value.path())
 
     def has_plots(self, count):

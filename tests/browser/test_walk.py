@@ -95,7 +95,7 @@ def test_an_upload_whose_names_are_markup(browser, server, tmp_path):
     visitor.click("Score this table")
     visitor.sees("Measured fitness")
     assert (
-        visitor.download("download Download as CSV")
+        visitor.download("Download as CSV")
         .read_text()
         .startswith("mutant,column,wt,subs,delta_energy")
     )
@@ -110,7 +110,7 @@ def test_an_upload_whose_names_are_markup(browser, server, tmp_path):
     for kind, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
         visitor.main.get_by_role("radio", name=kind).click()
         visitor.settle()
-        assert visitor.download("Download plot").read_bytes().startswith(start)
+        assert visitor.save_plot().read_bytes().startswith(start)
     colleague = Visitor(browser, server, "data")
     colleague.tab("Earlier work")
     colleague.upload("A saved analysis", saved)
@@ -145,7 +145,7 @@ def test_triage_ranks_uploads_and_opens_one(browser, server, tmp_path):
     visitor.click("Start")
     visitor.sees("leads the 2 analysed")
     visitor.sees("Empty the list")
-    assert "broken,failed" in visitor.download("download Download as CSV").read_text()
+    assert "broken,failed" in visitor.download("Download as CSV").read_text()
     visitor.main.get_by_test_id("stDataFrame").click(position={"x": 30, "y": 52}, delay=100)
     visitor.sees(re.compile("Trust (the tree|no) ranking"))
 
