@@ -79,7 +79,7 @@ class Race:
         """The correlation of the reweighted scores with those of a fully converged fit."""
         analysis = Analysis(self.family)
         data = analysis.get(analysis.recipe("reweighted").sequences)
-        model = fit_regressions(data, default_penalty(self.length), tolerance=1e-5)
+        model = fit_regressions(data, default_penalty(self.length), tolerance=1e-3)
         full = average_product_corrected(frobenius_norms(model))
         return float(np.corrcoef(upper(full), upper(analysis.scores("reweighted")))[0, 1])
 

@@ -3,6 +3,9 @@
 Z multiplies *panels*: float32 arrays `LANES` wide, so that one row of a panel is a few
 vector registers and both products are sums of rows. Each column's commonest letter is left
 out of the sums and restored afterwards, which saves about 40% of them on proteins.
+
+The sums wait on the cache, so the panel is rounded to 16-bit integers, which halves what they
+read. That is all that an optimiser needs (`coarse`); else a second pass sums what was rounded off.
 """
 
 from collections.abc import Callable
@@ -11,14 +14,23 @@ from typing import Any
 import numpy as np
 
 from phylocore.compute.kernel import kernel
-from phylocore.compute.vectors import aligned_zeros, filled, load, store, width_for
+from phylocore.compute.vectors import (
+    aligned_empty,
+    aligned_zeros,
+    filled,
+    load,
+    store,
+    sum_packed_rows,
+    width_for,
+)
 from phylocore.compute.work import Work, blocks
 
 Array = np.ndarray[Any, Any]
 LANES = 64
+_HALF = LANES // 2
 PANEL = width_for(LANES)
-# Rows of a panel that are summed from at one time: 768 kB, to stay in the L2 cache.
-_TILE = 3072
+# Rows of a panel that are summed from at one time: few enough to stay in the L2 cache.
+_TILE = 4096
 
 
 def new_panel(rows: int) -> Array:
@@ -34,15 +46,15 @@ class OneHot:
         self._by_row = _sum_lists(codes, letters, self._common, False)
         self._by_feature = _sum_lists(codes, letters, self._common, True)
 
-    def times(self, panel: Array, out: Array) -> None:
+    def times(self, panel: Array, out: Array, *, coarse: bool = False) -> None:
         """out = Z·panel. Overwrites `panel`."""
         _subtract_common(panel, self.letters, self._common, out)
-        _add_rows(panel, *self._by_row, out)
+        _add_rows(panel, self._by_row, out, coarse)
 
-    def transposed_times(self, panel: Array, out: Array) -> None:
+    def transposed_times(self, panel: Array, out: Array, *, coarse: bool = False) -> None:
         """out = Zᵀ·panel."""
         out[:] = 0
-        _add_rows(panel, *self._by_feature, out)
+        _add_rows(panel, self._by_feature, out, coarse)
         _restore_common(panel, self.letters, self._common, out)
 
     def gram(self, weigh: Callable[[Array], Array], work: Work) -> Array:
@@ -58,6 +70,51 @@ class OneHot:
 
         work.map(fill, blocks(self.features, LANES))
         return result
+
+
+def _add_rows(panel: Array, lists: tuple[Array, Array], out: Array, coarse: bool) -> None:
+    units, words = np.empty(LANES, np.float32), aligned_empty((len(panel), _HALF), np.int32)
+    remainder = panel if coarse else panel.copy()
+    for _ in range(1 if coarse else 2):
+        _pack(remainder.reshape(-1), units, words.reshape(-1), not coarse)
+        _add_packed_rows(words, units, *lists, out)
+
+
+@kernel
+def _pack(panel: Array, units: Array, words: Array, leave_remainder: bool) -> None:
+    """Round each lane to multiples of a unit of its own, laid out for `sum_packed_rows`."""
+    # The bits of a positive float sort as an integer, whose maximum LLVM can vectorise.
+    bits, largest = panel.view(np.int32), np.zeros(LANES, np.int32)
+    for start in range(0, len(panel), LANES):
+        for lane in range(LANES):
+            largest[lane] = max(largest[lane], np.int32(bits[np.uint64(start + lane)] & 0x7FFFFFFF))
+    scales, rounded = largest.view(np.float32), np.empty(LANES, np.int32)
+    for lane in range(LANES):
+        units[lane] = max(scales[lane], 1e-20) / 32_000
+        scales[lane] = 1 / units[lane]
+    for start in range(0, len(panel), LANES):
+        for lane in range(LANES):
+            rounded[lane] = np.floor(
+                panel[np.uint64(start + lane)] * scales[lane] + np.float32(0.5)
+            )
+        for lane in range(_HALF):
+            words[np.uint64(start // 2 + lane)] = (
+                65536 * rounded[_HALF + lane] + rounded[lane] + 32768
+            )
+        if leave_remainder:
+            for lane in range(LANES):
+                panel[np.uint64(start + lane)] -= np.float32(rounded[lane]) * units[lane]
+
+
+@kernel
+def _add_packed_rows(words: Array, units: Array, bounds: Array, rows: Array, out: Array) -> None:
+    for tile in range((len(bounds) - 1) // len(out)):
+        for target in range(len(out)):
+            slot, at = tile * len(out) + target, target * LANES
+            sums = sum_packed_rows(
+                words, tile * _TILE * _HALF, rows, bounds[slot], bounds[slot + 1]
+            )
+            store(out, at, load(out, at, PANEL) + sums * load(units, 0, PANEL))
 
 
 def _sum_lists(codes: Array, letters: int, common: Array, transposed: bool) -> tuple[Array, Array]:
@@ -94,17 +151,6 @@ def _fill_sum_lists(
             start = 0
             for slot in range(1, len(bounds)):
                 start, bounds[slot] = start + bounds[slot], start
-
-
-@kernel
-def _add_rows(panel: Array, bounds: Array, rows: Array, out: Array) -> None:
-    for tile in range((len(bounds) - 1) // len(out)):
-        for target in range(len(out)):
-            slot = tile * len(out) + target
-            sums = load(out, target * LANES, PANEL)
-            for entry in range(np.uint64(bounds[slot]), np.uint64(bounds[slot + 1])):
-                sums += load(panel, (tile * _TILE + rows[entry]) * LANES, PANEL)
-            store(out, target * LANES, sums)
 
 
 @kernel

@@ -5,6 +5,7 @@ supports `+`, `-` and `*` with vectors and scalars. LLVM maps it to whatever the
 A kernel is told its vectors' length by a `Width`, and is compiled once for each.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -24,12 +25,18 @@ def width_for(count: int) -> Width:
     return (0,) * (-(-count // 8) * 8)
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float32) -> np.ndarray[Any, Any]:
-    """Zeros that start on a cache line, so that no vector straddles two."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+def aligned_empty(shape: tuple[int, ...], dtype: Any = np.float32) -> np.ndarray[Any, Any]:
+    """An array that starts on a cache line, so that no vector straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.empty(size + _CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % _CACHE_LINE
     return memory[start : start + size].view(dtype).reshape(shape)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float32) -> np.ndarray[Any, Any]:
+    array = aligned_empty(shape, dtype)
+    array.fill(0)
+    return array
 
 
 class Vector(types.Type):
@@ -71,11 +78,12 @@ def _pieces(context: Any, builder: Any, value: Any, value_type: Any, vector: Vec
     if isinstance(value_type, Vector):
         return cgutils.unpack_tuple(builder, value, len(vector.pieces))
     scalar = context.cast(builder, value, value_type, types.float32)
-    pieces = []
-    for piece in vector.llvm.elements:
-        first = builder.insert_element(piece(ir.Undefined), scalar, ir.IntType(32)(0))
-        pieces.append(_select(builder, first, [0] * piece.count))
-    return pieces
+    return [_repeated(builder, scalar, piece) for piece in vector.llvm.elements]
+
+
+def _repeated(builder: Any, scalar: Any, piece: Any) -> Any:
+    first = builder.insert_element(piece(ir.Undefined), scalar, ir.IntType(32)(0))
+    return _select(builder, first, [0] * piece.count)
 
 
 def _select(builder: Any, piece: Any, lanes: Any) -> Any:
@@ -161,6 +169,43 @@ def _define(function: Callable[..., Any], in_place: Callable[..., Any], instruct
 _define(operator.add, operator.iadd, "fadd")
 _define(operator.sub, operator.isub, "fsub")
 _define(operator.mul, operator.imul, "fmul")
+
+
+@intrinsic
+def sum_packed_rows(typing: Any, words: Any, offset: Any, rows: Any, start: Any, stop: Any) -> Any:
+    """The 64 lanes' sums over the rows `rows[start:stop]` of a table that begins at `offset`.
+
+    A row is 32 int32 words, and word k is 65536·(lane k + 32) + (lane k) + 32768. Summing the
+    words and their upper halves gives both lanes exactly, for up to 32,768 rows.
+    """
+    vector, half = Vector(64), ir.VectorType(ir.IntType(32), 16)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        sums = [
+            [cgutils.alloca_once_value(builder, half(None)) for _ in range(2)] for _ in range(2)
+        ]
+        index, shift = ir.IntType(64), half([16] * 16)
+        with cgutils.for_range_slice(builder, args[3], args[4], index(1)) as (entry, _):
+            row = builder.load(_pointer(context, builder, rows, args[2], entry, ir.IntType(16)))
+            at = builder.add(args[1], builder.mul(builder.zext(row, index), index(32)))
+            for n, (whole, upper) in enumerate(sums):
+                place = builder.add(at, index(16 * n))
+                word = builder.load(
+                    _pointer(context, builder, words, args[0], place, half), align=4
+                )
+                builder.store(builder.add(builder.load(whole), word), whole)
+                builder.store(builder.add(builder.load(upper), builder.ashr(word, shift)), upper)
+        count = builder.trunc(builder.sub(args[4], args[3]), half.element)
+        bias = _repeated(builder, builder.mul(count, count.type(32768)), half)
+        uppers = [builder.load(upper) for _, upper in sums]
+        lowers = [
+            builder.sub(builder.sub(builder.load(whole), builder.shl(upper, shift)), bias)
+            for (whole, _), upper in zip(sums, uppers, strict=True)
+        ]
+        pieces = map(builder.sitofp, lowers + uppers, vector.llvm.elements)
+        return cgutils.make_anonymous_struct(builder, list(pieces))
+
+    return vector(words, types.int64, rows, types.int64, types.int64), generate
 
 
 @intrinsic

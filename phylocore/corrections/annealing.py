@@ -17,7 +17,7 @@ from phylocore.domain.arrays import Floats, Ints
 from phylocore.domain.training import Frequencies, WeightedSequences
 
 ROWS = 4000
-SWEEPS = 30
+SWEEPS = 20
 _TEMPERATURES = (10.0, 0.3)
 
 

@@ -1,8 +1,8 @@
 """Pseudo-likelihood maximisation (plmDCA): one softmax regression for each site.
 
 As many sites as fit share one panel, three for proteins, and are fitted together. Inputs
-are centred and parameters scaled by their expected curvature, so that L-BFGS needs some
-fifteen evaluations. Each coupling is the mean of its two estimates in the zero-sum gauge.
+are centred and parameters scaled by their expected curvature, so that the optimiser needs
+some twenty evaluations. Each coupling is the mean of its two estimates in the zero-sum gauge.
 """
 
 import threading
@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from phylocore.compute.cost import Cost, Size
+from phylocore.compute.descent import minimise
 from phylocore.compute.kernel import kernel
-from phylocore.compute.lbfgs import minimise
 from phylocore.compute.onehot import LANES, PANEL, OneHot, new_panel
 from phylocore.compute.vectors import filled, float_from_bits, load, store, total
 from phylocore.compute.work import SERIAL, Work, blocks
@@ -24,7 +24,10 @@ from phylocore.domain.potts import PottsModel
 from phylocore.domain.training import WeightedSequences
 
 FIELD_PENALTY = 0.01
-TOLERANCE = 0.007
+# These leave the scores correlated with a fully converged fit's at better than 0.999.
+TOLERANCE, TREE_TOLERANCE = 0.04, 0.022
+# A fitted model is surer of each letter than the profile is, which flattens the objective.
+_CURVATURE_LEFT = 0.2
 
 
 def default_penalty(length: int) -> float:
@@ -43,7 +46,7 @@ def plm_cost(size: Size, nodes: int = 0) -> Cost:
         size.length * size.letters + nodes,
     )
     seconds = panels * (3e-8 * size.cells + 1e-6 * (size.depth + 2 * parameter_rows))
-    a_thread = 4 * LANES * (17 * parameter_rows + size.depth)
+    a_thread = 4 * LANES * (8 * parameter_rows + size.depth)
     return Cost(seconds, size.pair_table_bytes + 6 * size.cells, a_thread)
 
 
@@ -100,10 +103,11 @@ class Regressions:
         outputs[:used] = np.maximum(frequencies[sites].ravel(), 0.1 / data.size)
         self._outputs = outputs[:used]
         variance = outputs * (1 - outputs) + (outputs > 0) * 1e-3 / data.size
-        curvature = np.outer(data.size * self._means * (1 - self._means), variance)
+        expected = _CURVATURE_LEFT * data.size * variance
+        curvature = np.outer(self._means * (1 - self._means), expected)
         self._scale = new_panel(design.features + 1)
         self._scale[:-1] = (curvature + 2 * penalty) ** -0.5
-        self._scale[-1] = (0.2 * data.size * variance + 2 * FIELD_PENALTY) ** -0.5
+        self._scale[-1] = (expected + 2 * FIELD_PENALTY) ** -0.5
         self._scale[:, used:] = 0
         for lane, site in enumerate(range(sites.start, sites.stop)):
             self._scale[site * q : (site + 1) * q, lane * q : (lane + 1) * q] = 0
@@ -130,13 +134,13 @@ class Regressions:
         self.unscale(x)
         value = float(self._penalty * np.vdot(self.couplings, self.couplings))
         value += FIELD_PENALTY * float(self.fields @ self.fields)
-        self._design.times(self.couplings, logits)
+        self._design.times(self.couplings, logits, coarse=True)
         if self._drift:
             value += self._drift.add_to(logits, x[rows:])
         value += _softmax_residuals(
             logits, self.fields, self._observed, self._weights, self._letters
         )
-        self._design.transposed_times(logits, gradient[: rows - 1])
+        self._design.transposed_times(logits, gradient[: rows - 1], coarse=True)
         _scale_gradient(
             x, self._scale, self._means, self.fields, self._penalty, self._letters, gradient
         )

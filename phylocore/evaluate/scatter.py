@@ -7,7 +7,7 @@ import numpy as np
 from phylocore.domain.arrays import Codes, Floats, Ints, pair_count, pair_index
 from phylocore.domain.training import Frequencies
 
-_CELLS = 3000
+_CELLS = 2000
 
 
 @dataclass(frozen=True, eq=False)

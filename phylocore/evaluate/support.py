@@ -16,11 +16,11 @@ _MOST_CHANGES, _SMALL_CLADE = 0.8, 0.2
 @dataclass(frozen=True, eq=False)
 class Changes:
     """`changed` is (L, nodes): whether a column's likeliest letter differs from the one at the
-    node's parent. `last` is the last node of each node's subtree in `tree`."""
+    node's parent. `clades` is (n, 2): the first node of each largest small clade, and the node
+    after its last. The root may be anywhere, so a clade may wrap round past the last node."""
 
-    tree: Tree
     changed: Mask
-    last: Ints
+    clades: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,17 +39,24 @@ def find_changes(codes: Codes, tree: Tree, sites: SiteFit, work: Work = SERIAL) 
         letters = site.posterior().argmax(axis=1)
         return letters != letters[np.maximum(tree.parent, 0)]
 
-    last = np.arange(tree.size) + tree.subtree_sums(np.ones(tree.size)).astype(int) - 1
-    return Changes(tree, np.array(work.map(changed, range(codes.shape[1]))), last)
+    return Changes(np.array(work.map(changed, range(codes.shape[1]))), _small_clades(tree))
 
 
 def pair_support(changes: Changes, i: int, j: int) -> PairSupport:
-    both = changes.changed[i] & changes.changed[j]
-    running, nodes = np.cumsum(both), np.arange(len(both))
-    inside, share = running[changes.last] - running + both, (changes.last - nodes + 1) / len(both)
-    # The root may be anywhere, so what lies outside a subtree is a clade too.
-    in_clade = np.where(share <= 0.5, inside, running[-1] - inside + both)
-    small = np.minimum(share, 1 - share) <= _SMALL_CLADE
-    one_clade = in_clade[small].max(initial=1) >= _MOST_CHANGES * running[-1]
-    counts = (int(changes.changed[i].sum()), int(changes.changed[j].sum()))
-    return PairSupport(counts, np.flatnonzero(both), bool(one_clade))
+    first, second = changes.changed[[i, j]]
+    branches = np.flatnonzero(first & second)
+    twice_round = np.append(branches, branches + len(first))
+    inside = np.diff(np.searchsorted(twice_round, changes.clades))
+    one_clade = inside.max(initial=1) >= _MOST_CHANGES * len(branches)
+    return PairSupport(
+        (int(np.count_nonzero(first)), int(np.count_nonzero(second))), branches, bool(one_clade)
+    )
+
+
+def _small_clades(tree: Tree) -> Ints:
+    sizes = tree.subtree_sums(np.ones(tree.size)).astype(int)
+    is_small = sizes <= _SMALL_CLADE * tree.size
+    starts = np.flatnonzero(is_small[1:] & ~is_small[tree.parent[1:]]) + 1
+    bulk = np.flatnonzero(sizes >= (1 - _SMALL_CLADE) * tree.size)[-1]
+    around_root = [bulk + sizes[bulk], tree.size + bulk + 1]
+    return np.vstack([np.column_stack([starts, starts + sizes[starts]]), around_root])

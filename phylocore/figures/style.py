@@ -74,7 +74,7 @@ def diagonal(*values: Any) -> go.Scatter:
     return line(ends, ends, "equal", line=GUIDE, hoverinfo="skip", showlegend=False)
 
 
-def thinned(count: int, most: int = 3000) -> tuple[Any, str]:
+def thinned(count: int, most: int = 2000) -> tuple[Any, str]:
     """Which of `count` points to draw, and a note if that is not all of them."""
     if count <= most:
         return np.arange(count), ""

@@ -14,7 +14,7 @@ from phylocore.workflows.findings import duration
 from phylocore.workflows.jobs import Job, State
 
 # Work this short starts unasked, and the page waits a moment for it before showing a bar.
-_STARTS_UNASKED, _PATIENCE = 3.0, 0.7
+_STARTS_UNASKED, _PATIENCE = 3.0, 1.2
 
 
 @st.cache_resource(show_spinner=False)
@@ -78,7 +78,7 @@ def show_job(job: Job, key: str) -> None:
     st.button("Cancel", key=key, on_click=board().queue.cancel, args=(job,))
 
 
-@st.fragment(run_every=0.5)
+@st.fragment(run_every=0.3)
 def _watch(session: Session, title: str, steps: Sequence[Step[Any]], job: Job) -> None:
     if not job.is_active or not session.runner.pending(steps):
         st.rerun()

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from phylocore.compute.lbfgs import minimise
+from phylocore.compute.descent import minimise
 from phylocore.compute.linalg import invert_in_place
 from phylocore.compute.matches import RowMatcher
 from phylocore.compute.onehot import OneHot, new_panel
@@ -42,11 +42,11 @@ def test_matches_count_only_the_counted_entries(length):
     np.testing.assert_array_equal(found, expected)
 
 
-def test_lbfgs_finds_the_minimum_of_a_badly_scaled_bowl():
+def test_descent_finds_the_minimum_of_a_badly_scaled_bowl():
     curvature, centre = np.geomspace(0.1, 300, 64), np.linspace(-1, 1, 64)
 
     def bowl(x, gradient):
         gradient[:] = curvature * (x - centre)
         return float(curvature @ (x - centre) ** 2 / 2)
 
-    np.testing.assert_allclose(minimise(bowl, np.zeros(64), 1e-6), centre, atol=0.01)
+    np.testing.assert_allclose(minimise(bowl, np.zeros(64, np.float32), 1e-6), centre, atol=0.01)

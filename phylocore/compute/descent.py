@@ -1,0 +1,86 @@
+"""Minimising a well-scaled convex function in float32: BFGS that remembers one step.
+
+Memory traffic sets the pace, and on our problems a longer memory saves no evaluations. SciPy's
+L-BFGS works in float64 and holds the GIL, so it could not share threads with our kernels.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from phylocore.compute.kernel import kernel
+from phylocore.compute.vectors import aligned_zeros
+
+Array = np.ndarray[Any, Any]
+_FIRST_STEP = 0.1
+_MAX_STEPS, _MAX_RETREATS = 1000, 10
+
+
+def minimise(objective: Callable[[Array, Array], float], x: Array, tolerance: float) -> Array:
+    """Move `x` until the fall still to come is about `tolerance`² of the fall so far; return it.
+
+    `objective(x, gradient)` fills the gradient and returns the value. Its Hessian should be
+    near the identity. Steps are judged by their end slopes as well as by the value, which
+    rounding blurs near the minimum.
+    """
+    gradient, previous, step = aligned_zeros((3, *x.shape))
+    value = start = objective(x, gradient)
+    norm = _dot_products(gradient, previous, step)[0]
+    mixture, slope = (-_FIRST_STEP, 0.0, 0.0), -_FIRST_STEP * norm
+    for _ in range(_MAX_STEPS):
+        if norm / 2 <= tolerance**2 * (start - value):
+            break
+        _advance(x, step, gradient, previous, *mixture, 1.0)
+        gradient, previous, old_norm = previous, gradient, norm
+        for _ in range(_MAX_RETREATS):
+            reached = objective(x, gradient)
+            norm, overlap, end_slope = _dot_products(gradient, previous, step)
+            if reached <= value or end_slope <= -0.5 * slope:
+                break
+            shorter = max(0.1, slope / (slope - end_slope))
+            _advance(x, step, gradient, previous, 0.0, 0.0, shorter, 1 - 1 / shorter)
+            slope *= shorter
+        if not slope < min(end_slope, 0):  # only rounding can do this to a convex function
+            break
+        # The two-loop recursion for one step s, along which the gradient changed by y.
+        sy, gy, yy = end_slope - slope, norm - overlap, norm - 2 * overlap + old_norm
+        scale, along = sy / yy, end_slope / sy
+        mixture = (scale * (along - 1), -scale * along, gy / yy - 2 * along)
+        value, slope = reached, mixture[0] * norm + mixture[1] * overlap + mixture[2] * end_slope
+    return x
+
+
+@kernel
+def _dot_products(gradient: Array, previous: Array, step: Array) -> tuple[float, float, float]:
+    """Of the gradient with itself and with the other two."""
+    own, before, along = gradient.reshape(-1), previous.reshape(-1), step.reshape(-1)
+    norm = overlap = slope = 0.0
+    for n in range(len(own)):
+        norm += own[n] * own[n]
+        overlap += own[n] * before[n]
+        slope += own[n] * along[n]
+    return norm, overlap, slope
+
+
+@kernel
+def _advance(
+    x: Array,
+    step: Array,
+    gradient: Array,
+    previous: Array,
+    a: float,
+    b: float,
+    c: float,
+    share: float,
+) -> None:
+    """step = a·gradient + b·previous + c·step, and x moves by a `share` of that."""
+    point, along, own, before = (
+        x.reshape(-1),
+        step.reshape(-1),
+        gradient.reshape(-1),
+        previous.reshape(-1),
+    )
+    for n in range(len(point)):
+        along[n] = np.float32(a) * own[n] + np.float32(b) * before[n] + np.float32(c) * along[n]
+        point[n] += np.float32(share) * along[n]
