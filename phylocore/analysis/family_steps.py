@@ -10,7 +10,7 @@ from phylocore.corrections.weights import identity_cost, identity_weights
 from phylocore.dca.counts import count_frequencies, counting_cost
 from phylocore.dca.methods import METHODS
 from phylocore.domain.arrays import Codes, Floats, Ints
-from phylocore.domain.errors import InputError
+from phylocore.domain.errors import InputError, LimitError
 from phylocore.domain.family import Family
 from phylocore.domain.training import Frequencies
 from phylocore.domain.tree import Tree
@@ -25,6 +25,9 @@ from phylocore.phylo.sites import SiteFit, fit_sites, sites_cost
 from phylocore.simulate.null import evolve_independent_columns, shuffle_pairing
 from phylocore.simulate.sampling import FAIR_SAMPLE, sample_model, sampling_cost
 
+# A protein's couplings alone take 22 GB at this length.
+MAX_COLUMNS = 5000
+
 
 class FamilySteps:
     """Builds steps and computes nothing."""
@@ -38,6 +41,11 @@ class FamilySteps:
             raise InputError(
                 f"The alignment keeps {self.size.depth} sequences of {self.size.length} columns, "
                 "and DCA needs at least two of each. Give an alignment of many homologues."
+            )
+        if self.size.length > MAX_COLUMNS:
+            raise LimitError(
+                f"The alignment keeps {self.size.length:,} columns, and the limit is "
+                f"{MAX_COLUMNS:,}. Trim it to the domains of interest."
             )
         self.definition = ContactDefinition(
             settings.contact_atoms,

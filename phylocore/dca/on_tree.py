@@ -12,7 +12,7 @@ from phylocore.compute.work import SERIAL, Work
 from phylocore.dca.counts import count_profile, counting_cost
 from phylocore.dca.gaussian import fit_covariance, gaussian_cost
 from phylocore.dca.options import FitOptions
-from phylocore.dca.plm import TREE_TOLERANCE, fit_regressions, plm_cost
+from phylocore.dca.plm import fit_regressions, plm_cost
 from phylocore.dca.tree_effect import TreeEffect
 from phylocore.domain.arrays import Floats
 from phylocore.domain.potts import PottsModel
@@ -63,7 +63,6 @@ def fit_plm_on_tree(
         rows,
         _PLM_PENALTY * options.regularisation,
         effect=effect,
-        tolerance=TREE_TOLERANCE,
         work=work,
     )
 

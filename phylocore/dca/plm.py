@@ -24,8 +24,8 @@ from phylocore.domain.potts import PottsModel
 from phylocore.domain.training import WeightedSequences
 
 FIELD_PENALTY = 0.01
-# These leave the scores correlated with a fully converged fit's at better than 0.999.
-TOLERANCE, TREE_TOLERANCE = 0.04, 0.022
+# These leave proteins' scores correlated with a fully converged fit's at better than 0.999.
+_TOLERANCE, _TREE_TOLERANCE = 0.04, 0.022
 # A fitted model is surer of each letter than the profile is, which flattens the objective.
 _CURVATURE_LEFT = 0.2
 
@@ -55,11 +55,14 @@ def fit_regressions(
     penalty: float,
     *,
     effect: TreeEffect | None = None,
-    tolerance: float = TOLERANCE,
+    tolerance: float | None = None,
     work: Work = SERIAL,
 ) -> PottsModel:
     """Minimise −Σ w·log P(A_i | rest) + penalty·ΣJ² + FIELD_PENALTY·Σh² for every site."""
     length, q = data.length, data.alphabet.size
+    if tolerance is None:
+        # With fewer letters the data fix each parameter more closely, and a fit costs less.
+        tolerance = (_TREE_TOLERANCE if effect else _TOLERANCE) * min(q / 21, 1)
     design, frequencies = OneHot(data.codes, q), count_profile(data).sites
     fields = np.zeros((length, q))
     couplings = np.zeros((pair_count(length), q, q), np.float32)

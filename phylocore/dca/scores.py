@@ -30,4 +30,4 @@ def average_product_corrected(scores: Floats, chain: Ints | None = None) -> Floa
                 expected = np.outer(block.sum(axis=1), block.sum(axis=0)) / block.sum()
                 corrected[part] = block - skip * expected
     np.fill_diagonal(corrected, 0)
-    return corrected
+    return (corrected + corrected.T) / 2  # rounding can differ between the two halves

@@ -24,7 +24,7 @@ class Triage:
             lambda: [triage_step(study.title, study.request, self._owner) for study in studies],
         )
         self._active: list[Job] = []
-        self._cancelled: list[int] = []
+        self._unfinished: list[int] = []
 
     def uploader(self) -> None:
         with st.form("triage files", clear_on_submit=True):
@@ -63,8 +63,8 @@ class Triage:
                 job = work.board().covering(self._owner, [step]) or self._start(number)
                 if job.state is State.FAILED:
                     rows.append(TriageRow.failed(study.title, job.message))
-                elif job.state is State.CANCELLED:
-                    self._cancelled.append(number)
+                if job.state in (State.FAILED, State.CANCELLED):
+                    self._unfinished.append(number)
                 else:
                     self._active.append(job)
         return rows
@@ -73,10 +73,8 @@ class Triage:
         if self._active:
             _watch(self._active, done, len(self._studies))
         with st.container(horizontal=True):
-            if self._cancelled and st.button(
-                f"Resume {len(self._cancelled)} cancelled", type="primary"
-            ):
-                for number in self._cancelled:
+            if self._unfinished and st.button(f"Retry the {len(self._unfinished)} unfinished"):
+                for number in self._unfinished:
                     self._start(number)
                 st.rerun()
             if self._studies and not self._active and st.button("Empty the list"):

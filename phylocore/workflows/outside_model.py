@@ -66,6 +66,7 @@ def sequence_table(model: PottsModel, family: Family, source: Source) -> Table:
         "name": sequences.names,
         "energy": energies,
         "delta_energy": energies - model.energies(family.query[None])[0],
+        "gaps_or_unknown_letters": (sequences.codes < model.alphabet.residues.start).sum(axis=1),
         "identity_to_query": (sequences.codes == family.query).mean(axis=1),
     }
 

@@ -1,6 +1,7 @@
 """One visitor's families and uploads, kept on disk so that they outlast the server."""
 
 import hashlib
+import os
 import re
 import secrets
 import shutil
@@ -103,6 +104,8 @@ class Workspace:
             self._files.mkdir(exist_ok=True)
             with replacing(path) as file:
                 file.write(content)
+                file.flush()
+                os.fsync(file.fileno())  # unlike a result, this cannot be made again
 
 
 def _identity(study: Study) -> tuple[str, Source]:
