@@ -10,7 +10,6 @@ import numpy as np
 from phylocore.domain.alignment import Alignment
 from phylocore.domain.alphabet import PROTEIN
 from phylocore.domain.family import Family
-from phylocore.domain.numbering import Numbering
 from phylocore.domain.tree import Tree
 from phylocore.simulate.design import Simulation
 from phylocore.simulate.family import simulate
@@ -52,12 +51,15 @@ def random_codes(depth, length, letters, seed=0):
     return np.ascontiguousarray(np.array(columns, np.uint8).T)
 
 
-def family_of(codes, alphabet, **more):
-    depth, length = codes.shape
-    numbering = Numbering.counting(alphabet.decode(codes[0]))
-    numbering = replace(numbering, chain=more.pop("chain", numbering.chain))
-    alignment = Alignment(tuple(f"s{row}" for row in range(depth)), codes, alphabet)
-    return Family(alignment, numbering, "s0", codes[0], depth, length, **more)
+def family_of(codes, alphabet, *, chain=None, **known):
+    family = Family.of(
+        Alignment(tuple(f"s{row}" for row in range(len(codes))), codes, alphabet), **known
+    )
+    return (
+        family
+        if chain is None
+        else replace(family, numbering=replace(family.numbering, chain=chain))
+    )
 
 
 @functools.cache

@@ -17,7 +17,7 @@ def answer(value, watch):
 def wait_for(path, watch):
     """Reports the ids of the worker and of a program that it has started."""
     child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(120)"])
-    watch(Progress(f"{os.getpid()} {child.pid}", 0, 0, 1))
+    watch(Progress(f"{os.getpid()} {child.pid}", 0, 1))
     for _ in range(6000):
         if path.exists():
             break

@@ -15,6 +15,7 @@ from phylocore.compute.cost import Cost
 from phylocore.corrections.annealing import Annealed, anneal, annealing_cost
 from phylocore.corrections.frequencies import pair_corrected, site_corrected, site_profile
 from phylocore.dca.counts import count_frequencies, count_profile, counting_cost
+from phylocore.dca.gaussian import eigenvector_cost, gaussian_cost
 from phylocore.dca.methods import Method
 from phylocore.dca.mutant_effects import refine_protein_mutants
 from phylocore.dca.on_tree import WEIGHT_DECAY
@@ -70,6 +71,12 @@ class AnnealingRecipe(Recipe):
     @cached_property
     def sequences(self) -> Step[WeightedSequences]:
         return self.annealed.part("sequences")
+
+    def fit(self, method: Method, **options: Any) -> Step[PottsModel]:
+        step = super().fit(method, **options)
+        if method.cost is gaussian_cost:  # it inverts the covariance
+            step.cost += eigenvector_cost(self.steps.size)
+        return step
 
 
 class Naive(WeighingRecipe):

@@ -22,10 +22,9 @@ _LARGEST_HELD = 32e6
 
 @dataclass(frozen=True)
 class Progress:
-    """The running step's title, and the fractions done of that step and of the whole job."""
+    """The running step's title, and the fraction done of the whole job."""
 
     title: str
-    step_done: float
     job_done: float
     seconds_left: float
 
@@ -103,7 +102,7 @@ class Runner:
                 job_done = (sum(weights[:index]) + done * weights[index]) / sum(weights)
                 # The estimate gives way to the measured pace as the job goes on.
                 pace = (time.perf_counter() - started + 0.1 * expected) / (job_done + 0.1)
-                self._watch(Progress(pending[index].title, done, job_done, pace * (1 - job_done)))
+                self._watch(Progress(pending[index].title, job_done, pace * (1 - job_done)))
 
             report(0)
             self._obtain(step, Work(self.threads, report))

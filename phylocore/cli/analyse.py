@@ -67,6 +67,8 @@ def run(
             click.echo(f"Warning: {warning}", err=True)
         job = Run(request, analysis, exports=exports)
         folder = OutputFolder(out, inputs=[source.path for source in request.sources.values()])
+        if choices["tree"] and choices["tree"].resolve() == (out / "tree.nwk").resolve():
+            del job.files["tree.nwk"]
         seconds = analysis.runner.estimate(job.steps)
         folder.check_free(job.files)
         if seconds > _WORTH_A_WARNING:

@@ -1,6 +1,7 @@
 """Estimates made before a step runs."""
 
-from dataclasses import dataclass
+import operator
+from dataclasses import astuple, dataclass
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,9 @@ class Cost:
     seconds: float = 0.0
     memory: float = 0.0
     memory_a_thread: float = 0.0
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(*map(operator.add, astuple(self), astuple(other)))
 
     def peak(self, threads: int) -> float:
         return self.memory + threads * self.memory_a_thread

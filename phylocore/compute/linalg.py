@@ -1,4 +1,4 @@
-"""Large matrix operations in tiles.
+"""Inverting a large matrix in tiles.
 
 Tiles run on our threads with BLAS held to one, so results do not depend on the thread
 count, progress is reported, and no second copy of a large matrix is needed.
@@ -32,20 +32,11 @@ def invert_in_place(matrix: Matrix, work: Work) -> None:
         matrix[pivot.stop :, pivot] = scaled[pivot.stop :]
         matrix[pivot, pivot] = -inverse
         work.report(done / len(tiles))
-    mirror_lower_triangle(matrix)
+    _mirror_lower_triangle(matrix)
     np.negative(matrix, out=matrix)
 
 
-def add_gram(matrix: Matrix, rows: Matrix, work: Work) -> None:
-    """Add rowsᵀ·rows to the lower triangle of `matrix`."""
-
-    def update(tile: slice) -> None:
-        matrix[tile, : tile.stop] += rows[:, tile].T @ rows[:, : tile.stop]
-
-    work.map(update, reversed(blocks(len(matrix), _TILE)))
-
-
-def mirror_lower_triangle(matrix: Matrix) -> None:
+def _mirror_lower_triangle(matrix: Matrix) -> None:
     for tile in blocks(len(matrix), _TILE):
         matrix[tile, tile] = _symmetric(matrix[tile, tile])
         matrix[: tile.start, tile] = matrix[tile, : tile.start].T

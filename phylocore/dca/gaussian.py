@@ -75,3 +75,8 @@ def gaussian_cost(size: Size) -> Cost:
     features = size.length * size.letters
     seconds = 1.5e-11 * features**3 + 2e-8 * features**2
     return Cost(seconds, size.covariance_bytes + 2 * size.pair_table_bytes)
+
+
+def eigenvector_cost(size: Size) -> Cost:
+    """Of `consistent_covariance` on corrected frequencies. NumPy finds them in float64."""
+    return Cost(1.2e-10 * (size.length * size.letters) ** 3, 8 * size.covariance_bytes)

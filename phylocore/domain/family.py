@@ -1,6 +1,9 @@
 """Everything known about a family before any analysis."""
 
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from phylocore.domain.alignment import Alignment
 from phylocore.domain.arrays import Codes, Floats, Ints
@@ -38,3 +41,18 @@ class Family:
     truth: PottsModel | None = None
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, alignment: Alignment, **known: Any) -> "Family":
+        """An alignment as it stands: one chain, counted from 1, with the first row as the query."""
+        query, numbers = alignment.codes[0], np.arange(1, alignment.length + 1)
+        numbering = Numbering(numbers, numbers, alignment.alphabet.decode(query), 0 * numbers)
+        return cls(
+            alignment,
+            numbering,
+            alignment.names[0],
+            query,
+            alignment.depth,
+            alignment.length,
+            **known,
+        )

@@ -21,12 +21,6 @@ class Numbering:
     letter: str
     chain: Ints
 
-    @classmethod
-    def counting(cls, query: str) -> "Numbering":
-        """One chain whose columns and residues both count from 1."""
-        numbers = np.arange(1, len(query) + 1)
-        return cls(numbers, numbers, query, 0 * numbers)
-
     @property
     def has_residue(self) -> Mask:
         return np.array([letter != "-" for letter in self.letter], bool)

@@ -8,6 +8,7 @@ from phylocore.compute.work import SERIAL, Work
 from phylocore.dca.gibbs import evolve, sample_sequences
 from phylocore.domain.alignment import Alignment
 from phylocore.domain.errors import InputError
+from phylocore.domain.family import Family
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.tree import Tree
 from phylocore.simulate.design import Simulation
@@ -25,6 +26,9 @@ class SimulatedFamily:
     alignment: Alignment
     tree: Tree
     model: PottsModel
+
+    def as_family(self) -> Family:
+        return Family.of(self.alignment, tree=self.tree, truth=self.model)
 
 
 def simulate(

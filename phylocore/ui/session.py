@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -24,27 +23,26 @@ FIRST_CORRECTIONS = ("naive", "reweighted", "tree")
 _COOKIE = "phylocore_workspace"
 # Browsers keep a cookie for at most 400 days; each visit renews it.
 _COOKIE_RULES = f"path=/; max-age={400 * 24 * 3600}; SameSite=Strict"
+# Each visitor is shown `phylocore app RESULTS` once, so that a refresh undoes nothing.
+_SHOWN_THE_SAVED: set[str] = set()
 
 
 class Session:
     """Made anew for each run of a page. What lasts is in the workspace, on disk."""
 
     def __init__(self) -> None:
-        is_new = "token" not in st.session_state
         self.workspace = Workspace(_token())
         self.study = self.workspace.current
-        if (
-            is_new
-            and (opened := os.environ.get(OPENED_VARIABLE))
-            and _first_opening(self.workspace.owner)
-        ):
-            self.open_saved(Source.of(Path(opened)))
+        saved = os.environ.get(OPENED_VARIABLE)
+        if saved and self.workspace.owner not in _SHOWN_THE_SAVED:
+            _SHOWN_THE_SAVED.add(self.workspace.owner)
+            self.open_saved(Source.of(saved))
 
     @property
     def runner(self) -> Runner:
         """It holds the results read so far, so each family gets a new one."""
-        owner = (self.workspace.owner, self.study and self.study.request.inputs.alignment)
-        return remembered("runner", owner, lambda: Runner(self.workspace.store))
+        family = self.study and self.study.request.inputs.alignment
+        return remembered("runner", family, lambda: Runner(self.workspace.store))
 
     @property
     def request(self) -> Request:
@@ -121,13 +119,3 @@ def _token() -> str:
     cookie = f"{_COOKIE}={st.session_state.token}; {_COOKIE_RULES}"
     st.sidebar.html(f"<script>document.cookie = '{cookie}'</script>", unsafe_allow_javascript=True)
     return st.session_state.token
-
-
-_OPENED_FOR: set[str] = set()
-
-
-def _first_opening(owner: str) -> bool:
-    """So that a refresh does not undo what the visitor has done since."""
-    is_first = owner not in _OPENED_FOR
-    _OPENED_FOR.add(owner)
-    return is_first

@@ -16,7 +16,6 @@ from phylocore.compute.work import available_threads
 from phylocore.domain.alignment import Alignment
 from phylocore.domain.alphabet import PROTEIN, RNA, Alphabet
 from phylocore.domain.family import Family
-from phylocore.domain.numbering import Numbering
 from phylocore.workflows.jobs import Job, JobQueue, State
 
 _REMEMBERED = 500
@@ -75,6 +74,5 @@ def _run_steps(
 def _rehearse(alphabet: Alphabet, corrections: Sequence[str], watch: Any) -> None:
     """Analyse a tiny random family, for the sake of what that compiles."""
     codes = np.random.default_rng(0).integers(1, alphabet.size, size=(8, 8), dtype=np.uint8)
-    numbering, names = Numbering.counting(alphabet.decode(codes[0])), tuple("abcdefgh")
-    analysis = Analysis(Family(Alignment(names, codes, alphabet), numbering, "a", codes[0], 8, 8))
+    analysis = Analysis(Family.of(Alignment(tuple("abcdefgh"), codes, alphabet)))
     analysis.runner.run([analysis.recipe(name).scores for name in corrections])

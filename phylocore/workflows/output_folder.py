@@ -40,10 +40,14 @@ class OutputFolder:
             self.path.mkdir(parents=True, exist_ok=True)
         ours = self._ledger()
         for name in names:
-            if name not in ours and name not in self._inputs and (self.path / name).exists():
+            if name in self._inputs or (name not in ours and (self.path / name).exists()):
+                cause = (
+                    "is an input"
+                    if name in self._inputs
+                    else "exists, and phylocore did not write it"
+                )
                 raise InputError(
-                    f"{self.path / name} exists, and phylocore did not write it. Move it, or "
-                    "choose another folder with --out."
+                    f"{self.path / name} {cause}. Move it, or choose another folder with --out."
                 )
 
     def is_intact(self) -> bool:
@@ -56,7 +60,6 @@ class OutputFolder:
         Returns the new names of any earlier files that the user had edited, which are kept.
         """
         self.check_free(files)
-        files = {name: write for name, write in files.items() if name not in self._inputs}
         staged = {name: partial_path(self.path) for name in files}
         try:
             with self._explaining_failure():
@@ -75,7 +78,9 @@ class OutputFolder:
         # The last file written goes first, so that a folder that has it is complete.
         for name, digest in reversed(self._ledger().items()):
             path = self.path / name
-            if file_digest(path) == digest:
+            if name in self._inputs:
+                new[name] = digest
+            elif file_digest(path) == digest:
                 path.unlink()
             elif path.exists():
                 free = (f"{name}.edited-{number}" for number in itertools.count(1))
@@ -93,11 +98,7 @@ class OutputFolder:
             entries = json.loads(self._ledger_path.read_bytes())
         except (OSError, ValueError):
             return {}
-        return {
-            name: digest
-            for name, digest in entries.items()
-            if Path(name).name == name and name not in self._inputs
-        }
+        return {name: digest for name, digest in entries.items() if Path(name).name == name}
 
     def _explaining_failure(self) -> contextlib.AbstractContextManager[None]:
         return explaining_failure(

@@ -12,8 +12,6 @@ from phylocore.compute.cost import Cost
 from phylocore.compute.work import SERIAL, Work
 from phylocore.dca.gibbs import sample_sequences
 from phylocore.domain.arrays import Codes
-from phylocore.domain.family import Family
-from phylocore.domain.numbering import Numbering
 from phylocore.domain.training import Frequencies
 from phylocore.evaluate.contacts import ppv_curve
 from phylocore.evaluate.correlation import pearson
@@ -25,7 +23,7 @@ from phylocore.evaluate.truth import (
     symmetrised_kl,
 )
 from phylocore.simulate.design import Simulation
-from phylocore.simulate.family import SimulatedFamily, simulate
+from phylocore.simulate.family import simulate
 
 CORRECTIONS = ("naive", "reweighted", "site", "pair", "tree")
 SWEPT_BRANCHES = (1.0, 2.0, 3.0, 5.0, 10.0, float("inf"))
@@ -51,11 +49,11 @@ def repetition_steps(design: Simulation, count: int) -> list[Step[Repetition]]:
 
 def repeat(design: Simulation, work: Work = SERIAL) -> Repetition:
     runner, settings = Runner(threads=work.threads), Settings(seed=design.seed)
-    biased = Analysis(_family(simulate(design)), settings, runner)
+    biased = Analysis(simulate(design).as_family(), settings, runner)
     unrelated = simulate(
         replace(design, mutations_per_branch=float("inf"), seed=design.seed + 10**6)
     )
-    fair = Analysis(_family(unrelated), settings, runner)
+    fair = Analysis(unrelated.as_family(), settings, runner)
     true_sample = sample_sequences(
         unrelated.model, _WILD_TYPES, design.seed + 2 * 10**6, work.silent()
     )
@@ -70,22 +68,6 @@ def repeat(design: Simulation, work: Work = SERIAL) -> Repetition:
         work.report(len(outcomes) / (len(CORRECTIONS) + 1))
     return Repetition(
         outcomes, distances_to_nearest(true_sample, leaves).astype(float), biased.rate()
-    )
-
-
-def _family(made: SimulatedFamily) -> Family:
-    alignment = made.alignment
-    query = alignment.codes[0]
-    numbering = Numbering.counting(alignment.alphabet.decode(query))
-    return Family(
-        alignment,
-        numbering,
-        alignment.names[0],
-        query,
-        alignment.depth,
-        alignment.length,
-        tree=made.tree,
-        truth=made.model,
     )
 
 

@@ -6,8 +6,9 @@ from phylocore.dca.counts import count_frequencies, count_profile
 from phylocore.dca.gaussian import consistent_covariance, fit_gaussian
 from phylocore.dca.on_tree import fit_gaussian_on_tree
 from phylocore.dca.options import FitOptions
-from phylocore.dca.plm import Regressions, fit_regressions
+from phylocore.dca.plm import fit_regressions
 from phylocore.dca.profile import fit_profile
+from phylocore.dca.regressions import Regressions
 from phylocore.dca.scores import average_product_corrected, frobenius_norms
 from phylocore.dca.tree_effect import TreeEffect
 from phylocore.domain.alphabet import PROTEIN, Alphabet
