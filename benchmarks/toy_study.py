@@ -33,14 +33,18 @@ def main(repetitions: int, seed: int, figures: Path) -> None:
         runs = Work(available_threads()).map(
             Runner(threads=1).get, repetition_steps(design, repetitions)
         )
+        mu = sum(run.rate.mu for run in runs) / len(runs)
         label = f"μLΔt = {mutations:g}"
-        click.echo(f"{label}: means of {repetitions} repetitions\n")
+        click.echo(f"{label}: mean ± s.d. of {repetitions} repetitions; mean fitted μ {mu:.2f}\n")
         print_table(
             ["", *runs[0].outcomes],
             (
                 [
                     re.sub("</?sub>", "", title),
-                    *(f"{values.mean():.2f}" for values in values_of(runs, measure).values()),
+                    *(
+                        f"{values.mean():.2f} ± {values.std():.2f}"
+                        for values in values_of(runs, measure).values()
+                    ),
                 ]
                 for measure, title in MEASURES.items()
             ),

@@ -11,8 +11,8 @@ with shell.page("triage", needs_family=False) as session:
     headline = st.container()
     st.write(
         "Upload many alignments to learn which deserve a closer look; trees and structures with "
-        "the same file stem are picked up too. Families are ranked by **signal**: the pairs above "
-        "the noise floor for each column, which favours neither long nor short families."
+        "the same file stem are picked up too. Families are ranked by **signal**: how many times "
+        "higher their best L pairs score than they would through phylogeny alone."
     )
     triage.uploader()
     rows = ranked(triage.rows())

@@ -183,13 +183,15 @@ class Analysis:
             shared = agreement(
                 self.scores(trusted), self.scores(compared), self.counted, size.length
             )
+        floor = self.get(self.recipe(trusted).noise_floor)
         return Verdict(
             size.depth,
             size.length,
             self.effective_sequences(),
             float(self.get(self.steps.sites).draws.mean()),
             trusted,
-            self.get(self.recipe(trusted).noise_floor).above,
+            floor.above,
+            floor.signal,
             compared,
             shared,
         )

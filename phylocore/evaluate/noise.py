@@ -13,11 +13,15 @@ FALSE_DISCOVERY_RATE = 0.1
 class NoiseFloor:
     """`above` of the counted pairs score more than `level`. At most `rate` of them are
     expected to be noise. That says "more than phylogeny and conservation explain", which is
-    not the same as "a contact". `null_scores` holds the best of each null run's, best first."""
+    not the same as "a contact". `null_scores` holds the best of each null run's, best first.
+
+    `signal` is the mean of the best L scores over the same mean in the null runs, so 1 is noise.
+    """
 
     level: float
     above: int
     rate: float
+    signal: float
     null_scores: Floats
 
 
@@ -34,4 +38,7 @@ def noise_floor(scores: Floats, null_runs: list[Floats], counted: Mask) -> Noise
         level = float(np.nextafter(observed[above - 1], -np.inf))
     else:
         level = float(max(observed.max(initial=0), pooled.max(initial=0)))
-    return NoiseFloor(level, above, FALSE_DISCOVERY_RATE, nulls[:, ::-1][:, : 5 * len(scores)])
+    best_nulls, length = nulls[:, ::-1][:, : 5 * len(scores)], len(scores)
+    noise = best_nulls[:, :length].sum() / len(null_runs)
+    signal = float(observed[:length].sum() / noise) if noise > 0 else 0.0
+    return NoiseFloor(level, above, FALSE_DISCOVERY_RATE, signal, best_nulls)

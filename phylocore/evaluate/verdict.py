@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 _DEPTH_WORDS = ((5.0, "deep"), (1.0, "of moderate depth"), (0.0, "shallow"))
 _BIAS_WORDS = ((0.75, "strong"), (0.4, "moderate"), (0.0, "weak"))
-_SIGNAL_WORDS = ((0.5, "clear signal"), (0.1, "some signal"), (0.0, "little signal"))
+_SIGNAL_WORDS = ((1.75, "clear signal"), (1.25, "some signal"), (0.0, "little signal"))
 
 
 @dataclass(frozen=True)
 class Verdict:
     """`draws` is the independent draws per site. `above_floor` counts the pairs of the
-    `trusted` correction above its noise floor. `agreement` is the share of its top L pairs
-    that `compared` has too; both are None with a single correction."""
+    `trusted` correction above its noise floor, and `signal` is that floor's.
+    `agreement` is the share of its top L pairs that `compared` has too; both
+    are None with a single correction."""
 
     sequences: int
     columns: int
@@ -19,6 +20,7 @@ class Verdict:
     draws: float
     trusted: str
     above_floor: int
+    signal: float
     compared: str | None
     agreement: float | None
 
@@ -28,14 +30,8 @@ class Verdict:
         return max(1 - self.draws / self.sequences, 0)
 
     @property
-    def signal(self) -> float:
-        """Pairs above the floor for each column. Contacts grow in step with length, so this
-        favours neither long nor short families."""
-        return self.above_floor / self.columns
-
-    @property
     def headline(self) -> str:
-        return _word(self.signal, _SIGNAL_WORDS)
+        return _word(self.signal if self.above_floor else 0, _SIGNAL_WORDS)
 
     def sentences(self) -> list[str]:
         depth = self.draws / self.columns
@@ -62,4 +58,4 @@ class Verdict:
 
 
 def _word(value: float, scale: tuple[tuple[float, str], ...]) -> str:
-    return next(word for lowest, word in scale if value >= lowest)
+    return next((word for lowest, word in scale if value >= lowest), scale[-1][1])

@@ -23,7 +23,7 @@ def triage_figure(table: Table) -> go.Figure:
         text=names,
         hovertemplate=hover,
     )
-    x, y = "Depth: independent draws per site, over L", "Signal: pairs above the floor, over L"
+    x, y = "Depth: independent draws per site, over L", "Signal (1 is noise)"
     return figure(
         [trace], x, y, height=320, xaxis={"rangemode": "tozero"}, yaxis={"rangemode": "tozero"}
     )

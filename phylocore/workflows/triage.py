@@ -16,7 +16,7 @@ from phylocore.workflows.summary import summarise
 
 @dataclass(frozen=True)
 class TriageRow:
-    """`signal`, by which rows are sorted, is the pairs above the noise floor per column."""
+    """`signal`, by which rows are sorted, is the best L scores over those of the null runs."""
 
     family: str
     status: str = "ok"
