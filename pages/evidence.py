@@ -54,14 +54,6 @@ with shell.page("evidence") as session:
             )
         )
     with right:
-        if family.structure and reference:
-            display.chart(
-                contacts.structure_figure(
-                    family, name, scores, reference, count=count, selected=pair
-                ),
-                "structure",
-            )
-    with st.container() if family.structure else right:
         picker.table(analysis.contact_table(name, evidence=bool(floor)), f"contacts_{name}.csv")
 
     evidence = pair_evidence(analysis, *pair)
@@ -69,24 +61,38 @@ with shell.page("evidence") as session:
     st.subheader(" and ".join(f"`{label}`" for label in labels), anchor=False)
     st.write(
         f"The two columns changed on {support.changes[0]:,} and {support.changes[1]:,} branches, "
-        f"and **together on {len(support.branches):,}**. The tables show which letters go together "
-        "more (red) or less (blue) often than chance, before and after the pair correction."
+        f"and **together on {len(support.branches):,}**."
     )
     if support.one_clade:
         st.warning(
             "This pair rests on one clade: nearly all its joint changes lie in a small part of "
             "the tree."
         )
-    limit = max(abs(evidence.observed).max(), abs(evidence.corrected).max())
-    for column, title in zip(st.columns(2), ("observed", "corrected"), strict=True):
-        with column:
-            st.markdown(f"**{title.capitalize()}**")
+    views = ["Letters", "On the tree", "On the structure"][: 3 if family.structure else 2]
+    letters, on_tree, *in_space = st.tabs(views, key="pair view", on_change="rerun")
+    if letters.open:
+        letters.write(
+            "Which letters go together more (red) or less (blue) often than chance, before and "
+            "after the pair correction."
+        )
+        limit = max(abs(evidence.observed).max(), abs(evidence.corrected).max())
+        for column, title in zip(letters.columns(2), ("observed", "corrected"), strict=True):
+            with column:
+                st.markdown(f"**{title.capitalize()}**")
+                display.chart(
+                    letter_table(family, pair, getattr(evidence, title), limit), f"{title} letters"
+                )
+    elif on_tree.open:
+        with on_tree:
+            clock = analysis.get(analysis.steps.clock)
             display.chart(
-                letter_table(family, pair, getattr(evidence, title), limit), f"{title} letters"
+                painted_tree_figure(family, clock, pair, support.branches), "painted tree"
             )
-    display.chart(
-        painted_tree_figure(family, analysis.get(analysis.steps.clock), pair, support.branches),
-        "painted tree",
-    )
+    elif in_space and reference:
+        with in_space[0]:
+            figure = contacts.structure_figure(
+                family, name, scores, reference, count=count, selected=pair
+            )
+            display.chart(figure, "structure")
     display.equations("evidence")
     onward("mutations", "Use the same model to predict the effects of mutations.")

@@ -46,5 +46,5 @@ class PairPicker:
             key="pair table",
             on_select=pick,
             selection_mode="single-row",
-            height=280,
+            height=420,
         )

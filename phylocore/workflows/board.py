@@ -14,8 +14,10 @@ from phylocore.analysis.step import Step
 from phylocore.analysis.store import Store
 from phylocore.compute.work import available_threads
 from phylocore.domain.alignment import Alignment
-from phylocore.domain.alphabet import PROTEIN, RNA, Alphabet
+from phylocore.domain.alphabet import PROTEIN
 from phylocore.domain.family import Family
+from phylocore.simulate.design import Simulation
+from phylocore.simulate.family import simulate
 from phylocore.workflows.jobs import Job, JobQueue, State
 
 _REMEMBERED = 500
@@ -30,8 +32,8 @@ class JobBoard:
     def warm_up(self) -> None:
         """Compile the kernels while the first visitor reads the home page."""
         for corrections in (("tree", "reweighted"), ("pair",)):
-            self.queue.submit(Job("", "Compiling", partial(_rehearse, PROTEIN, corrections)))
-        self.queue.submit(Job("", "Compiling", partial(_rehearse, RNA, ("pair",)), is_batch=True))
+            self.queue.submit(Job("", "Compiling", partial(_rehearse_protein, corrections)))
+        self.queue.submit(Job("", "Compiling", _rehearse_simulation, is_batch=True))
 
     def start(
         self,
@@ -71,8 +73,12 @@ def _run_steps(
     Runner(store, watch=watch).run(steps)
 
 
-def _rehearse(alphabet: Alphabet, corrections: Sequence[str], watch: Any) -> None:
-    """Analyse a tiny random family, for the sake of what that compiles."""
-    codes = np.random.default_rng(0).integers(1, alphabet.size, size=(8, 8), dtype=np.uint8)
-    analysis = Analysis(Family.of(Alignment(tuple("abcdefgh"), codes, alphabet)))
+def _rehearse_protein(corrections: Sequence[str], watch: Any) -> None:
+    """Analyse a tiny family, for the sake of what that compiles."""
+    codes = np.random.default_rng(0).integers(1, PROTEIN.size, size=(8, 8), dtype=np.uint8)
+    analysis = Analysis(Family.of(Alignment(tuple("abcdefgh"), codes, PROTEIN)))
     analysis.runner.run([analysis.recipe(name).scores for name in corrections])
+
+
+def _rehearse_simulation(watch: Any) -> None:
+    Analysis(simulate(Simulation(leaves=8)).as_family()).scores("pair")

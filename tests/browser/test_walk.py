@@ -56,13 +56,17 @@ def test_the_worked_example(browser, server):
     walk(visitor)
 
     visitor.go("Evidence")
-    visitor.has_plots(6)
+    visitor.has_plots(4)
     heading = visitor.main.get_by_role("heading", name=re.compile(r"[A-Z]\d+ and [A-Z]\d+"))
     first = heading.inner_text()
     point = visitor.main.locator(".st-key-contact-map .scatterlayer .point").nth(3)
     point.scroll_into_view_if_needed()
     point.click(force=True)
     expect(heading).not_to_have_text(first)
+    for view, trace in (("On the tree", "both columns changed"), ("On the structure", "backbone")):
+        visitor.tab(view)
+        visitor.sees(trace)
+        visitor.has_plots(3)
 
     visitor.go("Export")
     visitor.tab("Files")
