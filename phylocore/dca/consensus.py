@@ -62,7 +62,7 @@ def _counted(numbering: Numbering) -> Mask:
 
 def _support(scores: Floats, numbering: Numbering) -> Floats:
     # Dropped columns and the ends of chains leave room, so that nothing lends across them.
-    steps = np.where(np.diff(numbering.chain), _REACH + 1, np.diff(numbering.column))
+    steps = np.where(np.diff(numbering.chain), _REACH + 1, np.diff(numbering.place))
     place = _REACH + np.append(0, np.cumsum(np.minimum(steps, _REACH + 1)))
     lent = np.zeros((place[-1] + _REACH + 1,) * 2)
     lent[np.ix_(place, place)] = np.clip(scores, 0, _MOST_LENT) * _counted(numbering)

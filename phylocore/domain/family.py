@@ -46,7 +46,8 @@ class Family:
     def of(cls, alignment: Alignment, **known: Any) -> "Family":
         """An alignment as it stands: one chain, counted from 1, with the first row as the query."""
         query, numbers = alignment.codes[0], np.arange(1, alignment.length + 1)
-        numbering = Numbering(numbers, numbers, alignment.alphabet.decode(query), 0 * numbers)
+        letters = alignment.alphabet.decode(query)
+        numbering = Numbering(numbers, numbers, letters, chain=0 * numbers, place=numbers)
         return cls(
             alignment,
             numbering,

@@ -13,13 +13,16 @@ class Numbering:
 
     `column` counts the input's match columns from 1. `letter` is the query's letter, "-" at
     its gaps, where `residue` (the query's residue number) means nothing. `chain` counts the
-    joined proteins from 0; each chain has residue numbers of its own.
+    joined proteins from 0; each chain has residue numbers of its own. `place` counts as `column`
+    does, but skips dropped columns where the query has a gap: those hold other rows' insertions,
+    and put no distance between its residues.
     """
 
     column: Ints
     residue: Ints
     letter: str
     chain: Ints
+    place: Ints
 
     @property
     def has_residue(self) -> Mask:
@@ -47,8 +50,8 @@ class Numbering:
         return self.chain[:, None] != self.chain
 
     def separation(self) -> Ints:
-        """(L, L) distance along the chain, in the input's match columns."""
-        return np.abs(self.column[:, None] - self.column)
+        """(L, L) distance along the chain."""
+        return np.abs(self.place[:, None] - self.place)
 
     def distant_pairs(self, min_separation: int) -> Mask:
         """(L, L): pairs that are far enough apart to count, or in different chains."""

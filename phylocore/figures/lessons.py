@@ -77,6 +77,7 @@ def likelihood_figure(pruned: PrunedColumn) -> go.Figure:
         "Likelihood of the column",
         height=420,
         yaxis={"exponentformat": "power"},
+        margin={"l": 10, "r": 10, "t": 70, "b": 10},
     )
 
 

@@ -60,11 +60,14 @@ def _load(inputs: Inputs, options: ReadOptions, notes: Notes) -> Family:
     if inputs.structure:
         structure = map_structure(chains, query, columns, inputs.structure.name, notes)
     codes = query.codes(alphabet)[columns]
+    on_chain = (query.codes(alphabet) != 0) | (not alphabet.has_gap)
+    on_chain[columns] = True
     numbering = Numbering(
         column=columns + 1,
         residue=own_numbers[columns],
         letter=alphabet.decode(codes),
         chain=query.chain_of_columns()[columns],
+        place=np.cumsum(on_chain)[columns],
     )
     table_sites = sites_of(replace(numbering, residue=table_numbers[columns]))
     return Family(

@@ -38,7 +38,7 @@ class PairPicker:
             for row in st.session_state["pair table"].selection.rows:
                 self._chosen[:] = int(self._i[row]), int(self._j[row])
 
-        hidden = ("column_", "structure_chain")
+        hidden = ("column_", "structure_chain", "separation")
         display.table(
             columns,
             file_name,

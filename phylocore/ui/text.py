@@ -2,7 +2,7 @@
 
 import re
 
-_ORDINARY = re.compile(r"\(?[^\W_]+(?:[-'’,][^\W_]+|\.\d+)*%?\)?[.,:;]?")
+_ORDINARY = re.compile(r"\(?[^\W_]+(?:[-'’,][^\W_]+|\.\d+)*%?\)?[.,:;]?|…[.,]?")
 
 
 def literal(text: str) -> str:

@@ -17,7 +17,7 @@ from phylocore.workflows.request import Request
 _TOP_PAIRS = 30
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #222; max-width: 60rem; margin: 2rem auto;
-       padding: 0 1rem }
+       padding: 0 1rem; background: #fff }
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(26rem, 1fr)); gap: 1rem }
 figure { margin: 0; min-width: 0 }
 table { border-collapse: collapse; font-size: .9rem }
@@ -70,11 +70,15 @@ def render_report(request: Request, analysis: Analysis) -> str:
 
 def _figure(number: int, exhibit: Exhibit) -> str:
     # Plotly's JSON escapes < and /, so no label can end the script.
-    plot = exhibit.draw().to_html(
-        full_html=False,
-        include_plotlyjs=False,
-        div_id=f"figure-{number}",
-        config={"displaylogo": False},
+    plot = (
+        exhibit.draw()
+        .update_layout(margin_b=70)
+        .to_html(
+            full_html=False,
+            include_plotlyjs=False,
+            div_id=f"figure-{number}",
+            config={"displaylogo": False},
+        )
     )
     caption = f"<b>{escape(exhibit.title)}.</b> {escape(exhibit.caption)}"
     return f"<figure>{plot}<figcaption>{caption}</figcaption></figure>"

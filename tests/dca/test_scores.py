@@ -12,7 +12,9 @@ from phylocore.domain.potts import PottsModel
 
 def numbering(columns, chain=None):
     columns = np.array(columns)
-    return Numbering(columns, columns, "A" * len(columns), 0 * columns if chain is None else chain)
+    return Numbering(
+        columns, columns, "A" * len(columns), 0 * columns if chain is None else chain, columns
+    )
 
 
 def noise(length, seed=0):

@@ -9,7 +9,8 @@ from phylocore.io.contacts import format_casp_rr, format_ccmpred, format_evcoupl
 from phylocore.io.viewers import format_chimerax, format_pymol
 from tests.io.texts import PROTEIN, fasta, pdb_chain
 
-NUMBERING = Numbering(np.array([1, 2, 4]), np.array([2, 3, 5]), "MKE", np.zeros(3, int))
+COLUMNS = np.array([1, 2, 4])
+NUMBERING = Numbering(COLUMNS, COLUMNS + 1, "MKE", np.zeros(3, int), COLUMNS)
 SCORES = square(np.array([-1.0, 3.0, 1.0]), 3)
 
 

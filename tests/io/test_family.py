@@ -129,3 +129,11 @@ def test_weights_survive_a_round_trip_in_any_order(load):
 def test_uploaded_sequences_land_in_the_kept_columns(load, source, row):
     family = load(fasta({"own": "-" + PROTEIN}))
     assert rows_of(read_sequences(source(fasta({"new": row})), family)) == [RELATIVE]
+
+
+def test_one_rows_insertion_does_not_set_neighbours_apart(load):
+    rows = {"own": "MK-------LE", "b": "MR-------LE", "c": "MKGGGGGGGLD"}
+    numbering = load(fasta(rows)).numbering
+    assert numbering.column.tolist() == [1, 2, 10, 11]
+    assert numbering.separation()[0].tolist() == [0, 1, 2, 3]
+    assert not numbering.distant_pairs(6).any()

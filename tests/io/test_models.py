@@ -20,7 +20,7 @@ WRITERS = {
     "plmc": lambda stream: write_plmc(
         stream,
         MODEL,
-        Numbering(COLUMNS, COLUMNS, "ACG", np.zeros(3, int)),
+        Numbering(COLUMNS, COLUMNS, "ACG", np.zeros(3, int), COLUMNS),
         Frequencies(RNA, 9.0, SITES, independent_pairs(SITES)),
     ),
 }
