@@ -132,7 +132,7 @@ def main(
             for name, table in tables.items()
         ),
     )
-    if ablation:
+    if ablation and len(titles) > 1:  # the parts concern contacts, not mutants
         own, rival = tables["tree"].T, tables["reweighted + consensus + neighbours"].T
         print_table(["", *titles], [["what the tree itself adds", *map(paired, own, rival)]])
     if each:
