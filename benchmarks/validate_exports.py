@@ -72,6 +72,17 @@ def check_adabmdca(family, inputs, path):
     return compute_energy(one_hot, theirs).numpy(), model.energies(codes)
 
 
+def check_evcouplings(family, inputs, path):
+    """Its pipeline reads the table with pandas; `enrichment` then sums each residue's pairs."""
+    import pandas as pd
+    from evcouplings.couplings.pairs import enrichment
+
+    scores, numbers = abs(random_scores(family)), models.single_numbers(family.numbering)
+    path.write_text(contacts.format_evcouplings(scores, family.numbering))
+    theirs = enrichment(pd.read_csv(path), num_pairs=len(upper(scores)), min_seqdist=1)
+    return theirs.set_index("i").enrichment[numbers], scores.sum(axis=1) / upper(scores).mean()
+
+
 def conkit_scores(path, kind, numbers):
     """ConKit's score for each pair of these positions."""
     import conkit.io
@@ -110,6 +121,7 @@ def check_pymol(family, inputs, path):
 CHECKS = {
     "plmc": check_plmc,
     "adabmdca": check_adabmdca,
+    "evcouplings": check_evcouplings,
     "ccmpred": check_ccmpred,
     "casp": check_casp,
     "pymol": check_pymol,

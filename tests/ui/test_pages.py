@@ -74,6 +74,7 @@ def test_bad_input_leaves_the_loaded_family_and_a_changed_setting_shows_no_old_r
     app, tmp_path
 ):
     upload(app, "good.fasta", write_fasta(tmp_path / "a", protein_family()).read_bytes())
+    finding(app)
     upload(app, "bad.fasta", b">a\nACDE\n>b\nAC\n")
     assert "different lengths" in app.error[0].value
     assert "256 sequences of 16 columns" in app.success[0].value
