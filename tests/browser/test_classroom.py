@@ -46,6 +46,8 @@ def test_work_survives_a_refresh_and_a_restart_and_cancel_is_private(browser, tm
         others[1].tab("Storage")
         others[1].click("Clear my results")
         others[1].settle()
+        for visitor in others:  # or their pages would reconnect, and compute what they cleared
+            visitor.context.close()
     stored = {path: path.stat().st_ino for path in (tmp_path / "cache").glob("*.result")}
     with server:
         lecturer.open("compare")

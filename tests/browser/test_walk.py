@@ -113,7 +113,12 @@ def test_an_upload_whose_names_are_markup(browser, server, tmp_path):
     visitor.tab("Figures")
     for kind, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
         visitor.main.get_by_role("radio", name=kind).click()
-        visitor.settle()
+        # The chart is redrawn a moment after the script ends.
+        visitor.page.wait_for_function(
+            """kind => [...document.querySelectorAll('.js-plotly-plot')]
+                .some(plot => plot._context?.toImageButtonOptions.format == kind)""",
+            arg=kind.lower(),
+        )
         assert visitor.save_plot().read_bytes().startswith(start)
     colleague = Visitor(browser, server, "data")
     colleague.tab("Earlier work")
