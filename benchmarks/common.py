@@ -16,8 +16,9 @@ import numpy as np
 from phylocore.domain.arrays import Floats
 from phylocore.domain.family import Family
 from phylocore.evaluate.contacts import Reference
-from phylocore.io.family import load_family
-from phylocore.io.inputs import Inputs, Source
+from phylocore.family.inputs import Inputs
+from phylocore.family.load import load_family
+from phylocore.formats.source import Source
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 data_option = click.option(

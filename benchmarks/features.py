@@ -9,8 +9,8 @@ import click
 
 from benchmarks.common import print_table, time_phylocore
 from phylocore.analysis.choices import sort_choices
+from phylocore.analysis.request import Request
 from phylocore.analysis.runner import Runner
-from phylocore.workflows.request import Request
 
 FEATURES = {
     "reweighted": {"corrections": ("reweighted",)},

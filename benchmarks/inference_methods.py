@@ -12,8 +12,9 @@ from phylocore.analysis.runner import Runner
 from phylocore.dca.counts import count_frequencies
 from phylocore.dca.methods import METHODS
 from phylocore.evaluate.correlation import pearson
-from phylocore.io.family import load_family
-from phylocore.io.inputs import Inputs, Source
+from phylocore.family.inputs import Inputs
+from phylocore.family.load import load_family
+from phylocore.formats.source import Source
 
 SAMPLES = 500
 

@@ -23,12 +23,13 @@ from benchmarks.common import (
     time_phylocore,
 )
 from phylocore.analysis.api import Analysis
-from phylocore.dca.plm import default_penalty, fit_regressions
+from phylocore.dca.methods.plm import default_penalty, fit_regressions
 from phylocore.dca.scores import average_product_corrected, frobenius_norms
 from phylocore.domain.arrays import Floats, square, upper
 from phylocore.evaluate.contacts import precision
-from phylocore.io.family import load_family
-from phylocore.io.inputs import Inputs, ReadOptions, Source
+from phylocore.family.inputs import Inputs, ReadOptions
+from phylocore.family.load import load_family
+from phylocore.formats.source import Source
 
 PROGRAM = click.Path(exists=True, dir_okay=False, path_type=Path, resolve_path=True)
 UNFILTERED = ("--no-drop-query-gaps", "--min-row-coverage", 0, "--max-column-gaps", 1)

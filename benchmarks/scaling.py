@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.common import print_table, time_phylocore
 from phylocore.domain.alphabet import PROTEIN
 from phylocore.domain.tree import Tree
-from phylocore.io.fasta import format_numbered_fasta
+from phylocore.formats.alignments.fasta import format_numbered_fasta
 from phylocore.phylo.sites import SiteFit
 from phylocore.simulate.null import evolve_independent_columns
 from phylocore.simulate.trees import draw_tree

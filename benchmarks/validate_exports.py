@@ -16,9 +16,10 @@ import numpy as np
 from phylocore.domain.arrays import pair_count, square, upper
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.training import Frequencies, independent_pairs
-from phylocore.io import contacts, models, viewers
-from phylocore.io.family import load_family
-from phylocore.io.inputs import Inputs, Source
+from phylocore.family.inputs import Inputs
+from phylocore.family.load import load_family
+from phylocore.formats import contacts, models, viewers
+from phylocore.formats.source import Source
 
 TOLERANCE = 1e-3
 MEASURE_DASHES = """

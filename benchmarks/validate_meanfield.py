@@ -12,8 +12,9 @@ from phylocore.analysis.settings import Settings
 from phylocore.dca.information import direct_information, mutual_information
 from phylocore.domain.arrays import upper
 from phylocore.evaluate.correlation import pearson
-from phylocore.io.family import load_family
-from phylocore.io.inputs import Inputs, Source
+from phylocore.family.inputs import Inputs
+from phylocore.family.load import load_family
+from phylocore.formats.source import Source
 
 
 @click.command(help=__doc__)

@@ -1,9 +1,9 @@
 import streamlit as st
 
 from phylocore.figures import contacts
+from phylocore.report.findings import contact_finding
 from phylocore.ui import controls, display, shell, work
 from phylocore.ui.navigation import onward
-from phylocore.workflows.findings import contact_finding
 from phylocore.workflows.walk import prediction_steps
 
 with shell.page("compare") as session:

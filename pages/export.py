@@ -3,12 +3,12 @@ from functools import partial
 
 import streamlit as st
 
+from phylocore.report.exports import EXPORTS
+from phylocore.report.gallery import exhibits
 from phylocore.ui import controls, display, shell, work
-from phylocore.workflows.exports import EXPORTS
-from phylocore.workflows.gallery import exhibits
 from phylocore.workflows.output_folder import content
 from phylocore.workflows.run import Run
-from phylocore.workflows.saved import FILE_NAME
+from phylocore.workspace.saved import FILE_NAME
 
 with shell.page("export") as session:
     analysis, workspace = session.analysis, session.workspace

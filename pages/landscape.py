@@ -8,7 +8,7 @@ from phylocore.evaluate.correlation import pearson
 from phylocore.figures import contacts, frequencies
 from phylocore.figures.landscape import components_figure, energy_histogram
 from phylocore.figures.mutations import energy_scatter
-from phylocore.io.fasta import format_numbered_fasta
+from phylocore.formats.alignments.fasta import format_numbered_fasta
 from phylocore.ui import controls, display, shell, work
 from phylocore.ui.session import remembered
 from phylocore.workflows import outside_model

@@ -2,9 +2,9 @@ import streamlit as st
 
 from phylocore.analysis.tables import scored_mutant_table, substitutions
 from phylocore.figures.mutations import energy_map, energy_scatter, measurement_scatter
+from phylocore.report.findings import mutation_finding
 from phylocore.ui import controls, display, shell, work
 from phylocore.ui.navigation import onward
-from phylocore.workflows.findings import mutation_finding
 from phylocore.workflows.walk import prediction_steps
 
 with shell.page("mutations") as session:

@@ -1,9 +1,9 @@
 import streamlit as st
 
 from phylocore.figures import contacts, frequencies
+from phylocore.report.findings import contact_finding
 from phylocore.ui import display, lab, shell, work
 from phylocore.ui.navigation import onward
-from phylocore.workflows.findings import contact_finding
 
 with shell.page("simulate", needs_family=False) as session:
     headline = st.container()

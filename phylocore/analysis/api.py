@@ -30,8 +30,8 @@ from phylocore.evaluate.contacts import (
     precision,
 )
 from phylocore.evaluate.verdict import Verdict
-from phylocore.io.family import load_family
-from phylocore.io.mutants import parse_mutant
+from phylocore.family.load import load_family
+from phylocore.family.matching.mutants import parse_mutant
 from phylocore.phylo.rate import RateFit
 
 if TYPE_CHECKING:

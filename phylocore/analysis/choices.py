@@ -4,7 +4,8 @@ from dataclasses import fields
 from typing import Any
 
 from phylocore.analysis.settings import Settings, check_choice
-from phylocore.io.inputs import Inputs, ReadOptions, Source
+from phylocore.family.inputs import Inputs, ReadOptions
+from phylocore.formats.source import Source
 
 
 def sort_choices(**choices: Any) -> tuple[Inputs, ReadOptions, Settings]:

@@ -15,10 +15,9 @@ from phylocore.compute.cost import Cost
 from phylocore.corrections.annealing import Annealed, anneal, annealing_cost
 from phylocore.corrections.frequencies import pair_corrected, site_corrected, site_profile
 from phylocore.dca.counts import count_frequencies, count_profile, counting_cost
-from phylocore.dca.gaussian import eigenvector_cost, gaussian_cost
 from phylocore.dca.methods import Method
-from phylocore.dca.mutant_effects import refine_protein_mutants
-from phylocore.dca.on_tree import WEIGHT_DECAY
+from phylocore.dca.methods.gaussian import eigenvector_cost, gaussian_cost
+from phylocore.dca.methods.on_tree import WEIGHT_DECAY
 from phylocore.domain.alphabet import PROTEIN
 from phylocore.domain.arrays import Floats
 from phylocore.domain.potts import PottsModel
@@ -29,6 +28,7 @@ from phylocore.phylo.covariance import tree_weights
 from phylocore.phylo.pairs import PairFit, fit_pairs, pairs_cost
 from phylocore.phylo.search import search_cost, search_pairs
 from phylocore.phylo.sites import SiteFit
+from phylocore.predict.mutant_effects import refine_protein_mutants
 
 
 class WeighingRecipe(Recipe):

@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 from phylocore.analysis.family_steps import FamilySteps
 from phylocore.analysis.step import Step
 from phylocore.compute.cost import Cost
-from phylocore.dca.consensus import blend, calibrate
 from phylocore.dca.counts import count_frequencies, counting_cost
 from phylocore.dca.information import direct_information, mutual_information
 from phylocore.dca.methods import METHODS, Method
+from phylocore.dca.methods.on_tree import gaussian_on_tree_cost
 from phylocore.dca.options import FitOptions
 from phylocore.dca.scores import average_product_corrected, frobenius_norms
 from phylocore.domain.alphabet import PROTEIN
@@ -25,6 +25,8 @@ from phylocore.evaluate.interaction import Interaction, interaction
 from phylocore.evaluate.noise import NoiseFloor, noise_floor
 from phylocore.evaluate.scatter import FrequencySample, sample_frequencies
 from phylocore.evaluate.spectrum import Spectrum, correlation_spectrum
+from phylocore.predict.consensus import blend, calibrate
+from phylocore.predict.gaussian_ranking import rank_by_similarity
 from phylocore.simulate.sampling import sample_model, sampling_cost
 
 
@@ -121,13 +123,13 @@ class Recipe(ABC):
     @cached_property
     def rankings(self) -> tuple[Step[Floats], ...]:
         """What `scores` is made of."""
-        models = [self.model]
-        if self.consensus and (self.settings.inference, self.settings.score) == (
-            "plm",
-            "frobenius",
-        ):
-            models.append(self.fit(METHODS["gaussian"], for_ranking=True))
-        return tuple(map(self._pair_scores, models))
+        own = self._pair_scores(self.model)
+        usual = (self.settings.inference, self.settings.score) == ("plm", "frobenius")
+        if not (self.consensus and usual and self.steps.alphabet == PROTEIN):
+            return (own,)
+        chain = self.steps.family.numbering.chain
+        step = Step(rank_by_similarity, self.sequences, self.steps.clock, chain)
+        return own, self.titled(step, "Gaussian DCA", gaussian_on_tree_cost(self.steps.size))
 
     def fit(self, method: Method, **options: Any) -> Step[PottsModel]:
         forms = {Profile: "profile", Frequencies: "frequencies", WeightedSequences: "sequences"}

@@ -14,7 +14,7 @@ import msgspec
 import numpy as np
 
 from phylocore.compute.cost import Cost
-from phylocore.io.digest import file_digest
+from phylocore.formats.source import file_digest
 from phylocore.locations import PACKAGE
 
 Result = TypeVar("Result", covariant=True)

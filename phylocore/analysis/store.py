@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 from filelock import FileLock
 
-from phylocore.io.atomic import explaining_failure, remove_abandoned, replacing
+from phylocore.formats.atomic import explaining_failure, remove_abandoned, replacing
 from phylocore.locations import cache_folder
 
 DEFAULT_LIMIT_GB = 10.0

@@ -20,8 +20,8 @@ _WORTH_A_WARNING = 120.0
 def inspect(as_json: bool, **choices: Any) -> None:
     """Show how a family's files are read, without analysing them."""
     from phylocore.analysis.choices import sort_choices
-    from phylocore.io.family import load_family
-    from phylocore.io.summary import describe_family
+    from phylocore.domain.family import describe_family
+    from phylocore.family.load import load_family
 
     inputs, reading, _ = sort_choices(**choices)
     facts = describe_family(load_family(inputs, reading))
@@ -52,12 +52,12 @@ def run(
 ) -> None:
     """Rank contacts and score mutants for one family, and write a report."""
     from phylocore.analysis.choices import sort_choices
+    from phylocore.analysis.request import Request
     from phylocore.analysis.runner import Runner
     from phylocore.analysis.store import Store
     from phylocore.cli.progress import ProgressBar
-    from phylocore.workflows.findings import contact_finding, duration
+    from phylocore.report.findings import contact_finding, duration
     from phylocore.workflows.output_folder import OutputFolder
-    from phylocore.workflows.request import Request
     from phylocore.workflows.run import Run
 
     request = Request(*sort_choices(**choices), corrections, evidence)
@@ -111,10 +111,10 @@ def batch(
     from tqdm import tqdm
 
     from phylocore.analysis.choices import sort_choices
+    from phylocore.analysis.request import Request
     from phylocore.compute.work import available_threads
     from phylocore.workflows.batch import Order, run_batch
     from phylocore.workflows.discovery import find_families
-    from phylocore.workflows.request import Request
 
     request = Request(*sort_choices(alignment=folder, **choices), corrections, evidence=True)
     order = Order(request, exports, report)

@@ -24,7 +24,7 @@ def app(results: Path | None, port: int | None, host: str, names: tuple[str, ...
     """Open the app in a browser, on the RESULTS of a run or a saved analysis if given."""
     environment = dict(os.environ)
     if results:
-        from phylocore.workflows.saved import take_results
+        from phylocore.workspace.saved import take_results
 
         environment[OPENED_VARIABLE] = str(take_results(results).absolute())
     # A browser address spares Streamlit from asking an outside service for this machine's.

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from phylocore.analysis.settings import CHOICES, DEFAULT_CORRECTIONS, Settings
-from phylocore.io.inputs import ReadOptions
+from phylocore.family.inputs import ReadOptions
 
 PATH = click.Path(path_type=Path, readable=False)
 Decorator = Callable[[Any], Any]
@@ -111,7 +111,7 @@ analysing = together(
         callback=_names,
         help="Further files: any of {}, joined by commas.",
         cls=_ListsTable,
-        table="workflows.exports.EXPORTS",
+        table="report.exports.EXPORTS",
     ),
     field_option(Settings, "mu", "The mutation rate, in place of the fitted one.", float),
     field_option(Settings, "regularisation", "Multiplies the method's own penalty."),

@@ -7,7 +7,7 @@ import click
 from tqdm import tqdm
 
 from phylocore.analysis.runner import Progress
-from phylocore.workflows.findings import duration
+from phylocore.report.findings import duration
 
 _FORMAT = "{percentage:3.0f}%|{bar:24}| {desc}"
 

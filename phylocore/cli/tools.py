@@ -25,8 +25,8 @@ from phylocore.simulate.design import TREE_SHAPES, Simulation
 @click.option("--model", type=PATH, metavar="FILE", help="Evolve this model instead of a toy one.")
 def simulate(out: Path, model: Path | None, **design: Any) -> None:
     """Evolve a known model along a tree. The defaults are the paper's toy family."""
-    from phylocore.io.inputs import Source
-    from phylocore.io.models import read_model
+    from phylocore.formats.models import read_model
+    from phylocore.formats.source import Source
     from phylocore.simulate.family import simulate as simulate_family
     from phylocore.workflows.output_folder import OutputFolder
     from phylocore.workflows.simulated import FILE_NAMES, simulated_files
@@ -58,9 +58,9 @@ def score(
 ) -> None:
     """Use a saved model of ALIGNMENT: print its energies of single mutants, or of what is named."""
     from phylocore.analysis.choices import sort_choices
-    from phylocore.io.csv_text import format_csv
-    from phylocore.io.family import load_family
-    from phylocore.io.inputs import Source
+    from phylocore.family.load import load_family
+    from phylocore.formats.csv_text import format_csv
+    from phylocore.formats.source import Source
     from phylocore.workflows import outside_model
 
     if sum(map(bool, (choices["mutants"], sequences, sample))) > 1:
@@ -88,5 +88,5 @@ def cache(clear: bool) -> None:
         store.clear(everyones=True)
     size = store.size(everyones=True)
     click.echo(
-        f"{store.folder} holds {size / 1e6:,.0f} MB, of at most {store.limit / 1e6:,.0f} MB."
+        f"{store.folder} holds {size / 1e6:,.1f} MB, of at most {store.limit / 1e6:,.0f} MB."
     )

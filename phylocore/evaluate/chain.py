@@ -6,8 +6,8 @@ import numpy as np
 
 from phylocore.dca.counts import count_frequencies
 from phylocore.dca.information import direct_information, mutual_information
+from phylocore.dca.methods.plm import fit_plm
 from phylocore.dca.options import FitOptions
-from phylocore.dca.plm import fit_plm
 from phylocore.domain.alphabet import Alphabet
 from phylocore.domain.arrays import Floats, upper
 from phylocore.domain.potts import PottsModel

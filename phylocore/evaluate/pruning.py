@@ -6,7 +6,7 @@ import numpy as np
 
 from phylocore.domain.arrays import Floats
 from phylocore.domain.tree import Tree
-from phylocore.io.newick import parse_newick
+from phylocore.formats.trees.newick import parse_newick
 from phylocore.phylo.sites import SiteLikelihood
 
 LETTERS = "AB"

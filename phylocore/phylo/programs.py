@@ -13,7 +13,7 @@ from phylocore.domain.alphabet import DNA, PROTEIN, Alphabet
 from phylocore.domain.arrays import Codes
 from phylocore.domain.errors import PhylocoreError
 from phylocore.domain.tree import Tree
-from phylocore.io.newick import parse_newick
+from phylocore.formats.trees.newick import parse_newick
 
 PROGRAMS = {"veryfasttree": "VeryFastTree", "fasttree": "FastTree"}
 

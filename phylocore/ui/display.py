@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from phylocore.analysis.tables import Table
-from phylocore.io.csv_text import format_csv
+from phylocore.formats.csv_text import format_csv
 from phylocore.locations import PACKAGE
 from phylocore.ui.text import literal
 

@@ -7,15 +7,15 @@ from typing import Any
 
 import streamlit as st
 
+from phylocore.analysis.request import Request
 from phylocore.analysis.step import Step
 from phylocore.compute.cost import Cost
-from phylocore.io.inputs import Inputs
+from phylocore.family.inputs import Inputs
 from phylocore.simulate.design import MAX_LETTERS, TREE_SHAPES, Simulation
 from phylocore.simulate.family import SimulatedFamily, simulate
 from phylocore.ui import work
 from phylocore.ui.session import Session
 from phylocore.workflows.output_folder import content
-from phylocore.workflows.request import Request
 from phylocore.workflows.simulated import FILE_NAMES, simulated_files, simulated_options
 
 CORRECTIONS = ("naive", "reweighted", "pair")

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import streamlit as st
 
-from phylocore.io.inputs import Inputs, ReadOptions
+from phylocore.analysis.request import Request
+from phylocore.family.inputs import Inputs, ReadOptions
 from phylocore.ui.controls import bound
 from phylocore.ui.session import FIRST_CORRECTIONS, Session
 from phylocore.ui.shell import reporting
 from phylocore.ui.text import literal
-from phylocore.workflows.request import Request
 from phylocore.workflows.samples import SAMPLES
 
 _MAIN_FILES = {

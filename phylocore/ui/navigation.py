@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from phylocore.analysis.api import Analysis
+from phylocore.analysis.request import Request
 from phylocore.analysis.step import Step
-from phylocore.workflows.request import Request
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,15 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from phylocore.analysis.api import Analysis
+from phylocore.analysis.request import Request
 from phylocore.analysis.runner import Runner
 from phylocore.domain.family import Family
-from phylocore.io.family import load_family
-from phylocore.io.inputs import Source
+from phylocore.family.load import load_family
+from phylocore.formats.source import Source
 from phylocore.locations import OPENED_VARIABLE
-from phylocore.workflows.request import Request
 from phylocore.workflows.samples import SAMPLES, sample_request
-from phylocore.workflows.saved import read_saved
-from phylocore.workflows.workspace import Study, Workspace, is_token, new_token
+from phylocore.workspace.saved import read_saved
+from phylocore.workspace.workspace import Study, Workspace, is_token, new_token
 
 Value = TypeVar("Value")
 FIRST_CORRECTIONS = ("naive", "reweighted", "tree")

@@ -2,16 +2,16 @@
 
 import streamlit as st
 
+from phylocore.analysis.request import Request
 from phylocore.analysis.tables import Table
-from phylocore.io.inputs import Inputs
+from phylocore.family.inputs import Inputs
+from phylocore.jobs.queue import Job, State
 from phylocore.ui import display, work
 from phylocore.ui.session import Session, remembered
 from phylocore.ui.text import literal
 from phylocore.workflows.discovery import group_files
-from phylocore.workflows.jobs import Job, State
-from phylocore.workflows.request import Request
 from phylocore.workflows.triage import TriageRow, triage_step
-from phylocore.workflows.workspace import Study
+from phylocore.workspace.workspace import Study
 
 
 class Triage:

@@ -7,11 +7,11 @@ from typing import Any
 import streamlit as st
 
 from phylocore.analysis.step import Step
+from phylocore.jobs.board import JobBoard
+from phylocore.jobs.queue import Job, State
+from phylocore.report.findings import duration
 from phylocore.ui.session import Session
 from phylocore.ui.text import literal
-from phylocore.workflows.board import JobBoard
-from phylocore.workflows.findings import duration
-from phylocore.workflows.jobs import Job, State
 
 # Work this short starts unasked, and the page waits a moment for it before showing a bar.
 _STARTS_UNASKED, _PATIENCE = 3.0, 1.2

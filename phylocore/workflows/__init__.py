@@ -1,1 +1,1 @@
-"""Whole jobs: run, batch, the report and background work."""
+"""A request from start to end: a run, a batch, triage and the toy study."""

@@ -14,17 +14,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from phylocore.analysis.request import Request
 from phylocore.analysis.runner import Runner
 from phylocore.analysis.step import source_digest
 from phylocore.analysis.store import Store
 from phylocore.domain.errors import PhylocoreError, explain
-from phylocore.io.csv_text import format_csv
-from phylocore.io.inputs import Inputs, Source
+from phylocore.family.inputs import Inputs
+from phylocore.formats.csv_text import format_csv
+from phylocore.formats.source import Source
+from phylocore.jobs.queue import Job, JobQueue
+from phylocore.report.exports import check_exports
 from phylocore.workflows.discovery import Found, folder_name
-from phylocore.workflows.exports import check_exports
-from phylocore.workflows.jobs import Job, JobQueue
 from phylocore.workflows.output_folder import OutputFolder, content, text
-from phylocore.workflows.request import Request
 from phylocore.workflows.run import Run
 from phylocore.workflows.triage import TriageRow, ranked, triage_table
 

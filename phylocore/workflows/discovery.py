@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from phylocore.domain.errors import InputError
-from phylocore.io.inputs import Source
-from phylocore.io.tables import read_rows
+from phylocore.formats.source import Source
+from phylocore.formats.tables import read_rows
 
 _COMPRESSION = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _ENDINGS = {

@@ -11,8 +11,8 @@ from typing import Any, BinaryIO, TypeAlias
 from filelock import FileLock
 
 from phylocore.domain.errors import InputError
-from phylocore.io.atomic import explaining_failure, partial_path, remove_abandoned, replacing
-from phylocore.io.digest import file_digest
+from phylocore.formats.atomic import explaining_failure, partial_path, remove_abandoned, replacing
+from phylocore.formats.source import file_digest
 
 Writer: TypeAlias = Callable[[BinaryIO], Any]
 

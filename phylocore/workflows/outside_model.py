@@ -10,11 +10,11 @@ from phylocore.domain.errors import InputError
 from phylocore.domain.family import Family
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.prediction import Prediction
-from phylocore.io.csv_text import format_csv
-from phylocore.io.fasta import format_numbered_fasta
-from phylocore.io.inputs import Source
-from phylocore.io.models import read_model, single_numbers
-from phylocore.io.sequences import read_sequences
+from phylocore.family.matching.sequences import read_sequences
+from phylocore.formats.alignments.fasta import format_numbered_fasta
+from phylocore.formats.csv_text import format_csv
+from phylocore.formats.models import read_model, single_numbers
+from phylocore.formats.source import Source
 
 
 def read_for_family(source: Source, family: Family) -> PottsModel:

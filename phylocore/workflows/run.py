@@ -7,16 +7,16 @@ from functools import partial
 from typing import Any
 
 from phylocore.analysis.api import Analysis
+from phylocore.analysis.request import Request
 from phylocore.analysis.step import Step
 from phylocore.analysis.tables import scored_mutant_table
-from phylocore.io.csv_text import format_csv
-from phylocore.io.newick import format_newick
-from phylocore.workflows import saved
-from phylocore.workflows.exports import chosen_exports
+from phylocore.formats.csv_text import format_csv
+from phylocore.formats.trees.newick import format_newick
+from phylocore.report.exports import chosen_exports
+from phylocore.report.html_report import render_report, report_steps
+from phylocore.report.summary import summarise
 from phylocore.workflows.output_folder import Writer, text
-from phylocore.workflows.report import render_report, report_steps
-from phylocore.workflows.request import Request
-from phylocore.workflows.summary import summarise
+from phylocore.workspace import saved
 
 
 class Run:

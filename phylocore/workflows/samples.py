@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from phylocore.analysis.api import Analysis
 from phylocore.analysis.choices import sort_choices
+from phylocore.analysis.request import Request
 from phylocore.analysis.runner import Runner
 from phylocore.analysis.settings import check_choice
 from phylocore.analysis.store import Store
 from phylocore.locations import app_root
-from phylocore.workflows.request import Request
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from phylocore.io.fasta import format_fasta
-from phylocore.io.inputs import ReadOptions
-from phylocore.io.models import ModelFile, write_npz
-from phylocore.io.newick import format_newick
+from phylocore.family.inputs import ReadOptions
+from phylocore.formats.alignments.fasta import format_fasta
+from phylocore.formats.models import ModelFile, write_npz
+from phylocore.formats.trees.newick import format_newick
 from phylocore.simulate.family import SimulatedFamily
 from phylocore.workflows.output_folder import Writer, text
 

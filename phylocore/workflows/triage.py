@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
+from phylocore.analysis.request import Request
 from phylocore.analysis.runner import Runner
 from phylocore.analysis.step import Step
 from phylocore.analysis.store import Store
 from phylocore.analysis.tables import Table
 from phylocore.compute.cost import Cost
 from phylocore.compute.work import Work
-from phylocore.workflows.request import Request
-from phylocore.workflows.summary import summarise
+from phylocore.report.summary import summarise
 
 
 @dataclass(frozen=True)

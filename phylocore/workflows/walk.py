@@ -6,8 +6,8 @@ from typing import Any
 from phylocore.analysis.api import Analysis
 from phylocore.analysis.corrections import PaperPair
 from phylocore.analysis.pair_evidence import evidence_steps
+from phylocore.analysis.request import Request
 from phylocore.analysis.step import Step
-from phylocore.workflows.request import Request
 
 Steps = list[Step[Any]]
 SPECTRA = ("naive", "reweighted", "site", "pair", "tree")

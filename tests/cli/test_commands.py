@@ -150,8 +150,8 @@ def test_a_simulation_can_be_analysed_in_its_own_folder(command, tmp_path):
 
 
 def test_the_recorded_command_and_python_lines_repeat_the_run(command, tmp_path):
-    from phylocore.io.inputs import Source
-    from phylocore.workflows.saved import read_saved
+    from phylocore.formats.source import Source
+    from phylocore.workspace.saved import read_saved
 
     command(
         "run family.fasta --out one --corrections pair --seed 7 --no-apc --query s5 "
@@ -197,7 +197,7 @@ def test_a_model_draws_sequences_and_scores_them(command, tmp_path):
 
 
 def test_every_export_is_written(command, tmp_path):
-    from phylocore.workflows.exports import EXPORTS
+    from phylocore.report.exports import EXPORTS
 
     names = [name for name, export in EXPORTS.items() if not export.needs_structure]
     assert (
@@ -254,5 +254,5 @@ def test_names_stay_text_in_the_report_and_the_tree(command, tmp_path):
 
 def test_the_cache_can_be_seen_and_cleared(command):
     command("run family.fasta --out out")
-    assert "holds 0 MB" not in command("cache")[1]
-    assert "holds 0 MB" in command("cache --clear")[1]
+    assert "holds 0.0 MB" not in command("cache")[1]
+    assert "holds 0.0 MB" in command("cache --clear")[1]

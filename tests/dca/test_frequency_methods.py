@@ -8,11 +8,10 @@ import pytest
 
 from phylocore.compute.cost import Size
 from phylocore.compute.work import SERIAL, Work
-from phylocore.dca import message_passing
-from phylocore.dca.cluster_expansion import group_rare_letters
-from phylocore.dca.clusters import exact_solution
 from phylocore.dca.counts import pair_blocks
-from phylocore.dca.methods import METHODS
+from phylocore.dca.methods import METHODS, message_passing
+from phylocore.dca.methods.cluster_expansion import group_rare_letters
+from phylocore.dca.methods.clusters import exact_solution
 from phylocore.dca.options import FitOptions
 from phylocore.dca.scores import frobenius_norms
 from phylocore.domain.arrays import upper

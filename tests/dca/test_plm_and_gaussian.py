@@ -3,14 +3,14 @@ import pytest
 
 from phylocore.compute.onehot import OneHot
 from phylocore.dca.counts import count_frequencies, count_profile
-from phylocore.dca.gaussian import consistent_covariance, fit_gaussian
-from phylocore.dca.on_tree import fit_gaussian_on_tree
+from phylocore.dca.methods.gaussian import consistent_covariance, fit_gaussian
+from phylocore.dca.methods.on_tree import fit_gaussian_on_tree
+from phylocore.dca.methods.plm import fit_regressions
+from phylocore.dca.methods.profile import fit_profile
+from phylocore.dca.methods.regressions import Regressions
+from phylocore.dca.methods.tree_effect import TreeEffect
 from phylocore.dca.options import FitOptions
-from phylocore.dca.plm import fit_regressions
-from phylocore.dca.profile import fit_profile
-from phylocore.dca.regressions import Regressions
 from phylocore.dca.scores import average_product_corrected, frobenius_norms
-from phylocore.dca.tree_effect import TreeEffect
 from phylocore.domain.alphabet import PROTEIN, Alphabet
 from phylocore.domain.arrays import upper
 from phylocore.domain.training import Frequencies, WeightedSequences

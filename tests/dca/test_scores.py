@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from phylocore.dca.consensus import Blend, blend, calibrate
-from phylocore.dca.mutant_effects import refine_protein_mutants
 from phylocore.dca.scores import average_product_corrected, frobenius_norms
 from phylocore.domain.alphabet import RNA
 from phylocore.domain.arrays import square
 from phylocore.domain.numbering import Numbering
 from phylocore.domain.potts import PottsModel
+from phylocore.predict.consensus import Blend, blend, calibrate
+from phylocore.predict.mutant_effects import refine_protein_mutants
 
 
 def numbering(columns, chain=None):

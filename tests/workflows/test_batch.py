@@ -5,11 +5,12 @@ import sys
 
 import pytest
 
-from phylocore.io.inputs import Inputs, Source
-from phylocore.io.newick import format_newick
+from phylocore.analysis.request import Request
+from phylocore.family.inputs import Inputs
+from phylocore.formats.source import Source
+from phylocore.formats.trees.newick import format_newick
 from phylocore.workflows.batch import Order, run_batch
 from phylocore.workflows.discovery import find_families, folder_name
-from phylocore.workflows.request import Request
 from tests.stock import ROOT, free_port, protein_family, write_fasta
 
 ORDER = Order(Request(Inputs(Source.of("unused")), evidence=True))

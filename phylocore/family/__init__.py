@@ -1,0 +1,1 @@
+"""From records to a `Family`: match columns, the query, filters, numbering and pairing."""

@@ -1,0 +1,66 @@
+"""Choosing the alphabet of an alignment, and reporting the letters outside it."""
+
+import string
+from collections.abc import Sequence
+
+import numpy as np
+
+from phylocore.domain.alphabet import DNA, PROTEIN, RNA, Alphabet
+from phylocore.domain.arrays import Codes, Ints
+from phylocore.domain.errors import InputError
+from phylocore.formats.letters import NOT_A_LETTER, UNKNOWN, code_table, respelled
+from phylocore.formats.notes import Notes, counted, shortened
+
+
+def encode_rows(
+    characters: Codes,
+    headers: Sequence[str],
+    alphabet: Alphabet | None,
+    source_name: str,
+    notes: Notes,
+) -> tuple[Codes, Alphabet]:
+    """Codes for (M, L) upper-case characters, in the given alphabet or else the detected one."""
+    blocks = np.array_split(characters, characters.size // 1_000_000 + 1)
+    counts = np.sum([np.bincount(block.ravel(), minlength=256) for block in blocks], axis=0)
+    alphabet = alphabet or _detected_alphabet(counts)
+    table = code_table(alphabet)
+    codes = np.frombuffer(bytearray(characters.data).translate(table.tobytes()), np.uint8)
+    if counts[table == NOT_A_LETTER].any():
+        row, column = divmod(int(codes.argmax()), characters.shape[1])
+        raise InputError(
+            f"{source_name}: sequence {shortened(headers[row])} has "
+            f"{chr(characters[row, column])!r} in column {column + 1}, which is not in the "
+            f"alphabet {alphabet.letters}. Correct it, or give the letters in use with --alphabet."
+        )
+    _report_odd_letters(counts, alphabet, source_name, notes)
+    return codes.reshape(characters.shape), alphabet
+
+
+def _total(counts: Ints, letters: str) -> int:
+    return int(counts[list(letters.encode())].sum())
+
+
+def _detected_alphabet(counts: Ints) -> Alphabet:
+    """Nucleotides if they dominate, allowing more ambiguity codes when nothing says protein."""
+    letters = _total(counts, string.ascii_uppercase.replace("X", ""))
+    needed = 0.9 if _total(counts, "EFILPQ") else 0.7
+    if _total(counts, "ACGTUN") <= needed * letters:
+        return PROTEIN
+    return RNA if _total(counts, "U") > _total(counts, "T") else DNA
+
+
+def _report_odd_letters(counts: Ints, alphabet: Alphabet, source_name: str, notes: Notes) -> None:
+    odd = [letter for letter in UNKNOWN if counts[ord(letter)] and letter not in alphabet.letters]
+    for letter in odd.copy():
+        if (usual := respelled(letter, alphabet)) != letter:
+            notes.add(f"Read {letter} as {usual} ({counted(counts[ord(letter)], 'time')}).")
+            odd.remove(letter)
+    if total := _total(counts, "".join(odd)):
+        is_common = total > 0.05 * _total(counts, UNKNOWN)
+        notes.add(
+            f"Read {counted(total, 'unknown or ambiguous letter')} in {source_name} as gaps: "
+            + ", ".join(f"{letter} ({counts[ord(letter)]:,})" for letter in odd)
+            + f". If the sequences are not {alphabet.name}, set --alphabet" * is_common
+            + ".",
+            warn=is_common,
+        )

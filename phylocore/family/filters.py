@@ -1,0 +1,63 @@
+"""Dropping the rows and columns that are mostly gaps."""
+
+import numpy as np
+
+from phylocore.domain.alignment import Alignment
+from phylocore.domain.arrays import Ints
+from phylocore.domain.errors import InputError
+from phylocore.family.inputs import ReadOptions
+from phylocore.family.query import Query
+from phylocore.formats.notes import Notes, counted, examples
+
+WORRYING_LOSS = 0.2
+
+
+def filter_gaps(
+    alignment: Alignment, query: Query, options: ReadOptions, source_name: str, notes: Notes
+) -> tuple[Ints, Ints]:
+    """The rows and the columns to keep. The query's row is always among them."""
+    if not (0 <= options.min_row_coverage <= 1 and 0 <= options.max_column_gaps <= 1):
+        raise InputError("The row coverage and column gap filters are shares: give 0 to 1.")
+    rows, columns = np.arange(alignment.depth), np.arange(alignment.length)
+    if not alignment.alphabet.has_gap:
+        return rows, columns
+    filled, in_query = alignment.codes != 0, query.codes(alignment.alphabet) != 0
+    if not in_query.any():
+        raise InputError(
+            f"{source_name}: the query {examples([query.name])} has only gaps and unknown letters. "
+            "Choose another row with --query, or set --alphabet."
+        )
+
+    if options.drop_query_gaps:
+        columns = columns[in_query | (filled.mean(axis=0) >= 0.5)]
+        if dropped := alignment.length - len(columns):
+            notes.add(f"Dropped {counted(dropped, 'column')} empty in the query and most rows.")
+            filled = filled[:, columns]
+
+    is_kept = (filled.mean(axis=1) >= options.min_row_coverage) | (rows == query.row)
+    if short := [alignment.names[row] for row in rows[~is_kept]]:
+        notes.add(
+            f"Dropped {counted(len(short), 'row')} covering under {options.min_row_coverage:.0%} "
+            f"of the columns: {examples(short)}.",
+            warn=len(short) > alignment.depth / 2,
+        )
+        rows, filled = rows[is_kept], filled[is_kept]
+
+    is_kept = len(rows) - filled.sum(axis=0) <= options.max_column_gaps * len(rows) + 1e-9
+    if dropped := int((~is_kept).sum()):
+        notes.add(
+            f"Dropped {counted(dropped, 'column')} with over {options.max_column_gaps:.0%} gaps."
+        )
+    columns = columns[is_kept]
+    if not len(rows) or not len(columns):
+        raise InputError(
+            f"The gap filters leave nothing of {source_name}. Lower the row coverage that they "
+            "ask for, or allow more gaps in a column."
+        )
+    if (lost := 1 - in_query[columns].sum() / in_query.sum()) > WORRYING_LOSS:
+        notes.add(
+            f"The gap filters dropped {lost:.0%} of the query's residues, as happens when a search "
+            "spans several domains. Analyse one domain at a time, or allow more gaps in a column.",
+            warn=True,
+        )
+    return rows, columns

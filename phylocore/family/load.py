@@ -1,0 +1,151 @@
+"""Reading a family's files and matching them to one another."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from phylocore.domain.alignment import Alignment
+from phylocore.domain.alphabet import Alphabet
+from phylocore.domain.arrays import Ints
+from phylocore.domain.errors import InputError, LimitError
+from phylocore.domain.family import Family
+from phylocore.domain.numbering import Numbering
+from phylocore.domain.potts import PottsModel
+from phylocore.domain.tree import Tree
+from phylocore.family.alignments import AlignmentFile, read_alignment
+from phylocore.family.filters import filter_gaps
+from phylocore.family.inputs import Inputs, ReadOptions
+from phylocore.family.matching.base_pairs import read_base_pairs
+from phylocore.family.matching.leaves import read_matched_tree
+from phylocore.family.matching.mutant_tables import MutantFile, read_mutant_file
+from phylocore.family.matching.mutants import sites_of
+from phylocore.family.matching.structure import map_structure
+from phylocore.family.matching.weights import read_weights
+from phylocore.family.names import RowNames
+from phylocore.family.partners import join_partners
+from phylocore.family.query import Query, choose_query, read_query_sequence
+from phylocore.family.residue_numbers import number_query, spelled_out
+from phylocore.formats.letters import named_alphabet
+from phylocore.formats.models import read_model
+from phylocore.formats.notes import Notes, counted, examples
+from phylocore.formats.source import Source
+from phylocore.formats.structures import Chain, read_chains
+
+_DEFAULTS = ReadOptions()
+
+
+def load_family(inputs: Inputs, options: ReadOptions = _DEFAULTS) -> Family:
+    """Read, filter and match the files. `Family.notes` tell of all that was chosen or dropped."""
+    try:
+        return _load(inputs, options, Notes())
+    except MemoryError as error:
+        raise LimitError(
+            f"There is not enough memory to read {inputs.alignment.name} and the files that go "
+            "with it. Remove inserts or keep fewer sequences."
+        ) from error
+
+
+def _load(inputs: Inputs, options: ReadOptions, notes: Notes) -> Family:
+    asked_alphabet = named_alphabet(options.alphabet) if options.alphabet else None
+    file = read_alignment(inputs.alignment, asked_alphabet, notes)
+    alphabet = file.alignment.alphabet
+    chains = read_chains(inputs.structure, alphabet, notes) if inputs.structure else []
+    table = read_mutant_file(inputs.mutants, alphabet, options, notes) if inputs.mutants else None
+    whole, names, query = _whole_alignment(file, inputs, options, chains, table, notes)
+    own_numbers, table_numbers = number_query(query, alphabet, options, table, chains, notes)
+
+    rows, columns = filter_gaps(whole, query, options, file.name, notes)
+    tree = structure = None
+    if inputs.tree:
+        tree, rows = _tree_on_rows(inputs.tree, names, rows, notes)
+    if inputs.structure:
+        structure = map_structure(chains, query, columns, inputs.structure.name, notes)
+    codes = query.codes(alphabet)[columns]
+    on_chain = (query.codes(alphabet) != 0) | (not alphabet.has_gap)
+    on_chain[columns] = True
+    numbering = Numbering(
+        column=columns + 1,
+        residue=own_numbers[columns],
+        letter=alphabet.decode(codes),
+        chain=query.chain_of_columns()[columns],
+        place=np.cumsum(on_chain)[columns],
+    )
+    table_sites = sites_of(replace(numbering, residue=table_numbers[columns]))
+    return Family(
+        alignment=whole.take_rows(rows).take_columns(columns),
+        numbering=numbering,
+        query_name=query.name,
+        query=codes,
+        input_depth=whole.depth,
+        input_length=whole.length,
+        tree=tree,
+        structure=structure,
+        base_pairs=read_base_pairs(file, columns, notes),
+        mutants=table.placed(table_sites, alphabet, notes) if table else None,
+        weights=read_weights(inputs.weights, names, rows, notes) if inputs.weights else None,
+        truth=_read_truth(inputs.truth, alphabet, numbering) if inputs.truth else None,
+        notes=tuple(notes.lines),
+        warnings=tuple(notes.warnings),
+    )
+
+
+def _whole_alignment(
+    file: AlignmentFile,
+    inputs: Inputs,
+    options: ReadOptions,
+    chains: list[Chain],
+    table: MutantFile | None,
+    notes: Notes,
+) -> tuple[Alignment, RowNames, Query]:
+    """The unfiltered alignment, joined to its partner if it has one, and its query."""
+
+    def guides(chain: int) -> dict[str, list[str]]:
+        wild_type = table.wild_type(chain) if table else {}
+        return {
+            "the mutant table": [spelled_out(wild_type)[0]] if wild_type else [],
+            "the structure": [chain.letters for chain in chains],
+        }
+
+    if inputs.query_sequence:
+        query = read_query_sequence(inputs.query_sequence, file, options.query, notes)
+    else:
+        query = choose_query(file, options.query, guides(0), notes)
+    whole, headers = file.alignment, file.records.headers
+    if inputs.partner:
+        partner = read_alignment(inputs.partner, whole.alphabet, notes)
+        queries = query, choose_query(partner, None, guides(len(query.chains)), notes)
+        whole, rows, query = join_partners((file, partner), queries, notes)
+        headers = [headers[row] for row in rows]
+    return whole, RowNames(whole.names, headers, whole.codes), query
+
+
+def _tree_on_rows(source: Source, names: RowNames, rows: Ints, notes: Notes) -> tuple[Tree, Ints]:
+    """Those of the rows that the tree has, and the tree on them."""
+    tree = read_matched_tree(source, names, notes)
+    in_tree = np.isin(rows, tree.row)
+    if not in_tree.any():
+        raise InputError(
+            f"The gap filters drop every sequence that {source.name} has. Loosen them, or leave "
+            "the tree out so that one is inferred."
+        )
+    if absent := [names.names[row] for row in rows[~in_tree]]:
+        notes.add(
+            f"Dropped {counted(len(absent), 'sequence')} missing from {source.name}: "
+            f"{examples(absent)}.",
+            warn=len(absent) > len(rows) / 5,
+        )
+    new_row = np.full(len(names.names), -1)
+    new_row[rows[in_tree]] = np.arange(in_tree.sum())
+    return tree.keep_rows(new_row), rows[in_tree]
+
+
+def _read_truth(source: Source, alphabet: Alphabet, numbering: Numbering) -> PottsModel:
+    file = read_model(source)
+    if file.model.alphabet != alphabet or not np.array_equal(file.columns, numbering.column):
+        raise InputError(
+            f"The model in {source.name} has {file.model.length} columns of the letters "
+            f"{file.model.alphabet.letters}, but the alignment keeps {len(numbering.column)} of "
+            f"{alphabet.letters}. Give the model behind this alignment, and its letters as "
+            "--alphabet."
+        )
+    return file.model

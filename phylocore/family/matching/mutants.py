@@ -1,0 +1,48 @@
+"""Placing substitutions in the query's kept columns."""
+
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from phylocore.domain.alphabet import GAP, Alphabet
+from phylocore.domain.mutants import Mutant
+from phylocore.domain.numbering import Numbering
+from phylocore.formats.mutants import Change, parse_changes
+
+OUTSIDE = "is outside the alignment's kept columns"
+# The kept column and the query's letter, by chain and residue number.
+Sites: TypeAlias = Mapping[tuple[int, int], tuple[int, str]]
+
+
+def parse_mutant(text: str, numbering: Numbering, alphabet: Alphabet) -> Mutant:
+    """A mutant in the query's numbering. What is wrong with it, if anything, is its `problem`."""
+    return resolve(parse_changes(text, alphabet), sites_of(numbering), alphabet)
+
+
+def sites_of(numbering: Numbering) -> Sites:
+    keys = zip(numbering.chain.tolist(), numbering.residue.tolist(), strict=True)
+    return {
+        key: (column, letter)
+        for column, (key, letter) in enumerate(zip(keys, numbering.letter, strict=True))
+        if letter != GAP
+    }
+
+
+def resolve(changes: list[Change] | None, sites: Sites, alphabet: Alphabet) -> Mutant:
+    if changes is None:
+        return Mutant(problem="not a substitution such as K50R or K50R:A51G")
+    new_letters: dict[int, str] = {}
+    silent = set()
+    for chain, number, old, new in changes:
+        if (chain, number) not in sites:
+            return Mutant(problem=f"residue {number} {OUTSIDE}")
+        column, letter = sites[chain, number]
+        if old != letter:
+            return Mutant(problem=f"the query has {letter} at residue {number}, not {old}")
+        if len(new) > 1 or new not in alphabet.letters[alphabet.residues]:
+            return Mutant(problem=f"{new} is not a residue of the {alphabet.name} alphabet")
+        if new_letters.setdefault(column, new) != new:
+            return Mutant(problem=f"residue {number} is changed twice")
+        if new == old:
+            silent.add(column)
+    columns = sorted(new_letters.keys() - silent)
+    return Mutant(tuple(columns), tuple(alphabet.letters.index(new_letters[at]) for at in columns))

@@ -1,0 +1,177 @@
+"""Placing a structure's residues in the kept columns, and measuring between them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from phylocore.domain.arrays import Floats, Ints
+from phylocore.domain.errors import InputError
+from phylocore.domain.structure import Distances, Structure
+from phylocore.family.alignments import Residues
+from phylocore.family.pairwise import BLANK, Pairing, align, are_related, follow, homology_aligner
+from phylocore.family.query import Query
+from phylocore.formats import limits
+from phylocore.formats.letters import is_nucleic
+from phylocore.formats.notes import Notes, counted, examples
+from phylocore.formats.structures import Chain
+
+COPY_IDENTITY = 0.95
+LOW_IDENTITY = 0.5
+_LONGEST_STEP = {"protein": 4.5, "nucleic": 8.0}  # Å between bonded residues' trace atoms
+_LONGEST_MISSING_LOOP = 100
+
+
+@dataclass(frozen=True, eq=False)
+class _Placed:
+    """A chain's `residues` (from 0), and the kept `columns` in which they lie."""
+
+    chain: Chain
+    pairing: Pairing
+    columns: Ints
+    residues: Ints
+
+    def overlaps(self, other: "_Placed") -> bool:
+        shared = len(np.intersect1d(self.residues, other.residues))
+        return self.chain is other.chain and shared > len(self.residues) / 2
+
+
+def map_structure(
+    chains: list[Chain], query: Query, columns: Ints, source_name: str, notes: Notes
+) -> Structure:
+    """Map one chain of the structure to each chain of the query."""
+    limits.MAPPED_COLUMNS.check(len(columns), source_name)
+    chosen: list[_Placed] = []
+    copies: list[_Placed] = []
+    for index, residues in enumerate(query.chains):
+        position = query.positions_of_chain(index)[columns]
+        label = query.label(index)
+        candidates = _candidates(chains, residues, position, label, source_name)
+        best = _nearest(candidates, chosen)
+        chosen.append(best)
+        copies += [other for other in candidates if other is not best]
+        _report(best, candidates, label, source_name, notes)
+
+    length = len(columns)
+    names, labels, trace = [""] * length, [""] * length, np.full((length, 3), np.nan)
+    for placed in chosen:
+        trace[placed.columns] = placed.chain.trace[placed.residues]
+        for column, residue in zip(placed.columns, placed.residues, strict=True):
+            names[column], labels[column] = placed.chain.name, placed.chain.labels[residue]
+    pairings = [placed.pairing for placed in chosen]
+    return Structure(
+        tuple(names),
+        tuple(labels),
+        trace,
+        heavy=_distances(chosen, copies, length, lambda chain: chain.heavy_atoms),
+        beta=_distances(chosen, copies, length, lambda chain: chain.beta_atoms),
+        identity=sum(p.identical for p in pairings) / sum(p.aligned for p in pairings),
+    )
+
+
+def align_to_chain(chain: Chain, sequence: str) -> Pairing:
+    """Align locally, so that tags and other domains stay out.
+
+    Missing loops are padded with blanks, which keeps their edges from sliding.
+    """
+    longest_step = _LONGEST_STEP["nucleic" if is_nucleic(chain.alphabet) else "protein"]
+    is_broken = np.linalg.norm(np.diff(chain.trace, axis=0), axis=1) > longest_step
+    missing = np.clip(np.diff(chain.numbers) - 1, 0, _LONGEST_MISSING_LOOP) * is_broken
+    places = np.arange(len(chain.letters)) + np.append(0, np.cumsum(missing))
+    residue = np.full(places[-1] + 1, -1)
+    residue[places] = np.arange(len(places))
+    padded = "".join(chain.letters[at] if at >= 0 else BLANK for at in residue)
+    pairing = align(sequence, padded, homology_aligner(chain.alphabet, local=True))
+    return Pairing(follow(pairing.partner, residue), pairing.identical, pairing.score)
+
+
+def _candidates(
+    chains: list[Chain], residues: Residues, position: Ints, label: str, source_name: str
+) -> list[_Placed]:
+    """The chain that fits best, and then its copies."""
+    candidates = []
+    for chain in chains:
+        pairing = align_to_chain(chain, residues.letters)
+        residue = follow(position, pairing.partner)
+        columns = np.flatnonzero(residue >= 0)
+        candidates.append(_Placed(chain, pairing, columns, residue[columns]))
+    best, *others = sorted(candidates, key=lambda placed: -placed.pairing.score)
+    if not are_related(residues.letters, best.chain.letters, best.chain.alphabet):
+        raise InputError(
+            f"{source_name} does not look like a structure of {label}: its closest chain has "
+            f"{best.pairing.identical / max(len(residues.letters), 1):.0%} identity with it "
+            f"({best.pairing.identical} of {len(residues.letters)} residues), no more than chance "
+            "gives. Give a structure from this family, or leave it out."
+        )
+    if not len(best.columns):
+        raise InputError(
+            f"{source_name} covers none of the kept columns of {label}. Give a structure of the "
+            "aligned region, or leave it out."
+        )
+    return [best, *(other for other in others if _is_copy(other, best))]
+
+
+def _is_copy(other: _Placed, best: _Placed) -> bool:
+    _, here, there = np.intersect1d(other.columns, best.columns, return_indices=True)
+    same = [
+        other.chain.letters[a] == best.chain.letters[b]
+        for a, b in zip(other.residues[here], best.residues[there], strict=True)
+    ]
+    return len(same) > len(best.columns) / 2 and sum(same) >= COPY_IDENTITY * len(same)
+
+
+def _nearest(candidates: list[_Placed], chosen: list[_Placed]) -> _Placed:
+    """In a complex, the unused copy that has most residues near the chains already chosen."""
+    if not chosen:
+        return candidates[0]
+    taken = np.concatenate([placed.chain.trace[placed.residues] for placed in chosen])
+
+    def closeness(placed: _Placed) -> tuple[bool, int]:
+        near = _squared_distances(placed.chain.trace[placed.residues], taken) < 12**2
+        return not any(map(placed.overlaps, chosen)), int(near.sum())
+
+    return max(candidates, key=closeness)
+
+
+def _report(
+    best: _Placed, candidates: list[_Placed], label: str, source_name: str, notes: Notes
+) -> None:
+    chain = f"chain {best.chain.name}" if best.chain.name else "the unnamed chain"
+    notes.add(
+        f"Mapped {chain} of {source_name} to {counted(len(best.columns), 'column')}, with "
+        f"{best.pairing.identity:.0%} identity to {label}.",
+        warn=best.pairing.identity < LOW_IDENTITY,
+    )
+    if copies := [other.chain.name for other in candidates if other is not best]:
+        notes.add(f"Other copies of {chain}, for contacts between copies: {examples(copies, 8)}.")
+
+
+def _distances(
+    chosen: list[_Placed],
+    copies: list[_Placed],
+    length: int,
+    atoms_of: Callable[[Chain], list[Floats]],
+) -> Distances:
+    def closest(others: list[_Placed]) -> Floats:
+        table = np.full((length, length), np.nan, np.float32)
+        for one in chosen:
+            for other in others:
+                atoms = ([atoms_of(p.chain)[at] for at in p.residues] for p in (one, other))
+                block = np.ix_(one.columns, other.columns)
+                table[block] = np.fmin(table[block], _closest_atoms(*atoms))
+        return np.fmin(table, table.T)
+
+    return Distances(within=closest(chosen), between_copies=closest(copies))
+
+
+def _closest_atoms(first: list[Floats], second: list[Floats]) -> Floats:
+    """The smallest distance between each group of atoms in one list and each in the other."""
+    targets = np.concatenate(second)
+    starts = np.cumsum([0, *map(len, second[:-1])])
+    nearest = np.array([_squared_distances(atoms, targets).min(axis=0) for atoms in first])
+    return np.sqrt(np.minimum.reduceat(nearest, starts, axis=1))
+
+
+def _squared_distances(first: Floats, second: Floats) -> Floats:
+    x, y, z = (first[:, axis, None] - second[:, axis] for axis in range(3))
+    return x * x + y * y + z * z

@@ -1,0 +1,92 @@
+"""Joining the alignments of two interacting proteins, species by species."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from phylocore.domain.alignment import Alignment
+from phylocore.domain.arrays import Ints
+from phylocore.domain.errors import InputError
+from phylocore.family.alignments import AlignmentFile
+from phylocore.family.query import Query
+from phylocore.formats.notes import Notes, counted, examples
+
+# UniProt mnemonics that start with 9, such as 9BACT, stand for whole clades, not species.
+_SPECIES_TAGS = {
+    "taxon number (OX=)": re.compile(r"\b(?:OX|TaxID)=([0-9]+)"),
+    "organism name (OS=)": re.compile(r"\b(?:OS|Tax)=(.+?)(?=\s+\w+=|$)"),
+    "name ending (_SPECIES)": re.compile(r"^(?!UniRef)\S*_([A-Z0-8][A-Z0-9]{1,9})(?=[/|\s]|$)"),
+}
+
+
+def join_partners(
+    files: tuple[AlignmentFile, AlignmentFile], queries: tuple[Query, Query], notes: Notes
+) -> tuple[Alignment, Ints, Query]:
+    """The joined alignment, the first file's row behind each of its rows, and the joined query.
+
+    Each species gives one row: of its paralogues, the one most like the query in each file.
+    The two queries are always paired with each other. Rows keep the first file's names.
+    """
+    by_tag = {tag: [_rows_by_species(file, tag) for file in files] for tag in _SPECIES_TAGS}
+    tag = max(by_tag, key=lambda tag: len(by_tag[tag][0].keys() & by_tag[tag][1].keys()))
+    species = by_tag[tag]
+    shared = [name for name in species[0] if name in species[1]]
+    if not shared:
+        raise InputError(
+            f"{files[0].name} and {files[1].name} have no species in common. Their rows are named "
+            f"like {examples(files[0].records.headers, 1)} and "
+            f"{examples(files[1].records.headers, 1)}. Use UniProt headers (OX=, OS= or "
+            "NAME_SPECIES), or give one alignment that is already joined."
+        )
+    best = [
+        _closest_to_query(file, query, [rows[name] for name in shared])
+        for file, query, rows in zip(files, queries, species, strict=True)
+    ]
+    first, second = queries
+    pairs = [(a, b) for a, b in zip(*best, strict=True) if a != first.row and b != second.row]
+    query_row = None
+    if first.row is not None and second.row is not None:
+        pairs, query_row = [(first.row, second.row), *pairs], 0
+    rows = np.array(pairs, int).reshape(-1, 2).T
+
+    notes.add(f"Paired {counted(len(pairs), 'row')} by {tag}, one for each species.")
+    for file, own, kept in zip(files, species, rows, strict=True):
+        _report_unpaired(file, own, shared, kept, notes)
+    left, right = (file.alignment.take_rows(own) for file, own in zip(files, rows, strict=True))
+    joined = Alignment(left.names, np.hstack([left.codes, right.codes]), left.alphabet)
+    query = Query(
+        first.name, query_row, first.chains + second.chains, first.headers + second.headers
+    )
+    return joined, rows[0], query
+
+
+def _rows_by_species(file: AlignmentFile, tag: str) -> dict[str, list[int]]:
+    rows = defaultdict(list)
+    for row, header in enumerate(file.records.headers):
+        if found := _SPECIES_TAGS[tag].search(header[:2000]):
+            rows[found[1]].append(row)
+    return rows
+
+
+def _closest_to_query(file: AlignmentFile, query: Query, groups: list[list[int]]) -> list[int]:
+    alphabet = file.alignment.alphabet
+    codes = query.codes(alphabet)
+    same = (file.alignment.codes == codes) & (codes >= alphabet.residues.start)
+    identical = same.sum(axis=1).tolist()
+    return [max(rows, key=lambda row: (identical[row], row == query.row)) for rows in groups]
+
+
+def _report_unpaired(
+    file: AlignmentFile, species: dict[str, list[int]], shared: list[str], kept: Ints, notes: Notes
+) -> None:
+    dropped = set(range(file.alignment.depth)) - set(kept.tolist())
+    named = dropped.intersection(row for rows in species.values() for row in rows)
+    paralogues = dropped.intersection(row for name in shared for row in species[name])
+    if dropped:
+        notes.add(
+            f"Dropped {counted(len(dropped), 'unpaired row')} of {file.name}: "
+            f"{len(dropped) - len(named):,} with no species, {len(named) - len(paralogues):,} from "
+            f"species that the other file lacks, and {counted(len(paralogues), 'paralogue')} less "
+            "like the query than the one kept."
+        )

@@ -1,0 +1,1 @@
+"""Formats of aligned and unaligned sequences."""

@@ -1,0 +1,42 @@
+"""FASTA, with its relatives A2M and A3M."""
+
+import re
+
+from phylocore.domain.alignment import Alignment
+from phylocore.domain.alphabet import Alphabet
+from phylocore.domain.arrays import Codes
+from phylocore.formats import limits
+from phylocore.formats.alignments.records import Records
+
+_COLABFOLD_LINE = re.compile(r"\s*#(\d{1,6}(?:,\d{1,6})*)[ \t]+\d+(?:,\d+)*[ \t]*$", re.MULTILINE)
+_HEADER_START = re.compile(r"\n[ \t]*>")
+_COMMENT = re.compile(r"^[#;].*", re.MULTILINE)
+
+
+def parse_fasta(text: str, source_name: str) -> Records:
+    limits.ROWS.check(text.count("\n>"), source_name)
+    preamble, *entries = _HEADER_START.split("\n" + text)
+    headers, rows = [], []
+    for entry in entries:
+        header, _, body = entry.partition("\n")
+        if "#" in body or ";" in body:
+            body = _COMMENT.sub("", body)
+        headers.append(header.strip())
+        rows.append("".join(body.split()))
+    colabfold = _COLABFOLD_LINE.match(preamble)
+    lengths = tuple(map(int, colabfold[1].split(","))) if colabfold else ()
+    return Records(headers, rows, chain_lengths=lengths)
+
+
+def format_fasta(alignment: Alignment) -> str:
+    letters, length = alignment.alphabet.decode(alignment.codes), alignment.length
+    return "".join(
+        f">{name}\n{letters[row * length : (row + 1) * length]}\n"
+        for row, name in enumerate(alignment.names)
+    )
+
+
+def format_numbered_fasta(codes: Codes, alphabet: Alphabet) -> str:
+    """For made-up sequences, which have no names of their own."""
+    names = tuple(f"sample{number}" for number in range(1, len(codes) + 1))
+    return format_fasta(Alignment(names, codes, alphabet))

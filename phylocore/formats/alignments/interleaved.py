@@ -1,0 +1,104 @@
+"""Stockholm, Clustal and PHYLIP: formats that may spread each sequence over several blocks."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+
+from phylocore.domain.errors import InputError
+from phylocore.formats.alignments.records import Records
+from phylocore.formats.notes import Notes
+
+# PAML and PHYLIP allow a count and some trees to follow the sequences.
+_APPENDED_TREES = re.compile(r"\n(?:[ 0-9]+\n+)?\(")
+
+
+def parse_stockholm(text: str, source_name: str, notes: Notes) -> Records:
+    first, *rest = re.split(r"\n[ \t]*//", text)
+    if more := sum("# STOCKHOLM" in part for part in rest):
+        notes.add(f"{source_name} holds {more + 1:,} alignments; the first was taken.", warn=True)
+    if not rest:
+        notes.add(f"{source_name} lacks its closing //, so it may have been cut short.", warn=True)
+    lines = first.split("\n")
+    column_notes: dict[str, str] = defaultdict(str)
+    descriptions: dict[str, str] = defaultdict(str)
+    for line in lines:
+        match line.split() if line.startswith(("#=GC", "#=GS")) else None:
+            case ["#=GC", feature, marks]:
+                column_notes[feature] += marks
+            case ["#=GS", name, "DE", *words]:
+                descriptions[name] += " " + " ".join(words)
+    names, rows = _join_blocks(line.split() for line in lines if not line.lstrip().startswith("#"))
+    headers = [name + descriptions[name] for name in names]
+    return Records(headers, rows, column_notes["RF"], column_notes["SS_cons"])
+
+
+def parse_clustal(text: str) -> Records:
+    names, rows = _join_blocks(map(_clustal_words, text.lstrip().split("\n")[1:]))
+    return Records(names, [row.upper() for row in rows])
+
+
+def _clustal_words(line: str) -> list[str]:
+    """Leaves out conservation marks, which are indented, and running residue counts."""
+    words = [] if line[:1].isspace() else line.split()
+    return words[:-1] if len(words) > 2 and words[-1].isdigit() else words
+
+
+def _join_blocks(lines: Iterable[list[str]]) -> tuple[list[str], list[str]]:
+    """Names and sequences. A name that repeats within a block is another sequence."""
+    pieces: dict[tuple[str, int], list[str]] = defaultdict(list)
+    seen: Counter[str] = Counter()
+    for words in lines:
+        if words:
+            seen[words[0]] += 1
+            pieces[words[0], seen[words[0]]] += words[1:]
+        else:
+            seen.clear()
+    return [name for name, _ in pieces], ["".join(piece) for piece in pieces.values()]
+
+
+def parse_phylip(text: str, source_name: str, notes: Notes) -> Records:
+    """The file does not state its dialect, so take the one that gives the stated size."""
+    matrix = _APPENDED_TREES.split(text, 1)[0]
+    size, *lines = (line for line in matrix.split("\n") if line.strip())
+    depth, length = map(int, size.split()[:2])
+    repeats = [at for at, line in enumerate(lines) if line.split() == size.split()]
+    if repeats:
+        count = len(repeats) + 1
+        notes.add(f"{source_name} holds {count:,} alignments; the first was taken.", warn=True)
+        lines = lines[: repeats[0]]
+    for split in (_relaxed_name, _strict_name):
+        for entries in (_sequential(lines, length, split), _interleaved(lines, depth, split)):
+            found = list(entries)
+            if len(found) == depth and all(len(row) == length for _, row in found):
+                return Records([name for name, _ in found], [row.upper() for _, row in found])
+    raise InputError(
+        f"{source_name} starts like PHYLIP but does not hold the {depth:,} sequences of "
+        f"{length:,} columns that its first line states. Correct that line, or save it as FASTA."
+    )
+
+
+_NameSplitter = Callable[[str], tuple[str, str]]
+
+
+def _relaxed_name(line: str) -> tuple[str, str]:
+    name, *pieces = line.split()
+    return name, "".join(pieces)
+
+
+def _strict_name(line: str) -> tuple[str, str]:
+    return "_".join(line[:10].split()), "".join(line[10:].split())
+
+
+def _sequential(lines: list[str], length: int, split: _NameSplitter) -> Iterator[tuple[str, str]]:
+    remaining = iter(lines)
+    for line in remaining:
+        name, row = split(line)
+        while len(row) < length and (more := next(remaining, "")):
+            row += "".join(more.split())
+        yield name, row
+
+
+def _interleaved(lines: list[str], depth: int, split: _NameSplitter) -> Iterator[tuple[str, str]]:
+    for at, line in enumerate(lines[:depth]):
+        name, row = split(line)
+        yield name, row + "".join("".join(lines[at + depth :: depth]).split())

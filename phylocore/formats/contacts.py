@@ -1,0 +1,89 @@
+"""Pair scores in the formats of other DCA tools. `scores` is always a symmetric (L, L) matrix."""
+
+import textwrap
+
+import numpy as np
+
+from phylocore.domain.arrays import Floats, Ints
+from phylocore.domain.numbering import Numbering
+from phylocore.formats.csv_text import format_csv
+from phylocore.formats.models import single_numbers
+
+
+def format_evcouplings(scores: Floats, numbering: Numbering) -> str:
+    """Like `_CouplingScores.csv`, with the numbers that the plmc export uses.
+
+    `cn` and `score` both hold the score. `fn` and `probability` are 0, as EVcouplings writes
+    them when it has neither.
+    """
+    i, j = _ranked_pairs(scores, numbering)
+    numbers, letters = single_numbers(numbering), np.array(list(numbering.letter))
+    segments = np.array([f"{name}_1" for name in numbering.chain_names()])
+    return format_csv(
+        {
+            "i": numbers[i],
+            "A_i": letters[i],
+            "j": numbers[j],
+            "A_j": letters[j],
+            "fn": np.zeros(len(i)),
+            "cn": scores[i, j],
+            "segment_i": segments[i],
+            "segment_j": segments[j],
+            "probability": np.zeros(len(i)),
+            "score": scores[i, j],
+        }
+    )
+
+
+def format_ccmpred(scores: Floats, numbering: Numbering, input_length: int) -> str:
+    """A matrix over all the input's match columns, shifted so that its lowest score is 0.
+
+    The format has no numbering, so filtered columns stay in place, as zeros.
+    """
+    matrix, kept = np.zeros((input_length, input_length)), numbering.column - 1
+    if len(kept) > 1:
+        matrix[np.ix_(kept, kept)] = scores - scores[np.triu_indices(len(kept), 1)].min()
+    np.fill_diagonal(matrix, 0)
+    line = "%.8e\t" * input_length + "\n"
+    return "".join(line % tuple(row) for row in matrix.tolist())
+
+
+def format_casp_rr(scores: Floats, numbering: Numbering) -> str:
+    """Contacts index the sequence in the file: the query, with X for residues not kept."""
+    position = _sequence_positions(numbering)
+    sequence = ["X"] * position.max(initial=0)
+    for column in np.flatnonzero(numbering.has_residue):
+        sequence[position[column] - 1] = numbering.letter[column]
+    i, j = _ranked_pairs(scores, numbering)
+    values = scores[i, j]
+    if len(values):
+        values = (values - values.min()) / (np.ptp(values) or 1)
+    low, high = np.sort([position[i], position[j]], axis=0).tolist()
+    lines = [
+        "PFRMAT RR",
+        "TARGET query",
+        "AUTHOR phylocore",
+        "REMARK The last column is a score rescaled to lie in 0 to 1, not a probability.",
+        "METHOD Direct coupling analysis with phylocore",
+        "MODEL 1",
+        *textwrap.wrap("".join(sequence), 50),
+        *(f"{a} {b} 0 8 {p:.6f}" for a, b, p in zip(low, high, values.tolist(), strict=True)),
+        "END",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _sequence_positions(numbering: Numbering) -> Ints:
+    """The usual numbers if they can index a sequence; else the query's residues from 1."""
+    numbers = np.where(numbering.has_residue, single_numbers(numbering), 0)
+    used = numbers[numbering.has_residue]
+    if (np.diff(used, prepend=0) > 0).all() and numbers.max() < 40_000:
+        return numbers
+    return np.cumsum(numbering.has_residue)
+
+
+def _ranked_pairs(scores: Floats, numbering: Numbering) -> tuple[Ints, Ints]:
+    """Pairs of columns in which the query has residues, best first."""
+    i, j = np.nonzero(np.triu(np.outer(numbering.has_residue, numbering.has_residue), 1))
+    order = np.argsort(-scores[i, j], kind="stable")
+    return i[order], j[order]

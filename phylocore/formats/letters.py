@@ -1,0 +1,53 @@
+"""How files spell the letters of each alphabet."""
+
+import string
+
+import numpy as np
+
+from phylocore.domain.alphabet import DNA, GAP, RNA, STANDARD, Alphabet
+from phylocore.domain.arrays import Codes
+from phylocore.domain.errors import InputError
+from phylocore.formats.notes import shortened
+
+GAPS = "-.~"
+UNKNOWN = string.ascii_uppercase + "?*"
+NOT_A_LETTER = 255
+
+
+def named_alphabet(option: str) -> Alphabet:
+    """`protein`, `rna`, `dna`, or the letters themselves."""
+    if option.lower() in STANDARD:
+        return STANDARD[option.lower()]
+    residues = "".join(letter for letter in option.upper() if letter not in GAPS)
+    if not (residues.isascii() and residues.isalnum() and len(set(residues)) == len(residues) > 1):
+        raise InputError(
+            f"The alphabet “{shortened(option)}” is not understood. Give protein, rna, dna, or two "
+            "or more different letters or digits such as ABCD, with - if there are gaps."
+        )
+    return Alphabet.of(GAP * (len(residues) < len(option)) + residues)
+
+
+def is_nucleic(alphabet: Alphabet) -> bool:
+    return alphabet in (RNA, DNA)
+
+
+def respelled(text: str, alphabet: Alphabet) -> str:
+    """In upper case, with T and U as the alphabet spells them."""
+    if is_nucleic(alphabet):
+        return text.upper().replace("T", alphabet.letters[-1]).replace("U", alphabet.letters[-1])
+    return text.upper()
+
+
+def code_table(alphabet: Alphabet) -> Codes:
+    """The code of each byte. In the standard alphabets, an unknown letter is a gap."""
+    table = np.full(256, NOT_A_LETTER, np.uint8)
+    if alphabet.has_gap:
+        table[list((GAPS + UNKNOWN * (alphabet.name in STANDARD)).encode())] = 0
+    if is_nucleic(alphabet):
+        table[list(b"TU")] = alphabet.size - 1
+    table[list(alphabet.letters.encode())] = np.arange(alphabet.size)
+    return table
+
+
+def codes_of(text: str, alphabet: Alphabet) -> Codes:
+    return code_table(alphabet)[np.frombuffer(text.encode("ascii", "replace"), np.uint8)]

@@ -1,0 +1,25 @@
+"""An input file, and telling whether it has changed."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, and the name that messages give it (uploads are stored under other names)."""
+
+    name: str
+    path: Path
+
+    @classmethod
+    def of(cls, path: str | Path) -> "Source":
+        return cls(Path(path).name, Path(path))
+
+
+def file_digest(path: Path) -> str:
+    """The SHA-256 of its content; empty if there is no such file."""
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

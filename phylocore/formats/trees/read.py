@@ -1,0 +1,38 @@
+"""Trees of any format, told apart by content."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from phylocore.domain.errors import InputError
+from phylocore.domain.tree import Tree
+from phylocore.formats.nexus import is_nexus, nexus_trees
+from phylocore.formats.notes import Notes, counted
+from phylocore.formats.source import Source
+from phylocore.formats.text import read_text
+from phylocore.formats.trees.newick import parse_newick
+from phylocore.formats.trees.phyloxml import parse_phyloxml
+
+_NEXT_TREE = re.compile(r";\s*(?:\[[^\[\]]*\]\s*)?\(")
+
+
+def read_tree(source: Source, notes: Notes) -> tuple[Tree, list[str]]:
+    """The file's first tree, with no negative length, and its leaf names."""
+    text = read_text(source)
+    if is_nexus(text):
+        trees, translation = nexus_trees(text)
+        if not trees:
+            raise InputError(f"{source.name} is a NEXUS file with no TREE. Give a tree file.")
+        tree, labels = parse_newick(trees[0], source.name)
+        names, count = [translation.get(label, label) for label in labels], len(trees)
+    elif text.lstrip().startswith("<"):
+        tree, names, count = parse_phyloxml(text, source.name)
+    else:
+        tree, names = parse_newick(text, source.name)
+        count = 1 + len(_NEXT_TREE.findall(text))
+    if count > 1:
+        notes.add(f"{source.name} holds {count:,} trees; the first was taken.", warn=True)
+    if negative := int((tree.length < 0).sum()):
+        notes.add(f"Clamped {counted(negative, 'negative branch length')} to zero.")
+    return replace(tree, length=np.maximum(tree.length, 0)), names

@@ -1,1 +1,0 @@
-"""Readers and writers, a module for each kind of file."""

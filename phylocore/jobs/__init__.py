@@ -1,0 +1,1 @@
+"""Background work: the queue, its workers and the app's board of jobs."""

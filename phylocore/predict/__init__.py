@@ -1,0 +1,1 @@
+"""The prediction: everything that helps to find contacts and harmful mutants, combined."""

@@ -1,0 +1,80 @@
+"""The facts of a family and of a run, as plain data."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+from phylocore.analysis.api import Analysis
+from phylocore.analysis.request import Request
+from phylocore.domain.family import describe_family
+from phylocore.evaluate.correlation import spearman
+from phylocore.version import VERSION
+
+
+def summarise(request: Request, analysis: Analysis) -> dict[str, Any]:
+    """The content of `summary.json`."""
+    family, size = analysis.family, analysis.steps.size
+    summary = {
+        "version": VERSION,
+        "command": request.command(),
+        "inputs": request.digests(),
+        "settings": asdict(request.options) | asdict(request.settings),
+        "seed": request.settings.seed,
+        "corrections": list(request.corrections),
+        "recommended": request.recommended,
+        **describe_family(family),
+        "input_sequences": family.input_depth,
+        "input_columns": family.input_length,
+        "sequences": size.depth,
+        "columns": size.length,
+        "effective_sequences": analysis.effective_sequences(),
+        "notes": analysis.notes(with_tree=request.uses_tree),
+    }
+    if request.uses_tree:
+        summary["mu"] = analysis.get(analysis.steps.mu)
+        if not request.settings.mu:
+            summary["mu_r_squared"] = analysis.rate().r_squared
+    if analysis.reference:
+        summary["precision_top_L"] = {
+            name: analysis.precision(name) for name in request.corrections
+        }
+    if family.mutants and family.mutants.measurement:
+        summary["mutant_spearman"] = {
+            name: spearman(-analysis.table_energies(name), family.mutants.fitness)
+            for name in request.corrections
+        }
+    if request.evidence:
+        summary |= _evidence(request, analysis)
+    summary["seconds"] = {title: round(time, 3) for title, time in analysis.runner.seconds.items()}
+    return _without_nan(summary)
+
+
+def _evidence(request: Request, analysis: Analysis) -> dict[str, Any]:
+    verdict, recipe = analysis.verdict(request.corrections), analysis.recipe(request.recommended)
+    floor = analysis.get(recipe.noise_floor)
+    evidence: dict[str, Any] = {
+        "independent_draws": verdict.draws,
+        "phylogenetic_bias": verdict.bias,
+        "agreement": verdict.agreement,
+        "noise_floor": floor.level,
+        "false_discovery_rate": floor.rate,
+        "pairs_above_floor": floor.above,
+        "signal": verdict.signal,
+        "headline": verdict.headline,
+        "verdict": " ".join(verdict.sentences()),
+    }
+    if analysis.family.numbering.is_complex:
+        found = analysis.get(recipe.interaction)
+        evidence["interaction"] = {
+            "score": found.score,
+            "shuffled": found.shuffled.tolist(),
+            "ratio": found.ratio,
+            "finding": found.sentence(),
+        }
+    return evidence
+
+
+def _without_nan(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nan(item) for key, item in value.items()}
+    return None if isinstance(value, float) and math.isnan(value) else value

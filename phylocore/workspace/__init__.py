@@ -1,0 +1,1 @@
+"""What users keep: workspaces, saved analyses and their migrations."""
