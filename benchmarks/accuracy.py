@@ -1,147 +1,123 @@
-"""Contact precision and mutant correlation on real families, beside reweighted plmDCA."""
+"""Contact precision and mutant correlation on real families, beside `reweighted`.
 
+Every correction gets the same method and score. The prediction is listed apart, by its name.
+"""
+
+import csv
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
-import numpy as np
+import pandas
 
 from benchmarks.common import (
     data_option,
     family_folders,
+    open_family,
     paired,
     print_table,
-    read_contacts,
-    read_family,
     write_figures,
 )
 from phylocore.analysis.api import Analysis
-from phylocore.analysis.corrections import OnTree, Reweighted
-from phylocore.analysis.family_steps import FamilySteps
-from phylocore.analysis.recipe import Recipe
 from phylocore.analysis.settings import Settings
-from phylocore.evaluate.contacts import precision
+from phylocore.cli.options import options_of
 from phylocore.evaluate.correlation import spearman
 from phylocore.figures.contacts import ppv_figure
 
 BASELINE = "reweighted"
 
 
-class ReweightedConsensus(Reweighted):
-    """Everything in `tree`'s ranking that needs no tree."""
+def chosen_folders(data: Path, kind: str | None, groups: str | None) -> list[Path]:
+    """Where `data` has an index.csv of family, kind and homology group, a part of it."""
+    if not (kind or groups):
+        return family_folders(data)
+    with (data / "index.csv").open(encoding="utf-8") as file:
+        index = list(csv.DictReader(file))
+    reserved = {row["group"] for row in index if row["family"].startswith("check/")}
 
-    consensus = True
+    def side(group: str) -> str:
+        return "held-out" if int(group) % 2 or group in reserved else "tuning"
+
+    return [
+        data / row["family"]
+        for row in index
+        if kind in (None, row["kind"]) and groups in (None, side(row["group"]))
+        if (data / row["family"]).is_dir()
+    ]
 
 
-class PlainTree(OnTree):
-    """plmDCA on the tree, and nothing else."""
-
-    consensus = False
-
-
-def recipes(analysis: Analysis, names: list[str], ablation: bool) -> dict[str, Recipe]:
-    """A name is a correction, or a correction and a method as in `pair/gaussian`."""
-    found = {}
-    for name in dict.fromkeys([BASELINE, *names]):
-        correction, _, method = name.partition("/")
-        found[name] = analysis.with_settings(inference=method or "plm").recipe(correction)
-    if ablation:
-        alone = FamilySteps(analysis.family, replace(analysis.settings, neighbours=False))
-        found |= {
-            "reweighted + consensus": ReweightedConsensus(alone),
-            "reweighted + consensus + neighbours": ReweightedConsensus(analysis.steps),
-            "tree, plmDCA only": PlainTree(alone),
-            "tree, no neighbours": OnTree(alone),
+def measure(analysis: Analysis, name: str, of_mutants: bool) -> dict[str, float]:
+    if of_mutants:
+        return {
+            "Spearman": spearman(-analysis.table_energies(name), analysis.family.mutants.fitness)
         }
-    return found
+    length = analysis.steps.size.length
+    counts = {"L/2": length // 2, "L": length, "2L": 2 * length}
+    shares = {title: analysis.precision(name, count) for title, count in counts.items()}
+    return shares | {"skipped at L": analysis.check(name).skipped}
 
 
 @click.command(help=__doc__)
 @data_option
 @click.option(
-    "--corrections", default="naive,tree", show_default=True, help="Such as pair or pair/gaussian."
+    "--names",
+    default="naive,tree,prediction",
+    show_default=True,
+    help="Corrections, and the prediction.",
 )
+@click.option("--mutants", "of_mutants", is_flag=True, help="Measure mutants in place of contacts.")
+@click.option("--kind", help="Only this kind of the folder's index.csv.")
 @click.option(
-    "--ablation", is_flag=True, help="Add tree without its parts, and its parts without a tree."
+    "--groups", type=click.Choice(["tuning", "held-out"]), help="Only these groups of the index."
 )
 @click.option("--rows", type=int, help="Keep only this many sequences of each family.")
-@click.option("--max-columns", type=int, help="Skip longer families.")
-@click.option("--cutoff", default=8.0, show_default=True, help="The distance of a contact, in Å.")
-@click.option("--tree-program", default="auto", show_default=True)
 @click.option("--each", is_flag=True, help="Print every family's result too.")
 @click.option(
     "--figures", type=click.Path(path_type=Path), help="Write the PPV curves to this HTML file."
 )
+@options_of(Settings)
 def main(
     data: Path,
-    corrections: str,
-    ablation: bool,
+    names: str,
+    of_mutants: bool,
+    kind: str | None,
+    groups: str | None,
     rows: int | None,
-    max_columns: int | None,
-    cutoff: float,
-    tree_program: str,
     each: bool,
     figures: Path | None,
+    **settings: Any,
 ) -> None:
-    results, seconds, curves = defaultdict(dict), defaultdict(list), {}
-    for folder in family_folders(data):
-        family = read_family(folder, rows)
-        if max_columns and family.input_length > max_columns:
-            continue
-        analysis = Analysis(family, Settings(tree_program=tree_program))
-        chosen = recipes(analysis, corrections.split(","), ablation)
-        reference = (
-            None if family.mutants else read_contacts(folder, family.numbering.column, cutoff)
-        )
-        for name, recipe in chosen.items():
-            before = sum(analysis.runner.seconds.values())
-            prediction = analysis.get(recipe.prediction)
-            seconds[name].append(sum(analysis.runner.seconds.values()) - before)
-            assert np.isfinite(prediction.scores).all()
-            if family.mutants:
-                energies = prediction.mutant_energies(
-                    family.mutants.mutants, analysis.get(recipe.model)
-                )
-                results[name][folder.name] = [spearman(-energies, family.mutants.fitness)]
-            else:
-                counts = (int(share * family.input_length) for share in (0.5, 1, 2))
-                results[name][folder.name] = [
-                    precision(prediction.scores, reference, count) for count in counts
-                ]
-        if figures and reference:
-            scores = {
-                recipe.name: analysis.get(recipe.scores) for recipe in list(chosen.values())[::-1]
-            }
-            curves[folder.name] = ppv_figure(scores, reference)
+    results, curves = defaultdict(dict), {}
+    for folder in chosen_folders(data, kind, groups):
+        analysis = Analysis(open_family(folder, rows), Settings(**settings))
+        for name in dict.fromkeys([BASELINE, *names.split(",")]):
+            results[name][folder.name] = measure(analysis, name, of_mutants)
+        if figures:
+            scores = {name: analysis.scores(name) for name in results}
+            curves[folder.name] = ppv_figure(scores, analysis.reference)
 
-    tables = {name: np.array(list(found.values())) for name, found in results.items()}
-    titles = ["Spearman"] if tables[BASELINE].shape[1] == 1 else ["L/2", "L", "2L"]
-    click.echo(
-        f"{len(tables[BASELINE])} families. Gains are mean ± s.e. (wins:losses) over {BASELINE}.\n"
-    )
+    tables = {name: pandas.DataFrame(found).T for name, found in results.items()}
+    baseline, main_measure = tables[BASELINE], "Spearman" if of_mutants else "L"
+    click.echo(f"{len(baseline)} families. Gains are mean ± s.e. (wins:losses) over {BASELINE}.\n")
     print_table(
-        ["", *titles, *(f"gain at {title}" for title in titles), "seconds"],
+        ["", *baseline, f"gain in {main_measure}", "worst"],
         (
             [
                 name,
-                *table.mean(axis=0),
-                *map(paired, table.T, tables[BASELINE].T),
-                f"{np.mean(seconds[name]):.1f}",
+                *table.mean(),
+                paired(table[main_measure], baseline[main_measure]),
+                (table - baseline)[main_measure].min(),
             ]
             for name, table in tables.items()
         ),
     )
-    if ablation and len(titles) > 1:  # the parts concern contacts, not mutants
-        own, rival = tables["tree"].T, tables["reweighted + consensus + neighbours"].T
-        print_table(["", *titles], [["what the tree itself adds", *map(paired, own, rival)]])
     if each:
-        middle = len(titles) // 2
         print_table(
-            [titles[middle], *results],
+            [main_measure, *tables],
             (
-                [folder, *(found[folder][middle] for found in results.values())]
-                for folder in results[BASELINE]
+                [folder, *(table[main_measure][folder] for table in tables.values())]
+                for folder in baseline.index
             ),
         )
     if figures:

@@ -13,11 +13,11 @@ from typing import Any
 import click
 import numpy as np
 
-from phylocore.domain.arrays import Floats
+from phylocore.analysis.reading import read_family
+from phylocore.domain.arrays import Floats, Ints
 from phylocore.domain.family import Family
-from phylocore.evaluate.contacts import Reference
-from phylocore.family.inputs import Inputs
-from phylocore.family.load import load_family
+from phylocore.domain.structure import Distances, Structure
+from phylocore.family.inputs import Inputs, ReadOptions
 from phylocore.formats.source import Source
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -25,23 +25,27 @@ data_option = click.option(
     "--data",
     type=FOLDER,
     required=True,
-    help="A folder for each family, with alignment.fasta and distances.npy or mutants.csv.",
+    help="A folder for each family, with alignment.fasta and any of structure.pdb, distances.npy "
+    "and mutants.csv. Each may be gzipped.",
 )
 
 
 def family_folders(data: Path) -> list[Path]:
-    return sorted(path.parent for path in data.glob("**/alignment.fasta"))
+    return sorted(path.parent for path in data.glob("**/alignment.fasta*"))
 
 
-def read_family(folder: Path, rows: int | None = None) -> Family:
-    """With default filters and, if `rows` is given, the first row and a random few others."""
-    mutants = folder / "mutants.csv"
-    family = load_family(
-        Inputs(
-            Source.of(folder / "alignment.fasta"),
-            mutants=Source.of(mutants) if mutants.exists() else None,
-        )
-    )
+def open_family(folder: Path, rows: int | None = None, **options: Any) -> Family:
+    """With the first row and, if `rows` is given, only a random few others."""
+
+    def found(pattern: str) -> Source | None:
+        return next(map(Source.of, folder.glob(pattern)), None)
+
+    distances = found("distances.npy")
+    structure = None if distances else found("structure.pdb*")
+    inputs = Inputs(found("alignment.fasta*"), structure=structure, mutants=found("mutants.csv"))
+    family = read_family(inputs, ReadOptions(**options))
+    if distances:
+        family = replace(family, structure=_as_structure(distances.path, family.numbering.column))
     if rows:
         others = 1 + np.random.default_rng(0).permutation(family.alignment.depth - 1)
         family = replace(
@@ -50,11 +54,19 @@ def read_family(folder: Path, rows: int | None = None) -> Family:
     return family
 
 
-def read_contacts(folder: Path, columns: Any, cutoff: float = 8.0) -> Reference:
-    """For these match columns (from 1): heavy atoms within `cutoff` Å, 6 or more columns apart."""
-    distances = np.load(folder / "distances.npy")[np.ix_(columns - 1, columns - 1)]
-    judged = (np.abs(columns[:, None] - columns) >= 6) & ~np.isnan(distances)
-    return Reference("contacts", distances < cutoff, judged, np.zeros_like(judged), distances)
+def _as_structure(path: Path, columns: Ints) -> Structure:
+    """From a table of heavy-atom distances, so that the package decides what a contact is."""
+    heavy = np.load(path)[np.ix_(columns - 1, columns - 1)]
+    unknown = np.full(heavy.shape, np.nan)
+    labels = tuple(map(str, columns))
+    return Structure(
+        ("A",) * len(labels),
+        labels,
+        unknown[:, :3],
+        heavy=Distances(heavy, unknown),
+        beta=Distances(unknown, unknown),
+        identity=1.0,
+    )
 
 
 def paired(values: Floats, baseline: Floats) -> str:

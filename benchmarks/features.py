@@ -1,6 +1,7 @@
 """Seconds for each feature from nothing stored: as a whole command, and through the API in a
 process that is already running, as a notebook or one of the app's workers is."""
 
+import shlex
 import tempfile
 import time
 from pathlib import Path
@@ -8,9 +9,10 @@ from pathlib import Path
 import click
 
 from benchmarks.common import print_table, time_phylocore
-from phylocore.analysis.choices import sort_choices
+from phylocore.analysis.keywords import sort_choices
 from phylocore.analysis.request import Request
 from phylocore.analysis.runner import Runner
+from phylocore.report.repeat import shell_command
 
 FEATURES = {
     "reweighted": {"corrections": ("reweighted",)},
@@ -31,7 +33,9 @@ def both_ways(
 ) -> str:
     request = Request(*sort_choices(alignment=alignment, **choices), corrections, evidence)
     with tempfile.TemporaryDirectory() as out:
-        command = time_phylocore("run", alignment, "--out", out, *request.command().split()[5:])
+        command = time_phylocore(
+            "run", alignment, "--out", out, *shlex.split(shell_command(request))[5:]
+        )
     started = time.perf_counter()
     analysis = request.open(Runner())
     analysis.runner.run(request.steps(analysis))

@@ -6,34 +6,28 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks.common import FOLDER, print_table
+from benchmarks.common import data_option, open_family, print_table
 from phylocore.analysis.api import Analysis
 from phylocore.analysis.runner import Runner
 from phylocore.dca.counts import count_frequencies
 from phylocore.dca.methods import METHODS
 from phylocore.evaluate.correlation import pearson
-from phylocore.family.inputs import Inputs
-from phylocore.family.load import load_family
-from phylocore.formats.source import Source
 
 SAMPLES = 500
 
 
 @click.command(help=__doc__)
 @click.argument("families", nargs=-1, required=True)
-@click.option(
-    "--data",
-    type=FOLDER,
-    required=True,
-    help="A folder for each family, with alignment.fasta and structure.pdb.",
-)
+@data_option
 @click.option("--methods", default=",".join(name for name in METHODS if name != "profile"))
 @click.option("--correction", default="reweighted", show_default=True)
 @click.option("--threads", type=int)
 def main(
     families: tuple[str, ...], data: Path, methods: str, correction: str, threads: int | None
 ) -> None:
-    analyses = [_load(data / name, threads) for name in families]
+    analyses = [
+        Analysis(open_family(data / name), runner=Runner(threads=threads)) for name in families
+    ]
 
     def row(method: str) -> list[object]:
         each = np.array([measure(a.with_settings(inference=method), correction) for a in analyses])
@@ -50,14 +44,6 @@ def measure(analysis: Analysis, correction: str) -> list[float]:
     drawn = count_frequencies(analysis.get(analysis.recipe(correction).samples(SAMPLES)))
     fit = pearson(data.sites, drawn.sites), pearson(data.connected(), drawn.connected())
     return [precision, *fit, seconds]
-
-
-def _load(folder: Path, threads: int | None) -> Analysis:
-    alignment, structure = (
-        Source.of(folder / name) for name in ("alignment.fasta", "structure.pdb")
-    )
-    family = load_family(Inputs(alignment, structure=structure))
-    return Analysis(family, runner=Runner(threads=threads))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import click
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import FOLDER, print_table, read_family
+from benchmarks.common import FOLDER, open_family, print_table
 from phylocore.analysis.api import Analysis
 from phylocore.compute.linalg import invert_in_place
 from phylocore.compute.matches import RowMatcher
@@ -30,7 +30,7 @@ def billions_a_second(amount: float, function: Callable[[], Any]) -> float:
 @click.option("--data", type=FOLDER, required=True, help="One family's folder.")
 @threadpool_limits.wrap(limits=1)
 def main(data: Path) -> None:
-    analysis = Analysis(read_family(data))
+    analysis = Analysis(open_family(data))
     codes, size = analysis.family.alignment.codes, analysis.steps.size
     cached, square = (
         aligned_zeros((2, 50_000)),

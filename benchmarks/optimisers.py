@@ -7,9 +7,9 @@ import click
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import data_option, family_folders, print_table, read_family
+from benchmarks.common import data_option, family_folders, open_family, print_table
 from phylocore.analysis.api import Analysis
-from phylocore.analysis.corrections import PaperPair
+from phylocore.analysis.pair_evidence import pair_correction
 from phylocore.phylo.pair_likelihood import PairLikelihood
 from phylocore.phylo.pairs import fit_pairs
 from phylocore.phylo.search import search_pairs
@@ -19,9 +19,9 @@ COLUMNS = 4
 
 
 def compare(folder: Path) -> list[object]:
-    analysis = Analysis(read_family(folder))
+    analysis = Analysis(open_family(folder))
     recipe, tree, size = (
-        PaperPair(analysis.steps),
+        pair_correction(analysis, "pair-paper"),
         analysis.get(analysis.steps.clock),
         analysis.steps.size,
     )

@@ -17,19 +17,18 @@ import numpy as np
 from benchmarks.common import (
     FOLDER,
     Timing,
+    open_family,
     print_table,
-    read_contacts,
     time_command,
     time_phylocore,
 )
 from phylocore.analysis.api import Analysis
+from phylocore.analysis.corrections import recommended
 from phylocore.dca.methods.plm import default_penalty, fit_regressions
 from phylocore.dca.scores import average_product_corrected, frobenius_norms
 from phylocore.domain.arrays import Floats, square, upper
 from phylocore.evaluate.contacts import precision
-from phylocore.family.inputs import Inputs, ReadOptions
-from phylocore.family.load import load_family
-from phylocore.formats.source import Source
+from phylocore.report.findings import hits_phrase
 
 PROGRAM = click.Path(exists=True, dir_okay=False, path_type=Path, resolve_path=True)
 UNFILTERED = ("--no-drop-query-gaps", "--min-row-coverage", 0, "--max-column-gaps", 1)
@@ -38,8 +37,9 @@ UNFILTERED = ("--no-drop-query-gaps", "--min-row-coverage", 0, "--max-column-gap
 class Race:
     def __init__(self, folder: Path, scratch: Path, threads: int) -> None:
         self.fasta, self.scratch, self.threads = folder / "alignment.fasta", scratch, threads
-        options = ReadOptions(drop_query_gaps=False, min_row_coverage=0, max_column_gaps=1)
-        self.family = load_family(Inputs(Source.of(self.fasta)), options)
+        self.family = open_family(
+            folder, drop_query_gaps=False, min_row_coverage=0, max_column_gaps=1
+        )
         self.length = self.family.alignment.length
 
     def ccmpred(self, program: Path) -> tuple[Timing, Floats]:
@@ -71,7 +71,7 @@ class Race:
             self.threads,
             *UNFILTERED,
         )
-        with (out / "contacts.csv").open() as file:
+        with (out / f"contacts_{recommended(corrections.split(','))}.csv").open() as file:
             for row in csv.DictReader(file):
                 scores[int(row["column_i"]) - 1, int(row["column_j"]) - 1] = float(row["score"])
         return timing, scores + scores.T
@@ -116,14 +116,19 @@ def main(
         }
         runners |= {"plmc": partial(race.plmc, plmc)} if plmc else {}
         runners |= {name: partial(race.phylocore, name) for name in corrections}
-        reference, rows = read_contacts(data, race.family.numbering.column), []
+        reference, rows = Analysis(race.family).reference, []
         for name, run in runners.items():
             timings, scores = zip(
                 *(run() for _ in range(1 if name == "plmc" else repeats)), strict=True
             )
             seconds = statistics.median(timing.seconds for timing in timings)
             rows.append(
-                [name, seconds, timings[0].gigabytes, precision(scores[0], reference, race.length)]
+                [
+                    name,
+                    seconds,
+                    timings[0].gigabytes,
+                    hits_phrase(precision(scores[0], reference, race.length)),
+                ]
             )
         click.echo(f"{race.family.alignment.depth:,} × {race.length}, {threads} threads\n")
         print_table(

@@ -13,11 +13,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from phylocore.analysis.reading import read_family
 from phylocore.domain.arrays import pair_count, square, upper
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.training import Frequencies, independent_pairs
 from phylocore.family.inputs import Inputs
-from phylocore.family.load import load_family
 from phylocore.formats import contacts, models, viewers
 from phylocore.formats.source import Source
 
@@ -136,7 +136,7 @@ def main():
     parser.add_argument("checks", nargs="*", help=f"any of {', '.join(CHECKS)}; all by default")
     arguments = parser.parse_args()
     inputs = Inputs(arguments.alignment, structure=arguments.structure)
-    family = load_family(inputs)
+    family = read_family(inputs)
     for name in arguments.checks or CHECKS:
         with TemporaryDirectory() as folder:
             theirs, ours = map(np.array, CHECKS[name](family, inputs, Path(folder, name)))

@@ -1,5 +1,6 @@
 """Mean-field DCA beside EVcouplings, which must be importable and needs NumPy below 2.4."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -8,12 +9,12 @@ from evcouplings.align import Alignment
 from evcouplings.couplings.mean_field import MeanFieldDCA
 
 from phylocore.analysis.api import Analysis
+from phylocore.analysis.reading import read_family
 from phylocore.analysis.settings import Settings
 from phylocore.dca.information import direct_information, mutual_information
 from phylocore.domain.arrays import upper
 from phylocore.evaluate.correlation import pearson
 from phylocore.family.inputs import Inputs
-from phylocore.family.load import load_family
 from phylocore.formats.source import Source
 
 
@@ -21,7 +22,7 @@ from phylocore.formats.source import Source
 @click.argument("alignment", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def main(alignment: Path) -> None:
     """Each tool gets the same kept rows and columns, and does its own weighting and counting."""
-    family = load_family(Inputs(Source.of(alignment)))
+    family = read_family(Inputs(Source.of(alignment)))
     kept = family.alignment
     if not family.numbering.has_residue.all():
         raise click.ClickException("EVcouplings drops the query's gaps. Choose a query with none.")
@@ -30,7 +31,7 @@ def main(alignment: Path) -> None:
 
     analysis = Analysis(family, Settings(inference="meanfield"))
     model, data = analysis.model("reweighted"), analysis.frequencies("reweighted")
-    with_pseudocount = (data.sites + 1 / kept.alphabet.size) / 2
+    with_pseudocount = replace(data, sites=(data.sites + 1 / kept.alphabet.size) / 2)
     compared = {
         "Frobenius norm, gap included": (
             np.linalg.norm(model.couplings, axis=(1, 2)),

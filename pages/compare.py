@@ -1,18 +1,21 @@
+from typing import Any
+
 import streamlit as st
 
+from phylocore.analysis.prediction import PREDICTION
 from phylocore.figures import contacts
-from phylocore.report.findings import contact_finding
+from phylocore.report.findings import contact_finding, hits_phrase, prediction_finding
 from phylocore.ui import controls, display, shell, work
 from phylocore.ui.navigation import onward
-from phylocore.workflows.walk import prediction_steps
 
 with shell.page("compare") as session:
     analysis = session.analysis
     family, reference = analysis.family, analysis.reference
     headline = st.container()
+    recipe = analysis.recipe(session.request.recommended)
     st.write(
-        "DCA fits a model to each correction's data and ranks pairs of columns by the strength of "
-        "their coupling. "
+        f"Each correction is followed by the same method ({recipe.method.title}) and the same "
+        f"score ({recipe.score.title}), so any difference here is the correction's own. "
         + (
             f"The curves show what share of the top-ranked pairs are {reference.kind}; higher is "
             "better."
@@ -21,60 +24,65 @@ with shell.page("compare") as session:
         )
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        names = controls.corrections_picker(session)
+        answers = analysis.answers(controls.corrections_picker(session))
         controls.contact_definition(session)
-    work.need(session, "Rank the pairs", prediction_steps(session.request, analysis))
-    scores = {name: analysis.scores(name) for name in names}
-    best = session.request.recommended
+    names, best = answers.compared, answers.recommended
+    work.need(session, "Rank the pairs", session.request.contact_steps(analysis))
     with headline:
-        display.finding(contact_finding(analysis, names))
+        display.finding(contact_finding(analysis, answers.corrections))
 
-    if reference:
-        display.chart(contacts.ppv_figure(scores, reference), "precision")
-    elif others := [name for name in names if name != best]:
-        for column, name in zip(st.columns(len(others)), others, strict=True):
-            with column:
-                pair = {best: scores[best], name: scores[name]}
-                display.chart(
-                    contacts.rank_scatter(family, pair, analysis.counted), f"ranks {name}"
-                )
+    def contact_map(name: str, count: int, height: int) -> None:
+        hits = f": {hits_phrase(analysis.check(name, count))}" if reference else ""
+        st.markdown(f"**{name}**{hits}")
+        scores = analysis.scores(name)
+        figure = contacts.contact_map(
+            family, name, scores, analysis.counted, reference, count=count, height=height
+        )
+        display.chart(figure, f"contact map {name}")
 
-    st.subheader("Contact maps", anchor=False)
-    most = 3 * family.alignment.length
-    count = st.slider(
-        "Pairs shown",
-        1,
-        most,
-        min(analysis.top_count, most),
-        help="The best pairs of each ranking.",
-    )
-    columns = st.columns(2 if len(names) == 4 else min(len(names), 3))
-    for place, name in enumerate(names):
-        with columns[place % len(columns)]:
-            st.markdown(
-                f"**{name}**"
-                + (f": {analysis.precision(name, count):.0%} hits" if reference else "")
-            )
-            figure = contacts.contact_map(
-                family,
-                name,
-                scores[name],
-                analysis.counted,
-                reference,
-                count=count,
-                height=400 if len(columns) == 3 else 520,
-            )
-            display.chart(figure, f"contact map {name}")
+    def pair_table(name: str, file_name: str, **more: Any) -> None:
+        needs = [analysis.steps.changes, recipe.noise_floor] if names else []
+        needs += [analysis.recipe(name).noise_floor] if name in names else []
+        table = analysis.contact_table(name, evidence=bool(needs) and all(map(analysis.has, needs)))
+        display.table(table, file_name, hide=("column_", "structure_"), **more)
 
-    st.subheader("Ranked pairs", anchor=False)
-    name = controls.one_correction(session, "Whose ranking to list.")
-    has_floor = analysis.has(analysis.recipe(name).noise_floor) and analysis.has(
-        analysis.steps.changes
-    )
-    display.table(
-        analysis.contact_table(name, evidence=has_floor),
-        f"contacts_{name}.csv",
-        hide=("column_", "structure_chain"),
-    )
+    if names:
+        scores = {name: analysis.scores(name) for name in names}
+        if reference:
+            display.chart(contacts.ppv_figure(scores, reference), "precision")
+        elif others := [name for name in names if name != best]:
+            for column, name in zip(st.columns(len(others)), others, strict=True):
+                with column:
+                    pair = {best: scores[best], name: scores[name]}
+                    display.chart(
+                        contacts.rank_scatter(family, pair, analysis.counted), f"ranks {name}"
+                    )
+
+        st.subheader("Contact maps", anchor=False)
+        most = 3 * family.alignment.length
+        count = st.slider(
+            "Pairs shown",
+            1,
+            most,
+            min(analysis.top_count, most),
+            help="The best pairs of each ranking. Any that the structure cannot judge come on top.",
+        )
+        columns = st.columns(2 if len(names) == 4 else min(len(names), 3))
+        for place, name in enumerate(names):
+            with columns[place % len(columns)]:
+                contact_map(name, count, 400 if len(columns) == 3 else 520)
+
+        st.subheader("Ranked pairs", anchor=False)
+        name = controls.one_of(names, best, "Whose ranking to list.")
+        pair_table(name, f"contacts_{name}.csv")
+
+    if answers.predicts_contacts:
+        st.subheader("The prediction", anchor=False)
+        st.write(prediction_finding(analysis))
+        left, right = st.columns(2)
+        with left:
+            contact_map(PREDICTION, analysis.top_count, 480)
+        with right:
+            pair_table(PREDICTION, "contacts.csv", height=460)
     display.equations("compare")
     onward("evidence", "Find out which of these pairs to believe.")

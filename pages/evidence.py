@@ -1,6 +1,6 @@
 import streamlit as st
 
-from phylocore.analysis.pair_evidence import evidence_steps, pair_evidence
+from phylocore.analysis.pair_evidence import evidence_steps, pair_correction, pair_evidence
 from phylocore.figures import contacts
 from phylocore.figures.frequencies import letter_table
 from phylocore.figures.trees import painted_tree_figure
@@ -17,9 +17,13 @@ with shell.page("evidence") as session:
         "floor show more than phylogeny and conservation explain; about one in ten may still be "
         "noise."
     )
-    name = controls.one_correction(session, "Whose ranking to test.")
-    family, recipe = analysis.family, analysis.recipe(name)
-    work.need(session, "Trace the changes", [recipe.scores, *evidence_steps(analysis)])
+    name = controls.one_of(names, session.request.recommended, "Whose ranking to test.")
+    family, recipe, by_pairs = (
+        analysis.family,
+        analysis.recipe(name),
+        pair_correction(analysis, name),
+    )
+    work.need(session, "Trace the changes", [recipe.scores, *evidence_steps(by_pairs)])
     scores, floor = analysis.scores(name), None
     if work.ready(
         session, "Find the noise floor", [*analysis.verdict_steps(names), recipe.noise_floor]
@@ -56,7 +60,7 @@ with shell.page("evidence") as session:
     with right:
         picker.table(analysis.contact_table(name, evidence=bool(floor)), f"contacts_{name}.csv")
 
-    evidence = pair_evidence(analysis, *pair)
+    evidence = pair_evidence(analysis, by_pairs, *pair)
     support, labels = evidence.support, [family.numbering.labels()[column] for column in pair]
     st.subheader(" and ".join(f"`{label}`" for label in labels), anchor=False)
     st.write(
@@ -73,7 +77,7 @@ with shell.page("evidence") as session:
     if letters.open:
         letters.write(
             "Which letters go together more (red) or less (blue) often than chance, before and "
-            "after the pair correction."
+            f"after the `{by_pairs.title}` correction."
         )
         limit = max(abs(evidence.observed).max(), abs(evidence.corrected).max())
         for column, title in zip(letters.columns(2), ("observed", "corrected"), strict=True):

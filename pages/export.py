@@ -3,8 +3,11 @@ from functools import partial
 
 import streamlit as st
 
+from phylocore.analysis.corrections import recommended
+from phylocore.analysis.prediction import PREDICTION
 from phylocore.report.exports import EXPORTS
 from phylocore.report.gallery import exhibits
+from phylocore.report.repeat import file_names, python_lines
 from phylocore.ui import controls, display, shell, work
 from phylocore.workflows.output_folder import content
 from phylocore.workflows.run import Run
@@ -38,17 +41,19 @@ with shell.page("export") as session:
                     if file_name not in ("report.html", FILE_NAME):
                         display.download(f"`{file_name}`", partial(content, write), file_name)
         st.subheader("For other tools", anchor=False)
-        name = controls.one_correction(session, "Whose results to export.")
-        available = [key for key, export in EXPORTS.items() if export.applies(analysis, name)]
-        export = EXPORTS[
-            st.selectbox(
-                "Format",
-                available,
-                format_func=lambda key: EXPORTS[key].title,
-                help="The manual's page on file formats describes each.",
-            )
-        ]
-        if work.ready(session, "Prepare the file", export.needs(analysis.recipe(name))):
+        sources = {
+            key: each.sources(analysis, request.corrections) for key, each in EXPORTS.items()
+        }
+        chosen = st.selectbox(
+            "Format",
+            [key for key in EXPORTS if sources[key]],
+            format_func=lambda key: EXPORTS[key].title,
+            help="The manual's page on file formats describes each.",
+        )
+        export, names = EXPORTS[chosen], sources[chosen]
+        first = PREDICTION if PREDICTION in names else recommended(names)
+        name = controls.one_of(names, first, "Whose results to export.")
+        if work.ready(session, "Prepare the file", export.needs(analysis, name)):
             file_name = export.file_name(name)
             display.download(
                 f"`{file_name}`",
@@ -80,14 +85,14 @@ with shell.page("export") as session:
 
     with repeat:
         st.write("In a folder with these input files, either of the two repeats this analysis.")
-        st.code(request.command(), "bash", wrap_lines=True)
-        st.code(request.python(), "python", wrap_lines=True)
+        st.code(run.command, "bash", wrap_lines=True)
+        st.code(python_lines(request, run.answers), "python", wrap_lines=True)
         with st.container(horizontal=True):
             for role, source in request.sources.items():
                 display.download(
                     role.replace("_", " ").capitalize(),
                     source.path.read_bytes,
-                    source.name,
+                    file_names(request)[role],
                     key=f"input {role}",
                 )
 

@@ -23,13 +23,14 @@ with shell.page("landscape") as session:
         "contacts well and yet sample poorly; Boltzmann learning, under Expert settings, is the "
         "one made for sampling."
     )
-    name = controls.one_correction(
-        session,
+    names = session.request.corrections
+    name = controls.one_of(
+        names,
+        "reweighted" if "reweighted" in names else session.request.recommended,
         "Whose model to use. The couplings of `tree` are too strong to sample well.",
-        "reweighted",
     )
     recipe = analysis.recipe(name)
-    work.need(session, "Fit the model", [recipe.model, recipe.prediction])
+    work.need(session, "Fit the model", [recipe.model, recipe.energies])
     drawn, own, other = st.tabs(
         ["Draw new sequences", "Score your sequences", "Compare another model"]
     )
@@ -103,27 +104,26 @@ with shell.page("landscape") as session:
             theirs = remembered(
                 "outside model",
                 (upload.file_id, analysis),
-                lambda: outside_model.predict(
-                    outside_model.read_for_family(session.keep(upload), family), family
-                ),
+                lambda: outside_model.read_for_family(session.keep(upload), family),
             )
-            ours, possible = get(recipe.prediction), substitutions(family)
+            ours, possible = get(recipe.model), substitutions(family)
             left, right = st.columns(2, gap="large")
             with left:
-                display.chart(
-                    contacts.rank_scatter(
-                        family, {name: ours.scores, "your model": theirs.scores}, analysis.counted
-                    ),
-                    "model ranks",
-                )
+                if recipe.method.has_couplings and theirs.couplings.any():
+                    models = {name: ours, "your model": theirs}
+                    scores = {k: outside_model.pair_scores(m, family) for k, m in models.items()}
+                    display.chart(
+                        contacts.rank_scatter(family, scores, analysis.counted), "model ranks"
+                    )
+                else:
+                    st.info("One of the two models has no couplings, so it ranks no pairs.")
             with right:
-                labels = analysis.mutation_table(name)["mutant"]
                 display.chart(
                     energy_scatter(
-                        labels,
-                        theirs.single_mutants[possible],
+                        analysis.mutation_table(name)["mutant"],
+                        theirs.single_mutant_energies(family.query)[possible],
                         "ΔH under your model",
-                        {name: ours.single_mutants[possible]},
+                        {name: analysis.energies(name).singles[possible]},
                     ),
                     "model mutants",
                 )

@@ -1,5 +1,6 @@
 import streamlit as st
 
+from phylocore.analysis.pair_evidence import pair_correction
 from phylocore.figures.rate import rate_figure
 from phylocore.ui import controls, display, shell, work
 from phylocore.ui.navigation import onward
@@ -9,15 +10,13 @@ with shell.page("mutation_rate") as session:
     work.need(session, "Fit μ", [analysis.steps.rate])
     fit, chosen = analysis.rate(), analysis.settings.mu
 
+    own = f" Your own value, {chosen:.3g}, is used in its place." if chosen else ""
     if fit.problem:
-        st.warning(
-            f"{fit.problem} The value used, μ = {fit.mu:.3g}, rests on the columns' frequencies."
-        )
+        st.warning(f"{fit.problem} The columns' frequencies suggest μ = {fit.mu:.3g}.{own}")
     else:
         display.finding(
             f"The fitted mutation rate is μ = {fit.mu:.3g}: relatives have forgotten each other "
-            f"after a distance of about {3 / fit.mu:.3g} on the tree."
-            + (f" Your own value, {chosen:.3g}, is used in its place." if chosen else "")
+            f"after a distance of about {3 / fit.mu:.3g} on the tree.{own}"
         )
     st.write(
         "The corrections need to know how fast a letter is forgotten. Each point is the mean "
@@ -36,14 +35,20 @@ with shell.page("mutation_rate") as session:
             "Plateau", f"{fit.plateau:.1f}", help="Columns in which unrelated sequences differ."
         )
         st.metric("Fit, R²", f"{fit.r_squared:.3f}", help="Over the binned means; 1 is perfect.")
-        controls.number(
-            session,
-            "mu",
-            "Your own μ",
-            "Leave it empty to use the fit.",
-            0.1,
-            placeholder="fitted",
-            format="%g",
+        controls.control(session, "mu")
+        used, speed_up = chosen or fit.mu, pair_correction(analysis).speed_up
+        st.caption(
+            f"The corrections use μ = {used:.3g}"
+            + (
+                f", except that `pair` takes {speed_up:g} times that, {speed_up * used:.3g}."
+                if speed_up != 1
+                else "."
+            )
+            + (
+                " The prediction keeps the fitted value."
+                if chosen and analysis.answers().predicts_mutants
+                else ""
+            )
         )
     display.equations("mutation_rate")
     onward("site_correction", "Use μ to discount inherited letters.")

@@ -1,11 +1,12 @@
 import streamlit as st
 
+from phylocore.analysis.prediction import PREDICTION
+from phylocore.analysis.request import CHOICES
 from phylocore.analysis.tables import scored_mutant_table, substitutions
 from phylocore.figures.mutations import energy_map, energy_scatter, measurement_scatter
 from phylocore.report.findings import mutation_finding
 from phylocore.ui import controls, display, shell, work
 from phylocore.ui.navigation import onward
-from phylocore.workflows.walk import prediction_steps
 
 with shell.page("mutations") as session:
     analysis = session.analysis
@@ -17,12 +18,17 @@ with shell.page("mutations") as session:
         "The order of the mutants means more than the values do."
     )
     with st.container(horizontal=True, gap="large"):
-        names = controls.corrections_picker(session)
-        name = controls.one_correction(session, "Whose energies to map and list.")
-    work.need(session, "Score the mutants", prediction_steps(session.request, analysis))
-    energies = {
-        other: analysis.get(analysis.recipe(other).prediction).single_mutants for other in names
-    }
+        answers = analysis.answers(controls.corrections_picker(session))
+        names = answers.with_energies
+        name = controls.one_of(names, answers.for_mutants, "Whose values to map and list.")
+    if answers.predicts_mutants:
+        st.caption(
+            "Each correction gives its model's plain energies. The **prediction** is no "
+            "correction: it adds to those of `tree` what is known of rates, contacts and "
+            "amino acids."
+        )
+    work.need(session, "Score the mutants", session.request.mutant_steps(analysis))
+    energies = {other: analysis.energies(other).singles for other in names}
     singles, possible = analysis.mutation_table(name), substitutions(family)
     with headline:
         display.finding(mutation_finding(family, name, energies[name]))
@@ -41,14 +47,15 @@ with shell.page("mutations") as session:
             st.subheader("Against each other", anchor=False)
             own = values.pop(name)
             display.chart(
-                energy_scatter(singles["mutant"], own, f"ΔH under {name}", values), "mutant methods"
+                energy_scatter(singles["mutant"], own, f"ΔH, {name}", values), "mutant methods"
             )
     with right:
         st.subheader("Single mutants", anchor=False)
-        display.table(singles, f"mutations_{name}.csv", height=330)
+        file_name = "mutations.csv" if name == PREDICTION else f"mutations_{name}.csv"
+        display.table(singles, file_name, height=330)
 
     st.subheader("Your mutants", anchor=False)
-    models = [analysis.recipe(other).model for other in names]
+    models = [analysis.answer(other).model for other in names]
     left, right = st.columns(2, gap="large")
     with left, shell.reporting():
         example = ":".join(singles["mutant"][:: max(len(singles["mutant"]) // 2, 1)][:2])
@@ -57,12 +64,10 @@ with shell.page("mutations") as session:
         )
         if typed and work.ready(session, "Fit the models", models):
             for column, other in zip(st.columns(len(names)), names, strict=True):
-                column.metric(f"ΔH, {other}", f"{analysis.score_mutant(typed, other):+.2f}")
+                label = "Prediction" if other == PREDICTION else f"ΔH, {other}"
+                column.metric(label, f"{analysis.score_mutant(typed, other):+.2f}")
     with right, shell.reporting():
-        upload = st.file_uploader(
-            "Or upload a table",
-            help="A column of mutants such as K50R, and one of measurements if you have them.",
-        )
+        upload = st.file_uploader("Or upload a table", help=CHOICES["mutants"].about.help)
         if upload and st.button("Score this table", type="primary"):
             session.revise(mutants=session.keep(upload), measurement=None)
             st.rerun()
@@ -70,22 +75,8 @@ with shell.page("mutations") as session:
         predicted = {other: analysis.table_energies(other) for other in names}
         left, right = st.columns(2, gap="large")
         with left:
-            controls.bound(
-                session,
-                "measurement",
-                st.selectbox,
-                "Measurement",
-                shown=table.measurement,
-                options=table.header,
-                help="The column to compare with.",
-            )
-            controls.bound(
-                session,
-                "lower_is_fitter",
-                st.toggle,
-                "Low values are fitter",
-                help="As for ΔΔG of folding.",
-            )
+            controls.control(session, "measurement", among=table.header, shown=table.measurement)
+            controls.control(session, "lower_is_fitter")
             if table.measurement:
                 display.chart(measurement_scatter(family, predicted), "mutant measurements")
         with right:

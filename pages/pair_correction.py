@@ -1,5 +1,6 @@
 import streamlit as st
 
+from phylocore.analysis.pair_evidence import pair_correction
 from phylocore.figures import frequencies
 from phylocore.ui import controls, display, shell, work
 from phylocore.ui.navigation import link, onward
@@ -15,21 +16,8 @@ with shell.page("pair_correction") as session:
         "coincidence counts once. Correlations that fall towards zero were ancestry, not coupling."
     )
     with st.popover("Make it quicker", icon=":material/bolt:"):
-        controls.number(
-            session,
-            "pair_steps",
-            "EM steps",
-            "One step is a quick preview.",
-            placeholder="automatic",
-        )
-        controls.number(
-            session,
-            "pair_rows",
-            "Subsample",
-            "Correct the pairs on this many random sequences.",
-            500,
-            placeholder="all sequences",
-        )
+        controls.control(session, "pair_steps")
+        controls.control(session, "pair_rows")
     steps = pair_steps(analysis)
     if not work.ready(session, "Correct the pairs", steps):
         link("compare", "Contacts and mutants need not wait for this.")
@@ -43,6 +31,12 @@ with shell.page("pair_correction") as session:
             f"{corrected.connected.std() / (observed.connected.std() or 1):.0%} of the spread of "
             "the observed correlations, and takes the largest eigenvalue from "
             f"{spectra['naive'].largest:.1f} to {spectra['pair'].largest:.1f}."
+        )
+    if (speed_up := pair_correction(analysis).speed_up) != 1:
+        mu = get(analysis.steps.mu)
+        st.caption(
+            f"On proteins `pair` works at {speed_up:g} times μ, here {speed_up:g} × {mu:.3g} = "
+            f"{speed_up * mu:.3g}, which loses fewer contacts. `pair-paper` works at μ itself."
         )
     rows = [("Observed", "Corrected", observed, {"pair": corrected})]
     if family.truth:

@@ -20,21 +20,21 @@ with shell.page("simulate", needs_family=False) as session:
     family, get, recipes = (
         analysis.family,
         analysis.get,
-        [analysis.recipe(name) for name in lab.CORRECTIONS],
+        {name: analysis.recipe(name) for name in lab.SHOWN},
     )
     steps = [
         step
-        for recipe in recipes
+        for recipe in recipes.values()
         for step in (recipe.scores, recipe.frequency_sample, recipe.spectrum)
     ]
     work.need(session, "Analyse the simulation", [*steps, analysis.steps.true_sample])
-    scores = {name: analysis.scores(name) for name in lab.CORRECTIONS}
+    scores = {name: analysis.scores(name) for name in lab.SHOWN}
     reference = analysis.reference
     assert reference
     left, right = st.columns(2, gap="large")
     with left:
         if reference.contact.any():
-            finding = contact_finding(analysis, lab.CORRECTIONS)
+            finding = contact_finding(analysis, lab.SHOWN)
             display.chart(contacts.ppv_figure(scores, reference), "simulated precision")
         else:
             finding = "No columns are coupled: this map and the spectrum's tail are phylogeny."
@@ -53,7 +53,9 @@ with shell.page("simulate", needs_family=False) as session:
         display.finding(finding)
     with right:
         display.chart(
-            frequencies.spectrum_figure({recipe.name: get(recipe.spectrum) for recipe in recipes}),
+            frequencies.spectrum_figure(
+                {name: get(recipe.spectrum) for name, recipe in recipes.items()}
+            ),
             "simulated spectra",
         )
     true = get(analysis.steps.true_sample)

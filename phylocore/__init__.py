@@ -4,9 +4,15 @@
 """
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from phylocore.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from phylocore.analysis.api import Analysis, load
+    from phylocore.analysis.settings import Settings
+    from phylocore.domain.errors import PhylocoreError
+    from phylocore.workflows.samples import sample
 
 # Imported on first use, so that `phylocore --help` does not wait for numba.
 _HOMES = {
@@ -16,7 +22,7 @@ _HOMES = {
     "PhylocoreError": "phylocore.domain.errors",
     "sample": "phylocore.workflows.samples",
 }
-__all__ = ["__version__"]
+__all__ = ["Analysis", "PhylocoreError", "Settings", "__version__", "load", "sample"]
 
 
 def __getattr__(name: str) -> Any:

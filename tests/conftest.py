@@ -1,8 +1,14 @@
+import shlex
+import sys
+
 import pytest
 
+from phylocore.analysis.reading import read_family
+from phylocore.cli import main
+from phylocore.domain.choices import declared
 from phylocore.family.inputs import Inputs, ReadOptions
-from phylocore.family.load import load_family
 from phylocore.formats.source import Source
+from tests.stock import protein_family, write_fasta
 
 
 @pytest.fixture(autouse=True)
@@ -26,8 +32,23 @@ def load(source):
     """Loads a family from file contents and options, both given by name."""
 
     def run(alignment, **given):
-        files = {key: given.pop(key) for key in Inputs.__annotations__ if key in given}
+        files = {key: given.pop(key) for key in declared(Inputs) if key in given}
         sources = {key: source(content, key) for key, content in files.items()}
-        return load_family(Inputs(source(alignment, "alignment"), **sources), ReadOptions(**given))
+        return read_family(Inputs(source(alignment, "alignment"), **sources), ReadOptions(**given))
+
+    return run
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, tmp_path):
+    """Runs `phylocore` in a folder that holds family.fasta; gives its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+    write_fasta(tmp_path / "family.fasta", protein_family())
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["phylocore", *shlex.split(line)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
 
     return run

@@ -9,6 +9,7 @@ import numpy as np
 
 from phylocore.domain.alignment import Alignment
 from phylocore.domain.alphabet import PROTEIN
+from phylocore.domain.arrays import square
 from phylocore.domain.family import Family
 from phylocore.domain.tree import Tree
 from phylocore.simulate.design import Simulation
@@ -93,3 +94,7 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def noise_scores(length, seed=0):
+    return square(np.random.default_rng(seed).normal(size=length * (length - 1) // 2), length)

@@ -1,5 +1,7 @@
 """Small files, written out."""
 
+import csv
+
 from Bio.SeqUtils import seq3
 
 PROTEIN = "MKTAYIAKQRQISFVKSHFSRQLEERLGWDPNC"
@@ -28,3 +30,8 @@ def pdb_chain(letters, chain="A", *, first=1, missing=(), y=0.0, nucleic=False):
         if at not in missing
         for atom, z in atoms
     )
+
+
+def csv_rows(path):
+    with path.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))

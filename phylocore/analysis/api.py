@@ -3,34 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from phylocore.analysis import tables
-from phylocore.analysis.choices import sort_choices
-from phylocore.analysis.corrections import CORRECTIONS, RANKING
+from phylocore.analysis.corrections import recommended
 from phylocore.analysis.family_steps import FamilySteps
+from phylocore.analysis.keywords import THREADS, sort_choices, takes_fields_of
+from phylocore.analysis.pipeline import Pipeline
+from phylocore.analysis.prediction import PREDICTION, Answers, Prediction
+from phylocore.analysis.reading import reading_step
 from phylocore.analysis.recipe import Recipe
 from phylocore.analysis.runner import Runner
-from phylocore.analysis.settings import DEFAULT_CORRECTIONS, Settings, check_choice
+from phylocore.analysis.settings import DEFAULT_CORRECTIONS, Settings
 from phylocore.analysis.step import Step
 from phylocore.analysis.store import Store
 from phylocore.domain.arrays import Floats, Mask
+from phylocore.domain.energies import MutantEnergies
 from phylocore.domain.errors import InputError
 from phylocore.domain.family import Family
 from phylocore.domain.mutants import Mutant
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.training import Frequencies
 from phylocore.evaluate.contacts import (
+    Precision,
     Reference,
     agreement,
     find_reference,
     precision,
 )
 from phylocore.evaluate.verdict import Verdict
-from phylocore.family.load import load_family
+from phylocore.family.inputs import Files, ReadOptions
 from phylocore.family.matching.mutants import parse_mutant
 from phylocore.phylo.rate import RateFit
 
@@ -40,26 +45,25 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Keywords(Settings, ReadOptions, Files[str | Path]):
+    threads: Annotated[int | None, THREADS] = None
+
+
+@takes_fields_of(_Keywords)
 def load(alignment: str | Path, *, threads: int | None = None, **choices: Any) -> Analysis:
-    """Read a family's files. Nothing is computed until it is asked for, and then only once.
-
-    `choices` are further files (`tree`, `structure`, `mutants`, … as in `Inputs`), reading
-    options (`query`, `alphabet`, … as in `ReadOptions`) and settings (as in `Settings`).
-    """
+    """Read a family's files. Nothing else is computed until it is asked for, and then only once."""
     inputs, options, settings = sort_choices(alignment=alignment, **choices)
-    return Analysis(load_family(inputs, options), settings, Runner(Store(), threads=threads))
-
-
-def recommended(corrections: Sequence[str]) -> str:
-    """The one among these that the project's benchmarks rank best."""
-    return min(corrections, key=RANKING.index)
+    runner = Runner(Store(), threads=threads)
+    return Analysis(runner.get(reading_step(inputs, options)), settings, runner)
 
 
 class Analysis:
     """One family under one choice of settings.
 
-    `steps` and `recipe()` describe every result, and `get` computes one. The other methods
-    are short ways to the usual results. With no runner, results are kept in memory only.
+    `steps`, `recipe()` and `prediction` describe every result, and `get` computes one. The other
+    methods are short ways to the usual results. Where they take a `correction`, those for pairs
+    and for mutants take "prediction" too. With no runner, results are kept in memory only.
     """
 
     def __init__(
@@ -71,15 +75,29 @@ class Analysis:
         self.family, self.settings = family, settings or Settings()
         self.runner = runner or Runner()
         self.steps = FamilySteps(family, self.settings)
-        self._recipes = {name: recipe(self.steps) for name, recipe in CORRECTIONS.items()}
+        self._recipes: dict[str, Recipe] = {}
+        self._table_energies: dict[str, Floats] = {}
 
     def with_settings(self, **changes: Any) -> Analysis:
         """The same family, keeping every result that the changes do not touch."""
         return Analysis(self.family, replace(self.settings, **changes), self.runner)
 
     def recipe(self, correction: str) -> Recipe:
-        check_choice("correction", correction, tuple(CORRECTIONS))
+        """The steps of this correction, followed by the method and score of the settings."""
+        if correction not in self._recipes:
+            self._recipes[correction] = Recipe(Pipeline.of(correction, self.settings), self.steps)
         return self._recipes[correction]
+
+    @cached_property
+    def prediction(self) -> Prediction:
+        return Prediction(self.family)
+
+    def answer(self, name: str) -> Recipe | Prediction:
+        """A correction's steps, or the prediction's."""
+        return self.prediction if name == PREDICTION else self.recipe(name)
+
+    def answers(self, corrections: Sequence[str] = DEFAULT_CORRECTIONS) -> Answers:
+        return Answers.of(corrections, self.steps)
 
     def get(self, step: Step[Result]) -> Result:
         return self.runner.get(step)
@@ -101,7 +119,7 @@ class Analysis:
         return self.get(self.recipe(correction).model)
 
     def scores(self, correction: str = "tree") -> Floats:
-        return self.get(self.recipe(correction).scores)
+        return self.get(self.answer(correction).scores)
 
     @cached_property
     def reference(self) -> Reference | None:
@@ -121,44 +139,77 @@ class Analysis:
             return int(links) // 2
         return self.steps.size.length
 
-    def precision(self, correction: str = "tree", count: int | None = None) -> float:
-        """The share of true contacts among the best `count` pairs, by default L."""
+    def check(self, correction: str = "tree", count: int | None = None) -> Precision:
+        """The hits among the best `count` pairs that can be judged, by default L, and the number
+        of pairs skipped on the way because they cannot."""
         if self.reference is None:
             raise InputError("Precision needs known contacts. Load a structure with the alignment.")
         return precision(self.scores(correction), self.reference, count or self.steps.size.length)
 
+    def precision(self, correction: str = "tree", count: int | None = None) -> float:
+        """The share of hits in `check`, which also tells how many pairs were skipped."""
+        return self.check(correction, count).share
+
     def contact_table(
-        self, correction: str = "tree", *, listed: Mask | None = None, evidence: bool = False
+        self, correction: str, *, listed: Mask | None = None, evidence: bool = False
     ) -> tables.Table:
+        """The prediction's table has the score and the noise floor of `tree` beside it."""
+        values, scored = {}, correction
+        if correction == PREDICTION:
+            values[PREDICTION], scored = self.scores(PREDICTION), "tree"
+        if not values or self.recipe(scored).pipeline.ranks_pairs:
+            values["score"] = self.scores(scored)
+        has_floor = evidence and "score" in values
         return tables.contact_table(
             self.family,
-            self.scores(correction),
+            values,
             listed=self.counted if listed is None else listed,
             reference=self.reference,
-            floor=self.get(self.recipe(correction).noise_floor) if evidence else None,
+            floor=self.get(self.recipe(scored).noise_floor) if has_floor else None,
             changes=self.get(self.steps.changes) if evidence else None,
         )
 
-    def contacts(self, correction: str = "tree", *, evidence: bool = False) -> pandas.DataFrame:
-        """Pairs at least 6 columns apart, best first. `evidence` adds the noise floor."""
-        return _frame(self.contact_table(correction, evidence=evidence))
+    def contacts(
+        self, correction: str | None = None, *, evidence: bool = False
+    ) -> pandas.DataFrame:
+        """The pairs that count, best first. `evidence` adds the noise floor.
 
-    def mutation_table(self, correction: str = "tree") -> tables.Table:
-        return tables.mutation_table(self.family, self.get(self.recipe(correction).prediction))
+        With no correction named this is the table of `contacts.csv`: for a protein, the
+        prediction's.
+        """
+        name = correction or self.answers().for_contacts
+        return _frame(self.contact_table(name, evidence=evidence))
 
-    def mutations(self, correction: str = "tree") -> pandas.DataFrame:
-        """Every single mutant of the query. A positive `delta_energy` is damaging."""
-        return _frame(self.mutation_table(correction))
+    def energies(self, correction: str) -> MutantEnergies:
+        return self.get(self.answer(correction).energies)
 
-    def mutant_energies(self, mutants: Sequence[Mutant], correction: str = "tree") -> Floats:
-        prediction = self.get(self.recipe(correction).prediction)
-        return prediction.mutant_energies(mutants, self.model(correction))
+    def mutation_table(self, correction: str) -> tables.Table:
+        """The prediction's table has the energies of `tree` beside it."""
+        if correction == PREDICTION:
+            values = {"delta_energy": self.energies("tree"), PREDICTION: self.energies(PREDICTION)}
+        else:
+            values = {"delta_energy": self.energies(correction)}
+        return tables.mutation_table(self.family, values)
 
-    def table_energies(self, correction: str = "tree") -> Floats:
-        """The energy change of each row of the family's mutant table."""
-        return self.mutant_energies(
-            self.family.mutants.mutants if self.family.mutants else (), correction
+    def mutations(self, correction: str | None = None) -> pandas.DataFrame:
+        """Every single mutant of the query. Positive values are damaging.
+
+        With no correction named this is the table of `mutations.csv`: for a protein, the
+        prediction's.
+        """
+        return _frame(self.mutation_table(correction or self.answers().for_mutants))
+
+    def mutant_energies(self, mutants: Sequence[Mutant], correction: str) -> Floats:
+        return self.energies(correction).of_mutants(
+            mutants, self.get(self.answer(correction).model)
         )
+
+    def table_energies(self, correction: str) -> Floats:
+        """The energy change of each row of the family's mutant table."""
+        if correction not in self._table_energies:
+            mutants = self.family.mutants.mutants if self.family.mutants else ()
+            self._table_energies[correction] = self.mutant_energies(mutants, correction)
+        return self._table_energies[correction]
 
     def score_mutant(self, text: str, correction: str = "tree") -> float:
         """The energy change of a mutant such as `K50R` or `K50R:A51G`."""
@@ -167,31 +218,35 @@ class Analysis:
             raise InputError(f"{text} cannot be scored: {mutant.problem}")
         return float(self.mutant_energies([mutant], correction)[0])
 
+    def predict_mutant(self, text: str) -> dict[str, float]:
+        """The prediction's columns of `mutations()`, for any mutant of a protein."""
+        return {PREDICTION: self.score_mutant(text, PREDICTION)}
+
     def verdict_steps(self, corrections: Sequence[str]) -> list[Step[Any]]:
         """What `verdict` needs."""
-        floor = self.recipe(recommended(corrections)).noise_floor
-        scores = [self.recipe(name).scores for name in corrections]
-        return [self.steps.identity_weights, self.steps.sites, *scores, floor]
+        answers = self.answers(corrections)
+        steps: list[Step[Any]] = [self.steps.identity_weights, self.steps.sites]
+        steps += [self.recipe(name).scores for name in answers.compared]
+        return [*steps, self.recipe(answers.recommended).noise_floor] if answers.compared else steps
 
     def verdict(self, corrections: Sequence[str] = DEFAULT_CORRECTIONS) -> Verdict:
         self.runner.run(self.verdict_steps(corrections))
-        size, trusted = self.steps.size, recommended(corrections)
-        others = [name for name in corrections if name != trusted]
+        size, answers = self.steps.size, self.answers(corrections)
+        trusted = answers.recommended
+        others = [name for name in answers.compared if name != trusted]
         compared = recommended(others) if others else None
         shared = None
         if compared:
             shared = agreement(
                 self.scores(trusted), self.scores(compared), self.counted, size.length
             )
-        floor = self.get(self.recipe(trusted).noise_floor)
         return Verdict(
             size.depth,
             size.length,
             self.effective_sequences(),
             float(self.get(self.steps.sites).draws.mean()),
             trusted,
-            floor.above,
-            floor.signal,
+            self.get(self.recipe(trusted).noise_floor) if answers.compared else None,
             compared,
             shared,
         )

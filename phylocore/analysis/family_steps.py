@@ -1,14 +1,12 @@
 """The steps that belong to a family as a whole, whichever correction uses them."""
 
-from dataclasses import replace
 from functools import cached_property
 
-from phylocore.analysis.settings import Settings, check_choice
+from phylocore.analysis.settings import Settings
 from phylocore.analysis.step import Step, given
 from phylocore.compute.cost import Cost, Size
 from phylocore.corrections.weights import identity_cost, identity_weights
 from phylocore.dca.counts import count_frequencies, counting_cost
-from phylocore.dca.methods import METHODS
 from phylocore.domain.arrays import Codes, Floats, Ints
 from phylocore.domain.errors import InputError, LimitError
 from phylocore.domain.family import Family
@@ -22,7 +20,7 @@ from phylocore.phylo.inference import InferredTree, choose_program, infer_tree, 
 from phylocore.phylo.rate import RateFit, fit_rate
 from phylocore.phylo.search import search_cost, search_sites
 from phylocore.phylo.sites import SiteFit, fit_sites, sites_cost
-from phylocore.simulate.null import evolve_independent_columns, shuffle_pairing
+from phylocore.simulate.null import evolve_independent_columns
 from phylocore.simulate.sampling import FAIR_SAMPLE, sample_model, sampling_cost
 
 # A protein's couplings alone take 22 GB at this length.
@@ -33,7 +31,6 @@ class FamilySteps:
     """Builds steps and computes nothing."""
 
     def __init__(self, family: Family, settings: Settings) -> None:
-        check_choice("inference method", settings.inference, tuple(METHODS))
         self.family, self.settings = family, settings
         self.alphabet = family.alignment.alphabet
         self.size = Size(family.alignment.depth, family.alignment.length, self.alphabet.size)
@@ -58,9 +55,7 @@ class FamilySteps:
 
     @cached_property
     def identity_weights(self) -> Step[Floats]:
-        """The user's own weights, if there are any."""
-        if self.family.weights is not None:
-            return given(self.family.weights)
+        """They sum to Meff."""
         step = Step(identity_weights, self.codes, self.settings.identity)
         return step.stored("Weighing sequences", identity_cost(self.size))
 
@@ -137,13 +132,4 @@ class FamilySteps:
         twin.codes = Step(evolve_independent_columns, self.clock, self.sites_with_rates, seed)
         twin.codes.stored("Simulating phylogeny alone", Cost(2e-7 * self.size.cells))
         twin.tree, twin.mu = self.tree, self.mu
-        return twin
-
-    def shuffled_twin(self, run: int) -> "FamilySteps":
-        """The same steps with the two chains paired at random, which needs a new tree."""
-        twin = FamilySteps(
-            replace(self.family, tree=None, weights=None), replace(self.settings, mu=None)
-        )
-        chain, seed = self.family.numbering.chain, (self.settings.seed, run)
-        twin.codes = Step(shuffle_pairing, self.codes, chain, seed)
         return twin

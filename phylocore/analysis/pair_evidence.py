@@ -6,38 +6,41 @@ from typing import Any
 import numpy as np
 
 from phylocore.analysis.api import Analysis
-from phylocore.analysis.corrections import PaperPair
-from phylocore.analysis.step import Step
+from phylocore.analysis.corrections.paper import PaperPair
+from phylocore.analysis.step import Step, given
 from phylocore.corrections.frequencies import pair_corrected, site_profile
 from phylocore.dca.counts import count_frequencies
 from phylocore.domain.arrays import Floats
 from phylocore.domain.training import WeightedSequences
 from phylocore.evaluate.support import PairSupport, pair_support
-from phylocore.phylo.pairs import fit_pairs
 from phylocore.phylo.sites import SiteFit
 
 
 @dataclass(frozen=True, eq=False)
 class PairEvidence:
-    """(q, q) connected correlations, as counted and under the paper's pair correction."""
+    """(q, q) connected correlations, as counted and under a pair correction."""
 
     observed: Floats
     corrected: Floats
     support: PairSupport
 
 
-def evidence_steps(analysis: Analysis) -> list[Step[Any]]:
-    return [analysis.steps.clock, analysis.steps.sites, analysis.steps.changes]
+def pair_correction(analysis: Analysis, name: str = "pair") -> PaperPair:
+    """The named correction if it corrects pairs' frequencies, and else `pair`."""
+    correction = analysis.recipe(name).correction
+    return correction if isinstance(correction, PaperPair) else pair_correction(analysis)
 
 
-def pair_evidence(analysis: Analysis, i: int, j: int) -> PairEvidence:
-    clock, all_sites, changes = map(analysis.get, evidence_steps(analysis))
-    alphabet, recipe, both = analysis.steps.alphabet, PaperPair(analysis.steps), [i, j]
+def evidence_steps(correction: PaperPair) -> list[Step[Any]]:
+    return [correction.steps.clock, correction.steps.changes, correction.clock, correction.sites]
+
+
+def pair_evidence(analysis: Analysis, correction: PaperPair, i: int, j: int) -> PairEvidence:
+    alphabet, both, every = analysis.steps.alphabet, [i, j], analysis.get(correction.sites)
     codes = np.ascontiguousarray(analysis.family.alignment.codes[:, both])
-    sites = SiteFit(all_sites.omega[both], all_sites.rates[both], all_sites.draws[both])
-    fit = fit_pairs(codes, clock, sites, pseudocount=recipe.pseudocount, steps=recipe.em_steps)
+    sites = SiteFit(every.omega[both], every.rates[both], every.draws[both])
+    fit = analysis.get(correction.pairs_of(given(codes), given(sites)))
     observed = count_frequencies(WeightedSequences(alphabet, codes, np.ones(len(codes))))
     corrected = pair_corrected(site_profile(sites, alphabet), fit)
-    return PairEvidence(
-        observed.connected()[0], corrected.connected()[0], pair_support(changes, i, j)
-    )
+    support = pair_support(analysis.get(analysis.steps.changes), i, j)
+    return PairEvidence(observed.connected()[0], corrected.connected()[0], support)

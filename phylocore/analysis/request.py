@@ -1,43 +1,36 @@
 """Everything that defines an analysis: files, how to read them, settings and corrections."""
 
-import dataclasses
-import shlex
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from phylocore.analysis.api import Analysis, recommended
-from phylocore.analysis.corrections import CORRECTIONS
+from phylocore.analysis.api import Analysis
+from phylocore.analysis.corrections import CORRECTIONS, recommended
+from phylocore.analysis.reading import reading_step
 from phylocore.analysis.runner import Runner
-from phylocore.analysis.settings import DEFAULT_CORRECTIONS, Settings, check_choice
+from phylocore.analysis.settings import Scope, Settings
 from phylocore.analysis.step import Step
-from phylocore.dca.methods import METHODS
-from phylocore.domain.errors import InputError
+from phylocore.domain.choices import declared
 from phylocore.family.inputs import Inputs, ReadOptions
-from phylocore.family.load import load_family
 from phylocore.formats.source import Source, file_digest
+
+_PARTS = {"inputs": Inputs, "options": ReadOptions, "settings": Settings}
+CHOICES = declared(*_PARTS.values(), Scope)
 
 
 @dataclass(frozen=True)
 class Request:
-    """`evidence` adds the noise floor and the verdict."""
-
     inputs: Inputs
     options: ReadOptions = field(default_factory=ReadOptions)
     settings: Settings = field(default_factory=Settings)
-    corrections: tuple[str, ...] = DEFAULT_CORRECTIONS
-    evidence: bool = False
+    corrections: tuple[str, ...] = Scope.corrections
+    evidence: bool = Scope.evidence
 
     def __post_init__(self) -> None:
-        if not self.corrections:
-            raise InputError(f"No correction is named. Choose from {', '.join(CORRECTIONS)}.")
-        check_choice("inference method", self.settings.inference, tuple(METHODS))
-        for name in self.corrections:
-            check_choice("correction", name, tuple(CORRECTIONS))
+        object.__setattr__(self, "corrections", Scope(self.corrections).corrections)
 
     @property
     def sources(self) -> dict[str, Source]:
-        """The files that were given, by their field of `Inputs`."""
-        return {role: source for role, source in vars(self.inputs).items() if source}
+        return self.inputs.sources
 
     @property
     def recommended(self) -> str:
@@ -47,20 +40,40 @@ class Request:
     def uses_tree(self) -> bool:
         return self.evidence or any(CORRECTIONS[name].uses_tree for name in self.corrections)
 
+    def value(self, name: str) -> Any:
+        """Of any of the `CHOICES`, whichever record holds it."""
+        parts = (getattr(self, part) for part, kind in _PARTS.items() if name in declared(kind))
+        return getattr(next(parts, self), name)
+
+    def revised(self, **changes: Any) -> "Request":
+        """With new values for any of the `CHOICES`."""
+        for part, kind in _PARTS.items():
+            own = {name: changes.pop(name) for name in declared(kind) if name in changes}
+            changes[part] = replace(getattr(self, part), **own)
+        return replace(self, **changes)
+
     def open(self, runner: Runner) -> Analysis:
-        return Analysis(load_family(self.inputs, self.options), self.settings, runner)
+        return Analysis(runner.get(reading_step(self.inputs, self.options)), self.settings, runner)
+
+    def contact_steps(self, analysis: Analysis) -> list[Step[Any]]:
+        names = analysis.answers(self.corrections).with_scores
+        return [analysis.answer(name).scores for name in names]
+
+    def mutant_steps(self, analysis: Analysis) -> list[Step[Any]]:
+        names = analysis.answers(self.corrections).with_energies
+        return [analysis.answer(name).energies for name in names]
 
     def steps(self, analysis: Analysis) -> list[Step[Any]]:
         """What its tables need."""
         steps: list[Step[Any]] = [analysis.steps.identity_weights]
         if self.uses_tree:
             steps += [analysis.steps.tree, analysis.steps.mu]
-        for recipe in map(analysis.recipe, self.corrections):
-            steps += [recipe.scores, recipe.prediction]
+        steps += self.contact_steps(analysis) + self.mutant_steps(analysis)
         if self.evidence:
+            compared = analysis.answers(self.corrections).compared
             steps += [*analysis.verdict_steps(self.corrections), analysis.steps.changes]
-            steps += [analysis.recipe(name).noise_floor for name in self.corrections]
-            if analysis.family.numbering.is_complex:
+            steps += [analysis.recipe(name).noise_floor for name in compared]
+            if compared and analysis.family.numbering.is_complex:
                 steps.append(analysis.recipe(self.recommended).interaction)
         return steps
 
@@ -69,44 +82,3 @@ class Request:
             role: {"name": source.name, "sha256": file_digest(source.path)}
             for role, source in self.sources.items()
         }
-
-    def command(self) -> str:
-        """The shell command that repeats it, in a folder with its files."""
-        files, choices = self._files_and_choices()
-        words = ["phylocore", "run", files.pop("alignment"), "--out", "results"]
-        words += ["--corrections", ",".join(self.corrections)]
-        for name, value in (
-            files | choices | ({"evidence": True} if self.evidence else {})
-        ).items():
-            flag = name.replace("_", "-")
-            if isinstance(value, bool):
-                words.append(f"--{flag}" if value else f"--no-{flag}")
-            else:
-                words += [f"--{flag}", str(value)]
-        return shlex.join(words)
-
-    def python(self) -> str:
-        """The same, as lines for a notebook."""
-        files, choices = self._files_and_choices()
-        arguments = [repr(files.pop("alignment"))]
-        arguments += [f"{name}={value!r}" for name, value in (files | choices).items()]
-        evidence = ", evidence=True" if self.evidence else ""
-        return (
-            "import phylocore\n\n"
-            f"analysis = phylocore.load({', '.join(arguments)})\n"
-            f"contacts = analysis.contacts({self.recommended!r}{evidence})\n"
-            f"mutations = analysis.mutations({self.recommended!r})\n"
-        )
-
-    def _files_and_choices(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        # A name that starts with a dash would be read as an option.
-        files = {
-            role: f"./{source.name}" if source.name.startswith("-") else source.name
-            for role, source in self.sources.items()
-        }
-        return files, _changed(self.options) | _changed(self.settings)
-
-
-def _changed(record: Any) -> dict[str, Any]:
-    values = {entry: getattr(record, entry.name) for entry in dataclasses.fields(record)}
-    return {entry.name: value for entry, value in values.items() if value != entry.default}

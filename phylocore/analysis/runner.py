@@ -13,7 +13,7 @@ from phylocore.analysis.step import Step
 from phylocore.analysis.store import Store
 from phylocore.compute.memory import available_memory
 from phylocore.compute.work import Work, available_threads
-from phylocore.domain.errors import LimitError
+from phylocore.domain.errors import OUT_OF_MEMORY, LimitError
 
 Result = TypeVar("Result")
 # Larger results are read back from the store when needed, not held.
@@ -138,7 +138,10 @@ class Runner:
             and "work" in inspect.signature(step.function).parameters
         ):
             options["work"] = work
-        return step.function(*resolved(step.arguments), **options)
+        try:
+            return step.function(*resolved(step.arguments), **options)
+        except MemoryError as error:
+            raise LimitError(OUT_OF_MEMORY) from error
 
     def _hold(self, step: Step[Result], result: Result) -> Result:
         with contextlib.suppress(FileNotFoundError):

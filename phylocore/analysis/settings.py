@@ -1,83 +1,204 @@
-"""Everything about an analysis that a user can choose. Imports nothing heavy."""
+"""Every setting of an analysis, declared once. Imports nothing heavy."""
 
 import math
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any
 
-from phylocore.domain.errors import InputError
+from phylocore.domain.choices import About, check_fields
 
 DEFAULT_CORRECTIONS = ("reweighted", "tree")
-CHOICES = {
-    "score": ("frobenius", "di", "mi"),
-    "tree_search": ("quick", "thorough"),
-    "tree_program": ("auto", "veryfasttree", "fasttree", "neighbour-joining"),
-    "solver": ("em", "search"),
-    "contact_atoms": ("heavy", "beta"),
-}
-RANGES = {
-    "regularisation": (1e-3, 1e3),
-    "identity": (0.0, 1.0),
-    "mu": (1e-30, 1e30),
-    "pair_steps": (1, 100),
-    "pair_rows": (2, math.inf),
-    "null_runs": (1, 100),
-    "contact_cutoff": (1, 100),
-    "separation": (1, math.inf),
-    "seed": (0, 2**32 - 1),
-}
+
+
+def _correction_table() -> Mapping[str, Any]:
+    from phylocore.analysis.corrections import CORRECTIONS
+
+    return CORRECTIONS
+
+
+def _method_table() -> Mapping[str, Any]:
+    from phylocore.dca.methods import METHODS
+
+    return METHODS
+
+
+def _score_table() -> Mapping[str, Any]:
+    from phylocore.dca.scores import SCORES
+
+    return SCORES
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """These change the comparison. The prediction heeds only `neighbours`."""
+
+    inference: Annotated[
+        str,
+        About(
+            "Inference method",
+            "How every correction's model is fitted.",
+            table=_method_table,
+            expert=True,
+        ),
+    ] = "plm"
+    regularisation: Annotated[
+        float,
+        About(
+            "Regularisation",
+            "Multiplies the method's own penalty, ridge or pseudocount.",
+            (1e-3, 1e3),
+            0.25,
+            expert=True,
+        ),
+    ] = 1.0
+    score: Annotated[
+        str,
+        About(
+            "Pair score",
+            "What every correction's pairs are ranked by.",
+            table=_score_table,
+            expert=True,
+        ),
+    ] = "frobenius"
+    apc: Annotated[
+        bool,
+        About(
+            "Average product correction",
+            "Remove what a column adds to all its pairs' scores alike.",
+            expert=True,
+        ),
+    ] = True
+    neighbours: Annotated[
+        bool,
+        About(
+            "Support from neighbours",
+            "In the prediction, let a pair gain from strong pairs around it on the map. Without "
+            "that, contacts are ranked by the recommended correction's score alone.",
+            expert=True,
+        ),
+    ] = True
+    identity: Annotated[
+        float,
+        About(
+            "Reweighting identity",
+            "In `reweighted` and in Meff, sequences at least this alike share one vote.",
+            (0, 1),
+            0.05,
+            expert=True,
+        ),
+    ] = 0.8
+    mu: Annotated[
+        float | None,
+        About(
+            "Your own μ",
+            "The mutation rate that the corrections use, per unit of branch length.",
+            (1e-30, 1e30),
+            0.1,
+            automatic="fitted",
+        ),
+    ] = None
+    tree_search: Annotated[
+        str,
+        About(
+            "Tree search",
+            "Used when no tree is given. Thorough is maximum likelihood, and far slower.",
+            titles={"quick": "Quick", "thorough": "Thorough"},
+            expert=True,
+        ),
+    ] = "quick"
+    tree_program: Annotated[
+        str,
+        About(
+            "Tree program",
+            "Auto joins neighbours, unless the search is thorough.",
+            titles={
+                "auto": "Auto",
+                "veryfasttree": "VeryFastTree",
+                "fasttree": "FastTree",
+                "neighbour-joining": "Neighbour joining",
+            },
+            expert=True,
+        ),
+    ] = "auto"
+    solver: Annotated[
+        str,
+        About(
+            "Likelihood solver",
+            "For `site` and `pair`. The paper's search is far slower than EM.",
+            titles={"em": "EM", "search": "The paper's stochastic search"},
+            expert=True,
+        ),
+    ] = "em"
+    pair_steps: Annotated[
+        int | None,
+        About(
+            "EM steps",
+            "The most steps that `pair` takes; 1 is a quick preview.",
+            (1, 100),
+            automatic="automatic",
+        ),
+    ] = None
+    pair_rows: Annotated[
+        int | None,
+        About(
+            "Subsample",
+            "Correct the pairs on this many random sequences.",
+            (2, math.inf),
+            500,
+            automatic="all sequences",
+        ),
+    ] = None
+    null_runs: Annotated[
+        int,
+        About(
+            "Null runs",
+            "The number of simulated families behind the noise floor.",
+            (1, 100),
+            expert=True,
+        ),
+    ] = 4
+    seed: Annotated[
+        int,
+        About("Seed", "For annealing, sampling and the noise floor.", (0, 2**32 - 1), expert=True),
+    ] = 0
+    contact_atoms: Annotated[
+        str,
+        About(
+            "Atoms",
+            "Between which atoms two residues' distance is measured.",
+            titles={"heavy": "Closest heavy atoms", "beta": "Cβ atoms"},
+        ),
+    ] = "heavy"
+    contact_cutoff: Annotated[
+        float,
+        About("Cut-off (Å)", "Residues closer than this many Å are in contact.", (1, 100), 0.5),
+    ] = 8.0
+    separation: Annotated[
+        int | None,
+        About(
+            "Least separation",
+            "Pairs count when this far apart in the chain, since neighbours always touch.",
+            (1, math.inf),
+            automatic="6, or 1 in a simulation",
+        ),
+    ] = None
+    between_chains: Annotated[
+        bool, About("Only pairs between the chains", "In a complex, count no pair within a chain.")
+    ] = False
+
+    def __post_init__(self) -> None:
+        check_fields(self)
 
 
 @dataclass(frozen=True)
-class Settings:
-    """
-    inference: a method from `phylocore.dca.methods.METHODS`.
-    regularisation: multiplies the method's default penalty, ridge or pseudocount.
-    score: the Frobenius norm of the couplings, direct information or mutual information.
-    apc: whether scores get the average product correction.
-    neighbours: whether, in `tree`'s ranking of a protein, a pair gains from those next to it.
-    identity: the share of columns at which `reweighted` counts two sequences as one.
-    mu: the mutation rate per unit of branch length, in place of the fitted one.
-    tree_search, tree_program: how a tree is inferred when none is given.
-    solver: EM, or the paper's far slower stochastic search.
-    pair_steps: the most EM steps of the pair correction; 1 is the quick preview.
-    pair_rows: the size of a subsample on which to correct pairs.
-    null_runs: simulated families behind the noise floor.
-    seed: for annealing, sampling and the noise floor.
-    contact_atoms, contact_cutoff: residues touch when their closest heavy atoms, or their Cβ
-        atoms, lie within this many Å.
-    separation: pairs count when this many columns apart; by default 6, and 1 in simulated data.
-    between_chains: count only the pairs between two joined chains.
-    """
+class Scope:
+    """Which results a run is to have. In Python these are arguments of the methods instead."""
 
-    inference: str = "plm"
-    regularisation: float = 1.0
-    score: str = "frobenius"
-    apc: bool = True
-    neighbours: bool = True
-    identity: float = 0.8
-    mu: float | None = None
-    tree_search: str = "quick"
-    tree_program: str = "auto"
-    solver: str = "em"
-    pair_steps: int | None = None
-    pair_rows: int | None = None
-    null_runs: int = 4
-    seed: int = 0
-    contact_atoms: str = "heavy"
-    contact_cutoff: float = 8.0
-    separation: int | None = None
-    between_chains: bool = False
+    corrections: Annotated[
+        tuple[str, ...],
+        About("Corrections", "The corrections to compare.", table=_correction_table),
+    ] = DEFAULT_CORRECTIONS
+    evidence: Annotated[bool, About("Evidence", "Add the noise floor and the verdict.")] = False
 
     def __post_init__(self) -> None:
-        for name in (field.name for field in fields(self)):
-            value = getattr(self, name)
-            if name in CHOICES:
-                check_choice(name.replace("_", " "), value, CHOICES[name])
-            elif name in RANGES and value is not None:
-                lowest, highest = RANGES[name]
-                if not lowest <= value <= highest:
-                    raise InputError(f"{name} is {value}. Choose from {lowest:g} to {highest:g}.")
-
-
-def check_choice(kind: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"There is no {kind} {value!r}. Choose from {', '.join(choices)}.")
+        check_fields(self)

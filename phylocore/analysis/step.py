@@ -6,6 +6,7 @@ setting can be forgotten in a key, and a setting changes only the steps that rec
 
 import functools
 import hashlib
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Generic, TypeVar, get_type_hints
@@ -82,9 +83,12 @@ def _fingerprint(value: Any) -> Any:
 
 
 @functools.cache
-def source_digest() -> str:
+def source_digest(package: Path = PACKAGE) -> str:
+    """Of every file that a result can depend on, at any depth: code, and data such as weights."""
     digest = hashlib.sha256()
-    for path in sorted(PACKAGE.glob("*/*.py")):
-        if path.parent.name not in _PRESENTATION:
-            digest.update(path.read_bytes())
+    for folder, subfolders, names in os.walk(package):
+        skipped = {"__pycache__"} | (_PRESENTATION if Path(folder) == package else set())
+        subfolders[:] = sorted(set(subfolders) - skipped)
+        for path in (Path(folder, name) for name in sorted(names) if not name.startswith(".")):
+            digest.update(f"{path.relative_to(package).as_posix()} {file_digest(path)}".encode())
     return digest.hexdigest()

@@ -8,10 +8,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from phylocore.analysis.prediction import PREDICTION
 from phylocore.domain.arrays import Floats, Mask
+from phylocore.domain.energies import MutantEnergies
 from phylocore.domain.family import Family
 from phylocore.domain.mutants import MutantTable
-from phylocore.domain.prediction import Prediction
 from phylocore.evaluate.contacts import Reference, ranked_pairs
 from phylocore.evaluate.noise import NoiseFloor
 from phylocore.evaluate.support import Changes, pair_support
@@ -21,16 +22,19 @@ Table: TypeAlias = dict[str, Any]
 
 def contact_table(
     family: Family,
-    scores: Floats,
+    values: Mapping[str, Floats],
     *,
     listed: Mask,
     reference: Reference | None = None,
     floor: NoiseFloor | None = None,
     changes: Changes | None = None,
 ) -> Table:
-    """The `listed` pairs, best first. `changes` describes the best 2L."""
+    """The `listed` pairs, ranked by the first of the (L, L) `values`, which each get a column.
+
+    `floor` is that of the values named "score". `changes` describes the best 2L pairs.
+    """
     numbering, structure = family.numbering, family.structure
-    i, j = ranked_pairs(scores, listed)
+    i, j = ranked_pairs(next(iter(values.values())), listed)
     table: Table = {}
 
     def add_both(name: str, values: Any, known: Mask | bool = True) -> None:
@@ -44,7 +48,7 @@ def contact_table(
         add_both("chain_{}", numbering.chain_names())
     same_chain = ~numbering.between_chains()[i, j]
     table["separation"] = _blank_unless(same_chain, numbering.separation()[i, j])
-    table["score"] = scores[i, j]
+    table |= {name: matrix[i, j] for name, matrix in values.items()}
     if structure:
         add_both("structure_chain_{}", structure.chain, structure.mapped)
         add_both("structure_{}", structure.residue, structure.mapped)
@@ -57,7 +61,7 @@ def contact_table(
     if floor:
         table["above_floor"] = table["score"] > floor.level
     if changes:
-        best = [pair_support(changes, *pair) for pair in np.column_stack([i, j])[: 2 * len(scores)]]
+        best = [pair_support(changes, *pair) for pair in np.column_stack([i, j])[: 2 * len(listed)]]
         rest = [None] * (len(i) - len(best))
         table["joint_changes"] = [len(support.branches) for support in best] + rest
         table["one_clade"] = [support.one_clade for support in best] + rest
@@ -73,7 +77,8 @@ def substitutions(family: Family) -> Mask:
     return possible
 
 
-def mutation_table(family: Family, prediction: Prediction) -> Table:
+def mutation_table(family: Family, values: Mapping[str, MutantEnergies]) -> Table:
+    """Every single mutant, with a column for each of the `values`."""
     letters, labels = family.alignment.alphabet.letters, family.numbering.labels()
     columns, codes = np.nonzero(substitutions(family))
     return {
@@ -83,14 +88,16 @@ def mutation_table(family: Family, prediction: Prediction) -> Table:
         "column": family.numbering.column[columns],
         "wt": [family.numbering.letter[column] for column in columns],
         "subs": [letters[code] for code in codes],
-        "delta_energy": prediction.single_mutants[columns, codes],
-    }
+    } | {name: energies.singles[columns, codes] for name, energies in values.items()}
 
 
 def scored_mutant_table(mutants: MutantTable, energies: Mapping[str, Floats]) -> Table:
-    """The user's own columns, then each correction's prediction or the reason there is none."""
+    """The user's own columns, then a column for each of `energies`, then why a row has none."""
     own = [(name, [row[k] for row in mutants.rows]) for k, name in enumerate(mutants.header)]
-    added = [(f"delta_energy_{name}", values) for name, values in energies.items()]
+    added = [
+        (name if name == PREDICTION else f"delta_energy_{name}", values)
+        for name, values in energies.items()
+    ]
     problems = ("not_scored", [mutant.problem for mutant in mutants.mutants])
     table: Table = {}
     for name, values in (*own, *added, problems):

@@ -7,24 +7,25 @@ from typing import Any
 
 import click
 
+from phylocore.analysis.settings import Scope, Settings
 from phylocore.cli import options
+from phylocore.family.inputs import Inputs, ReadOptions
 
 _WORTH_A_WARNING = 120.0
 
 
 @click.command()
 @click.argument("alignment", type=options.PATH)
-@options.files
-@options.reading
+@options.options_of(Inputs, ReadOptions)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def inspect(as_json: bool, **choices: Any) -> None:
     """Show how a family's files are read, without analysing them."""
-    from phylocore.analysis.choices import sort_choices
+    from phylocore.analysis.keywords import sort_choices
+    from phylocore.analysis.reading import read_family
     from phylocore.domain.family import describe_family
-    from phylocore.family.load import load_family
 
     inputs, reading, _ = sort_choices(**choices)
-    facts = describe_family(load_family(inputs, reading))
+    facts = describe_family(read_family(inputs, reading))
     if as_json:
         click.echo(json.dumps(facts, indent=2))
         return
@@ -38,10 +39,10 @@ def inspect(as_json: bool, **choices: Any) -> None:
 @click.command()
 @click.argument("alignment", type=options.PATH)
 @options.out
-@options.files
-@click.option("--evidence", is_flag=True, help="Add the noise floor and the verdict.")
-@options.analysing
-@options.reading
+@options.options_of(Inputs, Scope)
+@options.exports
+@options.options_of(Settings, ReadOptions)
+@options.threads
 def run(
     out: Path,
     corrections: tuple[str, ...],
@@ -51,17 +52,17 @@ def run(
     **choices: Any,
 ) -> None:
     """Rank contacts and score mutants for one family, and write a report."""
-    from phylocore.analysis.choices import sort_choices
+    from phylocore.analysis.keywords import sort_choices
     from phylocore.analysis.request import Request
     from phylocore.analysis.runner import Runner
     from phylocore.analysis.store import Store
     from phylocore.cli.progress import ProgressBar
-    from phylocore.report.findings import contact_finding, duration
+    from phylocore.report.findings import duration, main_findings
     from phylocore.workflows.output_folder import OutputFolder
     from phylocore.workflows.run import Run
 
     request = Request(*sort_choices(**choices), corrections, evidence)
-    with contextlib.closing(ProgressBar()) as bar:
+    with contextlib.closing(ProgressBar(quiet_under=1)) as bar:
         analysis = request.open(Runner(Store(), threads=threads, watch=bar))
         for warning in analysis.family.warnings:
             click.echo(f"Warning: {warning}", err=True)
@@ -75,14 +76,14 @@ def run(
             shortcut = " For a quicker `pair`, see --pair-steps 1 and --pair-rows."
             slow_pairs = any(name.startswith("pair") for name in corrections)
             click.echo(f"This will take {duration(seconds)}.{shortcut * slow_pairs}", err=True)
+        bar.quiet_under = 0
         analysis.runner.run(job.steps)
         edited = folder.publish(job.files)
     for name in edited:
-        click.echo(f"An earlier result had been edited, and is kept as {name}.", err=True)
+        click.echo(f"An earlier result may have been edited, and is kept as {name}.", err=True)
     click.echo(f"The query is {analysis.family.query_name}.")
-    click.echo(contact_finding(analysis, corrections))
-    if evidence:
-        click.echo(job.summary["verdict"])
+    for finding in main_findings(request, analysis):
+        click.echo(finding)
     click.echo(f"The results are in {out}; start with report.html.")
 
 
@@ -92,8 +93,10 @@ def run(
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--report", is_flag=True, help="Write report.html for each family.")
 @click.option("--evidence", is_flag=True, hidden=True, expose_value=False)
-@options.analysing
-@options.reading
+@options.options_of(Scope, only=["corrections"])
+@options.exports
+@options.options_of(Settings, ReadOptions)
+@options.threads
 def batch(
     folder: Path,
     out: Path,
@@ -110,7 +113,7 @@ def batch(
     """
     from tqdm import tqdm
 
-    from phylocore.analysis.choices import sort_choices
+    from phylocore.analysis.keywords import sort_choices
     from phylocore.analysis.request import Request
     from phylocore.compute.work import available_threads
     from phylocore.workflows.batch import Order, run_batch

@@ -13,13 +13,19 @@ _FORMAT = "{percentage:3.0f}%|{bar:24}| {desc}"
 
 
 class ProgressBar:
-    """A bar on a terminal, and elsewhere a line for each step."""
+    """A bar on a terminal, and elsewhere a line for each step.
 
-    def __init__(self) -> None:
+    It shows nothing while the work left is `quiet_under` so many seconds.
+    """
+
+    def __init__(self, quiet_under: float = 0) -> None:
+        self.quiet_under = quiet_under
         self._title = ""
         self._bar: Any = None
 
     def __call__(self, progress: Progress) -> None:
+        if progress.seconds_left < self.quiet_under:
+            return
         if sys.stderr.isatty():
             self._bar = self._bar or tqdm(total=1, bar_format=_FORMAT, leave=False, miniters=0)
             left = duration(progress.seconds_left)

@@ -7,21 +7,14 @@ from typing import Any
 import click
 
 from phylocore.cli import options
-from phylocore.cli.options import PATH, field_option
-from phylocore.simulate.design import TREE_SHAPES, Simulation
+from phylocore.cli.options import PATH
+from phylocore.family.inputs import Inputs, ReadOptions
+from phylocore.simulate.design import Simulation
 
 
 @click.command()
 @options.out
-@field_option(Simulation, "length", "Columns, L.")
-@field_option(Simulation, "letters", "States of a column, q.")
-@field_option(Simulation, "degree", "The mean number of columns that each is coupled to.")
-@field_option(Simulation, "coupling", "The mean strength of a coupling; 0 for none.")
-@field_option(Simulation, "tree_shape", "The shape of the tree.", click.Choice(TREE_SHAPES))
-@field_option(Simulation, "leaves", "Sequences, M.")
-@field_option(Simulation, "mutations_per_branch", "μLΔt; inf gives independent sequences.")
-@field_option(Simulation, "model_seed", "Draws the model.")
-@field_option(Simulation, "seed", "Draws the tree and the sequences.")
+@options.options_of(Simulation)
 @click.option("--model", type=PATH, metavar="FILE", help="Evolve this model instead of a toy one.")
 def simulate(out: Path, model: Path | None, **design: Any) -> None:
     """Evolve a known model along a tree. The defaults are the paper's toy family."""
@@ -46,26 +39,26 @@ def simulate(out: Path, model: Path | None, **design: Any) -> None:
 @click.option(
     "--model", type=PATH, metavar="FILE", required=True, help="In npz, plmc or adabmDCA format."
 )
-@click.option("--mutants", type=PATH, metavar="FILE", help="Score this table's mutants.")
+@options.options_of(Inputs, only=["mutants"])
 @click.option("--sequences", type=PATH, metavar="FILE", help="Score these whole sequences.")
 @click.option(
     "--sample", type=click.IntRange(1, 10**6), metavar="N", help="Draw new sequences, as FASTA."
 )
 @click.option("--seed", type=click.IntRange(0), default=0, help="For --sample.")
-@options.reading
+@options.options_of(ReadOptions)
 def score(
     model: Path, sequences: Path | None, sample: int | None, seed: int, **choices: Any
 ) -> None:
     """Use a saved model of ALIGNMENT: print its energies of single mutants, or of what is named."""
-    from phylocore.analysis.choices import sort_choices
-    from phylocore.family.load import load_family
+    from phylocore.analysis.keywords import sort_choices
+    from phylocore.analysis.reading import read_family
     from phylocore.formats.csv_text import format_csv
     from phylocore.formats.source import Source
     from phylocore.workflows import outside_model
 
     if sum(map(bool, (choices["mutants"], sequences, sample))) > 1:
         raise click.UsageError("Give only one of --mutants, --sequences and --sample.")
-    family = load_family(*sort_choices(**choices)[:2])
+    family = read_family(*sort_choices(**choices)[:2])
     potts = outside_model.read_for_family(Source.of(model), family)
     if sample:
         click.echo(outside_model.sampled_fasta(potts, sample, seed), nl=False)

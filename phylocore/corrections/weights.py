@@ -32,5 +32,10 @@ def identity_weights(codes: Codes, identity: float = 0.8, work: Work = SERIAL) -
     return 1 / np.sum(work.map(count, reversed(tiles)), axis=0)
 
 
+def scaled_to_match(weights: Floats, others: Floats) -> Floats:
+    """The same weights, with the sum of the others."""
+    return weights * (others.sum() / weights.sum())
+
+
 def identity_cost(size: Size) -> Cost:
     return Cost(size.depth**2 * (5e-10 + 4e-12 * size.length), 4 * size.cells + size.depth**2 / 128)

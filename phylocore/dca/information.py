@@ -5,7 +5,7 @@ import numpy as np
 from phylocore.compute.kernel import kernel
 from phylocore.domain.arrays import Floats, square
 from phylocore.domain.potts import PottsModel
-from phylocore.domain.training import Frequencies
+from phylocore.domain.training import Frequencies, Profile
 from phylocore.phylo.compensation import match_marginals
 
 
@@ -14,9 +14,9 @@ def mutual_information(frequencies: Frequencies) -> Floats:
     return square(_information(frequencies.pairs), frequencies.length)
 
 
-def direct_information(model: PottsModel, sites: Floats) -> Floats:
-    """(L, L) mutual information that each coupling would cause alone, at (L, q) frequencies."""
-    return square(_information(isolated_pairs(model.couplings, sites)[0]), model.length)
+def direct_information(model: PottsModel, profile: Profile) -> Floats:
+    """(L, L) mutual information that each coupling would cause alone, at these frequencies."""
+    return square(_information(isolated_pairs(model.couplings, profile.sites)[0]), model.length)
 
 
 def isolated_pairs(couplings: Floats, sites: Floats) -> tuple[Floats, Floats, Floats]:

@@ -1,9 +1,15 @@
-"""One number for each pair of columns."""
+"""One number for each pair of columns, and the table of ways to get it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
+from phylocore.dca.information import direct_information, mutual_information
+from phylocore.domain import citations
 from phylocore.domain.arrays import Floats, Ints, square
 from phylocore.domain.potts import PottsModel
+from phylocore.domain.training import Frequencies, Profile
 
 
 def frobenius_norms(model: PottsModel) -> Floats:
@@ -31,3 +37,44 @@ def average_product_corrected(scores: Floats, chain: Ints | None = None) -> Floa
                 corrected[part] = block - skip * expected
     np.fill_diagonal(corrected, 0)
     return (corrected + corrected.T) / 2  # rounding can differ between the two halves
+
+
+@dataclass(frozen=True)
+class Score:
+    """`compute` gets one argument of each type that it `takes`, and returns an (L, L) matrix.
+
+    `phrase` ends the sentence "Pairs were ranked by …" in the report, which cites `source`.
+    """
+
+    title: str
+    summary: str
+    phrase: str
+    takes: tuple[type, ...]
+    compute: Callable[..., Floats]
+    source: str = ""
+
+
+SCORES = {
+    "frobenius": Score(
+        "Frobenius norm",
+        "The size of a pair's couplings.",
+        "the Frobenius norm of their couplings in the zero-sum gauge",
+        (PottsModel,),
+        frobenius_norms,
+    ),
+    "di": Score(
+        "Direct information",
+        "The mutual information that a pair's couplings would cause alone.",
+        "direct information",
+        (PottsModel, Profile),
+        direct_information,
+        citations.WEIGT,
+    ),
+    "mi": Score(
+        "Mutual information",
+        "Uses no model, and so reports indirect pairs too: the local baseline.",
+        "the mutual information of the corrected frequencies, which uses no model",
+        (Frequencies,),
+        mutual_information,
+    ),
+}

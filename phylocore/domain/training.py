@@ -76,3 +76,8 @@ def independent_pairs(sites: Floats) -> Floats:
     i, j = np.triu_indices(len(sites), 1)
     single = sites.astype(np.float32)
     return single[i, :, None] * single[j, None, :]
+
+
+def are_shares(weights: Floats) -> bool:
+    """Weights that sum to 1 say how sequences compare, but not how many they are worth."""
+    return bool(abs(weights.sum() - 1) < 0.01)

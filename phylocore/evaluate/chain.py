@@ -32,5 +32,5 @@ def score_chain(strength: float) -> ChainScores:
         PottsModel(Alphabet.of("ABCD"), np.zeros((LENGTH, 4)), couplings), FAIR_SAMPLE, 0
     )
     frequencies = count_frequencies(sample)
-    direct = direct_information(fit_plm(sample, FitOptions()), frequencies.sites)
+    direct = direct_information(fit_plm(sample, FitOptions()), frequencies)
     return ChainScores(upper(mutual_information(frequencies)), upper(direct))

@@ -30,12 +30,13 @@ class ContactDefinition:
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """(L, L) tables. Pairs that are not `judged` count neither as hits nor as misses: those
-    with no residue, those too close in the chain, and those that touch only `between_copies`
-    of a chain. `kind` is "contacts", "base pairs" or "true links"."""
+    """(L, L) tables. `counted` are the pairs that a ranking lists. Those of them that are not
+    `judged` are neither hits nor misses: they lack a residue in the structure, or touch only
+    `between_copies` of a chain. `kind` is "contacts", "base pairs" or "true links"."""
 
     kind: str
     contact: Mask
+    counted: Mask
     judged: Mask
     between_copies: Mask
     distance: Floats | None = None
@@ -54,13 +55,13 @@ def find_reference(family: Family, definition: ContactDefinition) -> Reference |
         contact = distances.within < definition.cutoff
         between = (distances.between_copies < definition.cutoff) & ~contact
         judged = distant & ~np.isnan(distances.within) & ~between
-        return Reference("contacts", contact, judged, between, distances.within)
+        return Reference("contacts", contact, distant, judged, between, distances.within)
     if family.truth:
-        return Reference("true links", true_links(family.truth), distant, nowhere)
+        return Reference("true links", true_links(family.truth), distant, distant, nowhere)
     if family.base_pairs is not None:
         paired = nowhere.copy()
         paired[tuple(family.base_pairs.T)] = True
-        return Reference("base pairs", paired | paired.T, distant, nowhere)
+        return Reference("base pairs", paired | paired.T, distant, distant, nowhere)
     return None
 
 
@@ -80,16 +81,49 @@ def ranked_pairs(scores: Floats, eligible: Mask) -> tuple[Ints, Ints]:
     return i[order], j[order]
 
 
-def ppv_curve(scores: Floats, reference: Reference) -> Floats:
-    """The share of contacts among the first 1, 2, 3, … judged pairs."""
-    hits = reference.contact[ranked_pairs(scores, reference.judged)]
-    return np.cumsum(hits) / np.arange(1, len(hits) + 1)
+@dataclass(frozen=True)
+class Precision:
+    """`hits` among the best `judged` pairs. `skipped` more were passed on the way down the
+    ranking, because the reference cannot judge them."""
+
+    hits: int
+    judged: int
+    skipped: int
+
+    @property
+    def share(self) -> float:
+        """NaN if no pair can be judged."""
+        return self.hits / self.judged if self.judged else float("nan")
 
 
-def precision(scores: Floats, reference: Reference, count: int) -> float:
-    """PPV of the best `count` pairs; NaN if no pair can be judged."""
-    curve = ppv_curve(scores, reference)[: max(count, 1)]
-    return float(curve[-1]) if len(curve) else float("nan")
+def ppv_curve(scores: Floats, reference: Reference) -> tuple[Floats, Ints]:
+    """The share of contacts among the first 1, 2, 3, … judged pairs, and the pairs skipped by
+    then."""
+    pairs = ranked_pairs(scores, reference.counted)
+    places = np.flatnonzero(reference.judged[pairs])
+    ranks = np.arange(len(places))
+    return np.cumsum(reference.contact[pairs][places]) / (ranks + 1), places - ranks
+
+
+def precision(scores: Floats, reference: Reference, count: int) -> Precision:
+    """Of the best `count` pairs that can be judged."""
+    pairs = top_pairs(scores, reference.counted, reference, count)
+    judged = reference.judged[pairs]
+    hits = reference.contact[pairs] & judged
+    return Precision(int(hits.sum()), int(judged.sum()), int((~judged).sum()))
+
+
+def top_pairs(
+    scores: Floats, counted: Mask, reference: Reference | None, count: int
+) -> tuple[Ints, Ints]:
+    """The best `count` pairs or, with a reference, all down to the `count`th that it can judge.
+
+    Maps draw these and precision counts these, so that the two agree.
+    """
+    i, j = ranked_pairs(scores, counted)
+    if reference and len(places := np.flatnonzero(reference.judged[i, j])[: max(count, 1)]):
+        count = places[-1] + 1
+    return i[:count], j[:count]
 
 
 def agreement(first: Floats, second: Floats, eligible: Mask, count: int) -> float:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from phylocore.evaluate.noise import NoiseFloor
+
 _DEPTH_WORDS = ((5.0, "deep"), (1.0, "of moderate depth"), (0.0, "shallow"))
 _BIAS_WORDS = ((0.75, "strong"), (0.4, "moderate"), (0.0, "weak"))
 _SIGNAL_WORDS = ((1.75, "clear signal"), (1.25, "some signal"), (0.0, "little signal"))
@@ -9,8 +11,8 @@ _SIGNAL_WORDS = ((1.75, "clear signal"), (1.25, "some signal"), (0.0, "little si
 
 @dataclass(frozen=True)
 class Verdict:
-    """`draws` is the independent draws per site. `above_floor` counts the pairs of the
-    `trusted` correction above its noise floor, and `signal` is that floor's.
+    """`draws` is the independent draws per site. `floor` is the `trusted` correction's,
+    and None if the method ranks no pairs.
     `agreement` is the share of its top L pairs that `compared` has too; both
     are None with a single correction."""
 
@@ -19,8 +21,7 @@ class Verdict:
     effective_sequences: float
     draws: float
     trusted: str
-    above_floor: int
-    signal: float
+    floor: NoiseFloor | None
     compared: str | None
     agreement: float | None
 
@@ -30,8 +31,14 @@ class Verdict:
         return max(1 - self.draws / self.sequences, 0)
 
     @property
+    def above_floor(self) -> int:
+        return self.floor.above if self.floor else 0
+
+    @property
     def headline(self) -> str:
-        return _word(self.signal if self.above_floor else 0, _SIGNAL_WORDS)
+        if not self.floor:
+            return "no ranking"
+        return _word(self.floor.signal if self.floor.above else 0, _SIGNAL_WORDS)
 
     def sentences(self) -> list[str]:
         depth = self.draws / self.columns
@@ -48,6 +55,11 @@ class Verdict:
                 f"The correction {effect} the answer: {self.trusted} and {self.compared} share "
                 f"{self.agreement:.0%} of their top {self.columns} pairs."
             )
+        if not self.floor:
+            return [
+                *said,
+                "The inference method fits no couplings, so there is no ranking to test.",
+            ]
         if self.above_floor:
             return [
                 *said,

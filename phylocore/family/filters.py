@@ -16,8 +16,6 @@ def filter_gaps(
     alignment: Alignment, query: Query, options: ReadOptions, source_name: str, notes: Notes
 ) -> tuple[Ints, Ints]:
     """The rows and the columns to keep. The query's row is always among them."""
-    if not (0 <= options.min_row_coverage <= 1 and 0 <= options.max_column_gaps <= 1):
-        raise InputError("The row coverage and column gap filters are shares: give 0 to 1.")
     rows, columns = np.arange(alignment.depth), np.arange(alignment.length)
     if not alignment.alphabet.has_gap:
         return rows, columns

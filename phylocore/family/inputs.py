@@ -1,33 +1,105 @@
-"""The files of one family, and how to read them."""
+"""The files of one family, and how to read them. Imports nothing heavy."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated, Generic, TypeVar
 
+from phylocore.domain.choices import About, check_fields
 from phylocore.formats.source import Source
 
-
-@dataclass(frozen=True)
-class Inputs:
-    """`partner` is an interacting protein's alignment; `truth` is the model of simulated data."""
-
-    alignment: Source
-    tree: Source | None = None
-    structure: Source | None = None
-    mutants: Source | None = None
-    query_sequence: Source | None = None
-    partner: Source | None = None
-    weights: Source | None = None
-    truth: Source | None = None
+File = TypeVar("File")
 
 
 @dataclass(frozen=True)
+class Files(Generic[File]):
+    """Users name each file by its path, and the package holds it as a `Source`."""
+
+    alignment: Annotated[
+        File,
+        About("Alignment", "FASTA, A2M, A3M, Stockholm, Clustal, PHYLIP or NEXUS; may be gzipped."),
+    ]
+    _: KW_ONLY
+    tree: Annotated[
+        File | None,
+        About("Tree", "Newick, NEXUS or PhyloXML, with branch lengths.", automatic="inferred"),
+    ] = None
+    structure: Annotated[
+        File | None, About("Structure", "PDB or mmCIF, to check the ranked pairs against.")
+    ] = None
+    mutants: Annotated[
+        File | None,
+        About(
+            "Table of mutants", "A column of mutants such as K50R, and one of measurements if any."
+        ),
+    ] = None
+    query_sequence: Annotated[
+        File | None,
+        About("Query sequence", "A protein that the alignment lacks, to align in as the query."),
+    ] = None
+    partner: Annotated[
+        File | None,
+        About("Partner's alignment", "An interacting protein's. Rows are paired by species."),
+    ] = None
+    weights: Annotated[
+        File | None,
+        About("Sequence weights", "A table of name and weight, for `reweighted` to use."),
+    ] = None
+    truth: Annotated[
+        File | None,
+        About("True model", "The model behind simulated data, as `simulate` writes it."),
+    ] = None
+
+
+@dataclass(frozen=True)
+class Inputs(Files[Source]):
+    @property
+    def sources(self) -> dict[str, Source]:
+        """The files that were given, by the name of their field."""
+        return {role: source for role, source in vars(self).items() if source}
+
+
+@dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     """None leaves a choice to the rules in docs/file-formats.md."""
 
-    alphabet: str | None = None
-    query: str | None = None
-    first_residue: int | None = None
-    drop_query_gaps: bool = True
-    min_row_coverage: float = 0.5
-    max_column_gaps: float = 0.7
-    measurement: str | None = None
-    lower_is_fitter: bool = False
+    alphabet: Annotated[
+        str | None,
+        About(
+            "Alphabet",
+            "protein, rna, dna, or the letters themselves, such as ABCD.",
+            automatic="detected",
+        ),
+    ] = None
+    query: Annotated[
+        str | None,
+        About("Query", "The row whose residues label the columns, and whose mutants are scored."),
+    ] = None
+    first_residue: Annotated[
+        int | None,
+        About(
+            "First residue",
+            "The number of the query's first residue.",
+            limits=(-1e9, 1e9),
+            automatic="from the header",
+        ),
+    ] = None
+    drop_query_gaps: Annotated[
+        bool,
+        About("Drop the query's gaps", "Drop columns where the query and most rows have a gap."),
+    ] = True
+    min_row_coverage: Annotated[
+        float,
+        About("Least row coverage", "Drop rows that cover less of the columns.", (0, 1), 0.05),
+    ] = 0.5
+    max_column_gaps: Annotated[
+        float,
+        About("Most gaps in a column", "Drop columns with a larger share of gaps.", (0, 1), 0.05),
+    ] = 0.7
+    measurement: Annotated[
+        str | None, About("Measurement", "The mutant table's column to compare with.")
+    ] = None
+    lower_is_fitter: Annotated[
+        bool, About("Low values are fitter", "A low measurement means a fit mutant, as for ΔΔG.")
+    ] = False
+
+    def __post_init__(self) -> None:
+        check_fields(self)

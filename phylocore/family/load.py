@@ -4,54 +4,79 @@ from dataclasses import replace
 
 import numpy as np
 
-from phylocore.domain.alignment import Alignment
 from phylocore.domain.alphabet import Alphabet
 from phylocore.domain.arrays import Ints
-from phylocore.domain.errors import InputError, LimitError
+from phylocore.domain.errors import InputError
 from phylocore.domain.family import Family
 from phylocore.domain.numbering import Numbering
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.tree import Tree
-from phylocore.family.alignments import AlignmentFile, read_alignment
+from phylocore.family.alignments import read_alignment
 from phylocore.family.filters import filter_gaps
 from phylocore.family.inputs import Inputs, ReadOptions
 from phylocore.family.matching.base_pairs import read_base_pairs
 from phylocore.family.matching.leaves import read_matched_tree
-from phylocore.family.matching.mutant_tables import MutantFile, read_mutant_file
+from phylocore.family.matching.mutant_tables import read_mutant_file
 from phylocore.family.matching.mutants import sites_of
 from phylocore.family.matching.structure import map_structure
 from phylocore.family.matching.weights import read_weights
 from phylocore.family.names import RowNames
-from phylocore.family.partners import join_partners
-from phylocore.family.query import Query, choose_query, read_query_sequence
+from phylocore.family.partners import Partners, join_partners, pair_by_species
+from phylocore.family.query import choose_query, read_query_sequence
 from phylocore.family.residue_numbers import number_query, spelled_out
 from phylocore.formats.letters import named_alphabet
 from phylocore.formats.models import read_model
 from phylocore.formats.notes import Notes, counted, examples
 from phylocore.formats.source import Source
-from phylocore.formats.structures import Chain, read_chains
-
-_DEFAULTS = ReadOptions()
+from phylocore.formats.structures import read_chains
 
 
-def load_family(inputs: Inputs, options: ReadOptions = _DEFAULTS) -> Family:
-    """Read, filter and match the files. `Family.notes` tell of all that was chosen or dropped."""
-    try:
-        return _load(inputs, options, Notes())
-    except MemoryError as error:
-        raise LimitError(
-            f"There is not enough memory to read {inputs.alignment.name} and the files that go "
-            "with it. Remove inserts or keep fewer sequences."
-        ) from error
+class _ReadFiles:
+    """The alignments, each with its query, and the files that help to choose those queries."""
+
+    def __init__(self, inputs: Inputs, options: ReadOptions, notes: Notes) -> None:
+        asked = named_alphabet(options.alphabet) if options.alphabet else None
+        self.file = file = read_alignment(inputs.alignment, asked, notes)
+        alphabet = file.alignment.alphabet
+        self.chains = read_chains(inputs.structure, alphabet, notes) if inputs.structure else []
+        self.table = (
+            read_mutant_file(inputs.mutants, alphabet, options, notes) if inputs.mutants else None
+        )
+        if inputs.query_sequence:
+            self.query = read_query_sequence(inputs.query_sequence, file, options.query, notes)
+        else:
+            self.query = choose_query(file, options.query, self._guides(0), notes)
+        if inputs.partner:
+            partner = read_alignment(inputs.partner, alphabet, notes)
+            its_query = choose_query(partner, None, self._guides(len(self.query.chains)), notes)
+            self.both = (file, partner), (self.query, its_query)
+
+    def _guides(self, chain: int) -> dict[str, list[str]]:
+        wild_type = self.table.wild_type(chain) if self.table else {}
+        return {
+            "the mutant table": [spelled_out(wild_type)[0]] if wild_type else [],
+            "the structure": [chain.letters for chain in self.chains],
+        }
 
 
-def _load(inputs: Inputs, options: ReadOptions, notes: Notes) -> Family:
-    asked_alphabet = named_alphabet(options.alphabet) if options.alphabet else None
-    file = read_alignment(inputs.alignment, asked_alphabet, notes)
-    alphabet = file.alignment.alphabet
-    chains = read_chains(inputs.structure, alphabet, notes) if inputs.structure else []
-    table = read_mutant_file(inputs.mutants, alphabet, options, notes) if inputs.mutants else None
-    whole, names, query = _whole_alignment(file, inputs, options, chains, table, notes)
+def pair_partners(inputs: Inputs, options: ReadOptions) -> Partners:
+    """Which rows of the alignment go with which of its partner's."""
+    return pair_by_species(*_ReadFiles(inputs, options, Notes()).both)
+
+
+def load_family(inputs: Inputs, options: ReadOptions, partners: Partners | None) -> Family:
+    """Read, filter and match the files. `Family.notes` tell of all that was chosen or dropped.
+
+    `partners` is what `pair_partners` gave, if there is a partner's alignment.
+    """
+    read = _ReadFiles(inputs, options, notes := Notes())
+    file, query, chains, table = read.file, read.query, read.chains, read.table
+    whole, headers, alphabet = file.alignment, file.records.headers, file.alignment.alphabet
+    if partners:
+        notes.lines += partners.notes
+        whole, query = join_partners(*read.both, partners.rows)
+        headers = [headers[row] for row in partners.rows[0]]
+    names = RowNames(whole.names, headers, whole.codes)
     own_numbers, table_numbers = number_query(query, alphabet, options, table, chains, notes)
 
     rows, columns = filter_gaps(whole, query, options, file.name, notes)
@@ -87,36 +112,6 @@ def _load(inputs: Inputs, options: ReadOptions, notes: Notes) -> Family:
         notes=tuple(notes.lines),
         warnings=tuple(notes.warnings),
     )
-
-
-def _whole_alignment(
-    file: AlignmentFile,
-    inputs: Inputs,
-    options: ReadOptions,
-    chains: list[Chain],
-    table: MutantFile | None,
-    notes: Notes,
-) -> tuple[Alignment, RowNames, Query]:
-    """The unfiltered alignment, joined to its partner if it has one, and its query."""
-
-    def guides(chain: int) -> dict[str, list[str]]:
-        wild_type = table.wild_type(chain) if table else {}
-        return {
-            "the mutant table": [spelled_out(wild_type)[0]] if wild_type else [],
-            "the structure": [chain.letters for chain in chains],
-        }
-
-    if inputs.query_sequence:
-        query = read_query_sequence(inputs.query_sequence, file, options.query, notes)
-    else:
-        query = choose_query(file, options.query, guides(0), notes)
-    whole, headers = file.alignment, file.records.headers
-    if inputs.partner:
-        partner = read_alignment(inputs.partner, whole.alphabet, notes)
-        queries = query, choose_query(partner, None, guides(len(query.chains)), notes)
-        whole, rows, query = join_partners((file, partner), queries, notes)
-        headers = [headers[row] for row in rows]
-    return whole, RowNames(whole.names, headers, whole.codes), query
 
 
 def _tree_on_rows(source: Source, names: RowNames, rows: Ints, notes: Notes) -> tuple[Tree, Ints]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,13 +21,20 @@ _SPECIES_TAGS = {
 }
 
 
-def join_partners(
-    files: tuple[AlignmentFile, AlignmentFile], queries: tuple[Query, Query], notes: Notes
-) -> tuple[Alignment, Ints, Query]:
-    """The joined alignment, the first file's row behind each of its rows, and the joined query.
+@dataclass(frozen=True, eq=False)
+class Partners:
+    """`rows` is (2, n): each pair's row in the first file and in the second."""
 
-    Each species gives one row: of its paralogues, the one most like the query in each file.
-    The two queries are always paired with each other. Rows keep the first file's names.
+    rows: Ints
+    notes: tuple[str, ...]
+
+
+def pair_by_species(
+    files: tuple[AlignmentFile, AlignmentFile], queries: tuple[Query, Query]
+) -> Partners:
+    """Each species gives one pair: of its paralogues, the one most like the query in each file.
+
+    The two queries are always paired with each other, and come first.
     """
     by_tag = {tag: [_rows_by_species(file, tag) for file in files] for tag in _SPECIES_TAGS}
     tag = max(by_tag, key=lambda tag: len(by_tag[tag][0].keys() & by_tag[tag][1].keys()))
@@ -45,20 +53,26 @@ def join_partners(
     ]
     first, second = queries
     pairs = [(a, b) for a, b in zip(*best, strict=True) if a != first.row and b != second.row]
-    query_row = None
     if first.row is not None and second.row is not None:
-        pairs, query_row = [(first.row, second.row), *pairs], 0
-    rows = np.array(pairs, int).reshape(-1, 2).T
-
+        pairs.insert(0, (first.row, second.row))
+    rows, notes = np.array(pairs, int).reshape(-1, 2).T, Notes()
     notes.add(f"Paired {counted(len(pairs), 'row')} by {tag}, one for each species.")
     for file, own, kept in zip(files, species, rows, strict=True):
         _report_unpaired(file, own, shared, kept, notes)
+    return Partners(rows, tuple(notes.lines))
+
+
+def join_partners(
+    files: tuple[AlignmentFile, AlignmentFile], queries: tuple[Query, Query], rows: Ints
+) -> tuple[Alignment, Query]:
+    """The paired `rows` side by side, under the first file's names, and the joined query."""
     left, right = (file.alignment.take_rows(own) for file, own in zip(files, rows, strict=True))
     joined = Alignment(left.names, np.hstack([left.codes, right.codes]), left.alphabet)
-    query = Query(
-        first.name, query_row, first.chains + second.chains, first.headers + second.headers
+    first, second = queries
+    row = None if first.row is None or second.row is None else 0
+    return joined, Query(
+        first.name, row, first.chains + second.chains, first.headers + second.headers
     )
-    return joined, rows[0], query
 
 
 def _rows_by_species(file: AlignmentFile, tag: str) -> dict[str, list[int]]:

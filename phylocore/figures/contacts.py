@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from phylocore.domain.arrays import Floats, Ints, Mask
 from phylocore.domain.family import Family
-from phylocore.evaluate.contacts import Reference, ppv_curve, ranked_pairs
+from phylocore.evaluate.contacts import Reference, ppv_curve, ranked_pairs, top_pairs
 from phylocore.evaluate.noise import NoiseFloor
 from phylocore.figures.style import (
     ACCENT,
@@ -32,18 +32,22 @@ def ppv_figure(scores: Mapping[str, Floats], reference: Reference) -> go.Figure:
         3 * len(reference.contact),
         max(int((reference.contact & reference.judged).sum()), 10),
     )
-    curves = {name: ppv_curve(matrix, reference)[:shown] for name, matrix in scores.items()}
-    hover = "top %{x}: %{y:.0%}"
-    traces = [
-        line(np.arange(1, len(curve) + 1), curve, name, hovertemplate=hover)
-        for name, curve in curves.items()
-    ]
+    traces, hover = [], "top %{x}: %{y:.0%}, with %{customdata:,} skipped"
+    for name, matrix in scores.items():
+        curve, skipped = (values[:shown] for values in ppv_curve(matrix, reference))
+        title = f"{name} ({skipped[-1]:,} skipped)" if skipped.any() else name
+        ranks = np.arange(1, len(curve) + 1)
+        traces.append(
+            line(ranks, curve, title, colour=COLOURS[name], customdata=skipped, hovertemplate=hover)
+        )
+    can_skip = (reference.counted & ~reference.judged).any()
     traces.append(line([1, shown], [reference.random_precision] * 2, "random pairs", line=GUIDE))
     return figure(
         traces,
         "Number of top-ranked pairs",
         f"Share that are {reference.kind} (PPV)",
         yaxis={"range": [0, 1.03]},
+        note="pairs that the structure cannot judge are skipped" if can_skip else "",
     )
 
 
@@ -60,7 +64,7 @@ def contact_map(
     height: int = 480,
 ) -> go.Figure:
     """The best `count` pairs over the known contacts. A point's coordinates are its columns."""
-    i, j = (columns[:count] for columns in ranked_pairs(scores, counted))
+    i, j = top_pairs(scores, counted, reference, count)
     size = float(np.clip(560 / len(scores), 4, 10))
     traces: list[Any] = [_known_contacts(reference)] if reference else []
     for kind, (chosen, colour, symbol) in _kinds(name, reference, i, j).items():
@@ -116,8 +120,8 @@ def _kinds(
     kinds = {
         "hit": (judged & contact, COLOURS[name], "circle"),
         "miss": (judged & ~contact, ACCENT, "x"),
-        "between copies": (between, COLOURS["pair-paper"], "diamond"),
-        "unknown": (~judged & ~between, GREY, "square"),
+        "skipped: between copies": (between, COLOURS["pair-paper"], "diamond"),
+        "skipped: no residue": (~judged & ~between, GREY, "square"),
     }
     return {kind: look for kind, look in kinds.items() if look[0].any()}
 
@@ -210,10 +214,7 @@ def structure_figure(
     traces = [
         lines(backbone, "backbone", GREY, 6, text=np.insert(labels, breaks, ""), hoverinfo="text")
     ]
-    i, j = (
-        columns[:count]
-        for columns in ranked_pairs(scores, reference.judged | reference.between_copies)
-    )
+    i, j = top_pairs(scores, reference.counted, reference, count)
     for kind, (chosen, colour, _) in _kinds(name, reference, i, j).items():
         traces.append(links(i[chosen], j[chosen], kind, colour))
     if selected:

@@ -59,9 +59,7 @@ def energy_scatter(
         )
         for name, y in energies.items()
     ]
-    return figure(
-        traces, plain(title), "Predicted ΔH (positive is damaging)", note=note, showlegend=True
-    )
+    return figure(traces, plain(title), "ΔH (positive is damaging)", note=note, showlegend=True)
 
 
 def measurement_scatter(family: Family, energies: Mapping[str, Floats]) -> go.Figure:

@@ -1,17 +1,20 @@
 """What all figures share."""
 
 import html
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from phylocore.analysis.corrections import CORRECTIONS
+from phylocore.analysis.prediction import PREDICTION
 from phylocore.domain.numbering import Numbering
 
 # Okabe and Ito's palette, which is safe for colour-blind readers, in the table's order.
 _PALETTE = ("#D55E00", "#56B4E9", "#CC79A7", "#0072B2", "#E69F00", "#009E73", "#F0E442")
-COLOURS = dict(zip(CORRECTIONS, _PALETTE, strict=False))
+COLOURS = defaultdict(lambda: _PALETTE[-1], zip(CORRECTIONS, _PALETTE, strict=False))
+COLOURS[PREDICTION] = "#A6761D"
 # These read on light and dark backgrounds alike.
 GREY, FAINT = "#8A8F98", "rgba(138,143,152,0.3)"
 ACCENT, ALERT, SELECTED = "#8E5BD0", "#D7263D", "#F2B600"

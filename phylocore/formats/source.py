@@ -1,5 +1,6 @@
 """An input file, and telling whether it has changed."""
 
+import contextlib
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,8 +19,9 @@ class Source:
 
 
 def file_digest(path: Path) -> str:
-    """The SHA-256 of its content; empty if there is no such file."""
-    if not path.is_file():
-        return ""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    """The SHA-256 of its content; empty if there is no such file, or it cannot be read."""
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return ""

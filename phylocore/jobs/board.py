@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from phylocore.analysis.api import Analysis
+from phylocore.analysis.prediction import PREDICTION
 from phylocore.analysis.runner import Progress, Runner
 from phylocore.analysis.step import Step
 from phylocore.analysis.store import Store
@@ -31,7 +32,7 @@ class JobBoard:
 
     def warm_up(self) -> None:
         """Compile the kernels while the first visitor reads the home page."""
-        for corrections in (("tree", "reweighted"), ("pair",)):
+        for corrections in ((PREDICTION, "reweighted"), ("pair",)):
             self.queue.submit(Job("", "Compiling", partial(_rehearse_protein, corrections)))
         self.queue.submit(Job("", "Compiling", _rehearse_simulation, is_batch=True))
 
@@ -77,7 +78,7 @@ def _rehearse_protein(corrections: Sequence[str], watch: Any) -> None:
     """Analyse a tiny family, for the sake of what that compiles."""
     codes = np.random.default_rng(0).integers(1, PROTEIN.size, size=(8, 8), dtype=np.uint8)
     analysis = Analysis(Family.of(Alignment(tuple("abcdefgh"), codes, PROTEIN)))
-    analysis.runner.run([analysis.recipe(name).scores for name in corrections])
+    analysis.runner.run([analysis.answer(name).scores for name in corrections])
 
 
 def _rehearse_simulation(watch: Any) -> None:

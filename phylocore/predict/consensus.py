@@ -1,7 +1,5 @@
 """One ranking from several, in which a pair also gains from its neighbours on the map."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from phylocore.domain.arrays import Floats, Mask
@@ -21,38 +19,28 @@ _SEPARATION = 6
 _MOST_LENT = 4.0
 _STRONGEST = 0.3
 
-
-@dataclass(frozen=True)
-class Blend:
-    """Each ranking's standard deviation, and the weight of the neighbours' support.
-
-    Both come from the real family, so that its null twins are scored on the same scale.
-    """
-
-    spreads: tuple[float, ...]
-    strength: float
+CONTACTS_METHOD = (
+    "Its contacts are the mean of that ranking and one by Gaussian DCA on the tree, with each pair "
+    "raised by the scores of the pairs around it on the map."
+)
 
 
-def calibrate(rankings: tuple[Floats, ...], numbering: Numbering, neighbours: bool) -> Blend:
+def predict_contacts(rankings: tuple[Floats, ...], numbering: Numbering) -> Floats:
+    """(L, L) mean of the rankings, each over its standard deviation, plus neighbours' support."""
+    counted = _counted(numbering)
+    mean = np.mean([scores / (scores[counted].std() or 1.0) for scores in rankings], axis=0)
+    support = neighbours_support(mean, numbering)
+    return mean + _strength(np.minimum(mean, _MOST_LENT)[counted], support[counted]) * support
+
+
+def _strength(own: Floats, support: Floats) -> float:
     """Neighbours count only as far as they really resemble each other in this family, which
     they do on a folded chain and do not on a random graph."""
-    counted = _counted(numbering)
-    spreads = tuple(float(scores[counted].std()) or 1.0 for scores in rankings)
-    mean = blend(rankings, Blend(spreads, 0.0), numbering)
-    own, support = np.minimum(mean, _MOST_LENT)[counted], _support(mean, numbering)[counted]
-    if not (neighbours and own.std() > 0 and support.std() > 0):
-        return Blend(spreads, 0.0)
+    if not (own.std() > 0 and support.std() > 0):
+        return 0.0
     # Less what chance could give with so few pairs.
     resemblance = np.corrcoef(own, support)[0, 1] - 2 / len(own) ** 0.5
-    return Blend(spreads, float(np.clip(2 * resemblance, 0, _STRONGEST)))
-
-
-def blend(rankings: tuple[Floats, ...], weights: Blend, numbering: Numbering) -> Floats:
-    """(L, L) mean of the standardised rankings, plus the neighbours' support."""
-    mean = np.mean(
-        [s / spread for s, spread in zip(rankings, weights.spreads, strict=True)], axis=0
-    )
-    return mean + weights.strength * _support(mean, numbering) if weights.strength else mean
+    return float(np.clip(2 * resemblance, 0, _STRONGEST))
 
 
 def _counted(numbering: Numbering) -> Mask:
@@ -60,7 +48,8 @@ def _counted(numbering: Numbering) -> Mask:
     return distant if distant.any() else numbering.distant_pairs(1)
 
 
-def _support(scores: Floats, numbering: Numbering) -> Floats:
+def neighbours_support(scores: Floats, numbering: Numbering) -> Floats:
+    """(L, L) weighted sum of the positive scores around each pair on the map."""
     # Dropped columns and the ends of chains leave room, so that nothing lends across them.
     steps = np.where(np.diff(numbering.chain), _REACH + 1, np.diff(numbering.place))
     place = _REACH + np.append(0, np.cumsum(np.minimum(steps, _REACH + 1)))

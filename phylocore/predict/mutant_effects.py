@@ -2,26 +2,33 @@
 
 import numpy as np
 
-from phylocore.domain.arrays import Codes, Floats
+from phylocore.domain.arrays import Floats
+from phylocore.domain.energies import MutantEnergies
 from phylocore.predict.substitution import ABUNDANCE, blosum62
 
 # Each term's weight, with every term and the energies scaled to one standard deviation.
 _SLOWNESS, _SURROUNDINGS, _DISSIMILARITY, _ABUNDANCE = 0.4, 0.25, 0.25, 0.15
 
+MUTANTS_METHOD = (
+    "Its mutant effects are that model's energies, plus terms for the column's rate on the tree, "
+    "the sensitivity of its contacts, and the new letter's similarity and abundance."
+)
 
-def refine_protein_mutants(
-    energies: Floats, query: Codes, rates: Floats, sites: Floats, scores: Floats
-) -> Floats:
-    """(L, 21) single-mutant energies with four terms added, which leave their mean alone.
+
+def predict_mutants(
+    plain: MutantEnergies, rates: Floats, sites: Floats, scores: Floats
+) -> MutantEnergies:
+    """A model's single-mutant energies with four terms added, which leave their mean alone.
 
     A mutant is worse in a column that evolves slowly on the tree (`rates`), in one whose
     predicted contacts (`scores`) are sensitive too, and to a letter unlike the column's own
     (`sites`). The last term takes back the model's favour for letters that are common
     everywhere, which says nothing of this protein.
     """
+    query, energies = plain.query, plain.singles
     mutants = (query[:, None] > 0) & (np.arange(21) > 0) & (np.arange(21) != query[:, None])
     if not mutants.any():
-        return energies
+        return plain
 
     def standardised(term: Floats) -> Floats:
         values = np.broadcast_to(term, energies.shape)
@@ -37,4 +44,4 @@ def refine_protein_mutants(
         + _DISSIMILARITY * standardised(-sites @ blosum62())
         + _ABUNDANCE * standardised(np.log(np.append(1, ABUNDANCE)))
     )
-    return energies + energies[mutants].std() * added
+    return MutantEnergies(query, energies + energies[mutants].std() * added)

@@ -1,5 +1,6 @@
 """The table of files for other tools. An entry here appears in `--export` and in the app."""
 
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, BinaryIO
@@ -7,10 +8,8 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from phylocore.analysis.api import Analysis
-from phylocore.analysis.corrections import AnnealingRecipe, WeighingRecipe
-from phylocore.analysis.recipe import Recipe
-from phylocore.analysis.settings import check_choice
 from phylocore.analysis.step import Step
+from phylocore.domain.choices import check_choice
 from phylocore.domain.errors import InputError
 from phylocore.evaluate.contacts import ranked_pairs
 from phylocore.formats import contacts, models, viewers
@@ -20,29 +19,32 @@ from phylocore.formats.csv_text import format_csv
 
 @dataclass(frozen=True)
 class Export:
-    """`pattern` names the file, with {} for the correction. `make` gets the analysis, the
-    stream and the results of the recipe's steps named in `results`, and writes to the stream
-    or returns text. It is only for recipes of the given `kind`."""
+    """`pattern` names the file, with {} for a correction or the prediction. `make` gets the
+    analysis, the stream and the results of the steps named in `results`, and writes to the stream
+    or returns text."""
 
     title: str
     pattern: str
     results: tuple[str, ...]
     make: Callable[..., str | None]
-    kind: type = Recipe
     needs_structure: bool = False
 
-    def applies(self, analysis: Analysis, correction: str) -> bool:
-        lacks_structure = self.needs_structure and not analysis.family.structure
-        return isinstance(analysis.recipe(correction), self.kind) and not lacks_structure
+    def sources(self, analysis: Analysis, corrections: Sequence[str]) -> list[str]:
+        """The corrections that have what it writes and, for pairs, the prediction."""
+        if self.needs_structure and not analysis.family.structure:
+            return []
+        if "scores" in self.results:
+            return list(analysis.answers(corrections).with_scores)
+        return [name for name in corrections if all(self.needs(analysis, name))]
 
-    def file_name(self, correction: str) -> str:
-        return self.pattern.format(correction)
+    def file_name(self, name: str) -> str:
+        return self.pattern.format(name)
 
-    def needs(self, recipe: Recipe) -> list[Step[Any]]:
-        return [getattr(recipe, name) for name in self.results]
+    def needs(self, analysis: Analysis, name: str) -> list[Step[Any]]:
+        return [operator.attrgetter(result)(analysis.answer(name)) for result in self.results]
 
-    def write(self, analysis: Analysis, correction: str, stream: BinaryIO) -> None:
-        results = map(analysis.get, self.needs(analysis.recipe(correction)))
+    def write(self, analysis: Analysis, name: str, stream: BinaryIO) -> None:
+        results = map(analysis.get, self.needs(analysis, name))
         stream.write((self.make(analysis, stream, *results) or "").encode())
 
 
@@ -65,6 +67,10 @@ def _frequencies(analysis: Analysis, stream: BinaryIO, data: Any) -> None:
 
 def _weights(analysis: Analysis, stream: BinaryIO, weights: Any) -> str:
     return format_csv({"name": analysis.family.alignment.names, "weight": weights})
+
+
+def _annealed(analysis: Analysis, stream: BinaryIO, annealed: Any) -> str:
+    return format_numbered_fasta(annealed.sequences.codes, annealed.sequences.alphabet)
 
 
 def _listing(format_pairs: Callable[..., str]) -> Callable[..., str]:
@@ -130,9 +136,8 @@ EXPORTS = {
     "weights": Export(
         "Sequence weights",
         "weights_{}.csv",
-        ("weights",),
+        ("correction.weights",),
         _weights,
-        WeighingRecipe,
     ),
     "frequencies": Export(
         "Site and pair frequencies", "frequencies_{}.npz", ("frequencies",), _frequencies
@@ -140,9 +145,8 @@ EXPORTS = {
     "annealed": Export(
         "Annealed alignment",
         "annealed_{}.fasta",
-        ("sequences",),
-        lambda _, stream, rows: format_numbered_fasta(rows.codes, rows.alphabet),
-        AnnealingRecipe,
+        ("correction.annealed",),
+        _annealed,
     ),
 }
 
@@ -155,14 +159,14 @@ def check_exports(names: Sequence[str]) -> None:
 def chosen_exports(
     names: Sequence[str], analysis: Analysis, corrections: Sequence[str]
 ) -> Iterator[tuple[Export, str]]:
-    """Each export with each correction that it applies to, of which there must be one."""
+    """Each export with each of its sources, of which there must be one."""
     check_exports(names)
     for name in names:
         export = EXPORTS[name]
-        fitting = [correction for correction in corrections if export.applies(analysis, correction)]
+        fitting = export.sources(analysis, corrections)
         if not fitting:
-            remedy = (
-                "Give a structure" if export.needs_structure else "Add a correction that has them"
-            )
+            remedy = "Choose a correction and a method that have them"
+            if export.needs_structure and not analysis.family.structure:
+                remedy = "Give a structure"
             raise InputError(f"There is nothing to export as {name}. {remedy}, or leave it out.")
         yield from ((export, correction) for correction in fitting)

@@ -1,51 +1,120 @@
 """Results in a sentence, for pages, the report and the terminal."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from phylocore.analysis.api import Analysis, recommended
+from phylocore.analysis.api import Analysis
+from phylocore.analysis.prediction import PREDICTION
+from phylocore.analysis.recipe import NO_COUPLINGS
+from phylocore.analysis.request import Request
 from phylocore.analysis.tables import substitutions
 from phylocore.domain.arrays import Floats
 from phylocore.domain.family import Family
-from phylocore.evaluate.contacts import agreement
+from phylocore.evaluate.contacts import Precision, Reference, agreement, top_pairs
+from phylocore.formats.notes import counted
+
+
+def main_findings(request: Request, analysis: Analysis) -> list[str]:
+    """The paragraphs that the report opens with, and that `phylocore run` prints."""
+    answers = analysis.answers(request.corrections)
+    findings = [contact_finding(analysis, request.corrections)]
+    if answers.predicts_contacts:
+        findings.append(prediction_finding(analysis))
+    if request.evidence:
+        findings.append(" ".join(analysis.verdict(request.corrections).sentences()))
+        if answers.compared and analysis.family.numbering.is_complex:
+            findings.append(
+                analysis.get(analysis.recipe(answers.recommended).interaction).sentence()
+            )
+    return findings
 
 
 def contact_finding(analysis: Analysis, corrections: Sequence[str]) -> str:
-    count, reference = analysis.top_count, analysis.reference
-    if reference and not math.isnan(reference.random_precision):
-        found = {name: analysis.precision(name, count) for name in corrections}
-        shares = [
-            f"{found[name]:.0%} under {name}" for name in sorted(found, key=lambda n: -found[n])
+    """What the corrections did to the ranking, with the method and the score held the same."""
+    answers, count, reference = (
+        analysis.answers(corrections),
+        analysis.top_count,
+        analysis.reference,
+    )
+    names, best = answers.compared, answers.recommended
+    if not names:
+        return NO_COUPLINGS
+    if reference and reference.judged.any():
+        checks = {name: analysis.check(name, count) for name in names}
+        order = sorted(names, key=lambda name: -checks[name].hits)
+        listed = _listed([f"{checks[name].share:.0%} under {name}" for name in order])
+        sentences = [
+            f"Of the top {checks[best].judged} pairs, {reference.kind} make up {listed}; chance "
+            f"would give {reference.random_precision:.0%}.",
+            _skipped({name: checks[name].skipped for name in order}),
+            _lead(analysis, reference, *order[:2]) if len(order) > 1 else "",
         ]
-        return (
-            f"Of the top {count} pairs, {reference.kind} make up {_listed(shares)}; chance would "
-            f"give {reference.random_precision:.0%}."
-        )
-    best = recommended(corrections)
+        return " ".join(filter(None, sentences))
     shares = [
         f"{agreement(analysis.scores(best), analysis.scores(name), analysis.counted, count):.0%} "
         f"with {name}"
-        for name in corrections
+        for name in names
         if name != best
     ]
     if not shares:
         return f"The pairs are ranked by {best}, with no structure to check them against."
     return (
-        f"With no structure to check against, go by {best}. "
-        f"Of its top {count} pairs it shares {_listed(shares)}."
+        "With no structure to check against, the corrections can only be set beside each other. "
+        f"Of its top {count} pairs, {best} shares {_listed(shares)}."
     )
 
 
-def mutation_finding(family: Family, correction: str, energies: Floats) -> str:
+def prediction_finding(analysis: Analysis) -> str:
+    made_of = "It averages two methods and lets neighbouring pairs support each other"
+    if not (analysis.reference and analysis.reference.judged.any()):
+        return f"The prediction is the ranking to use for contacts. {made_of}."
+    check = analysis.check(PREDICTION, analysis.top_count)
+    return (
+        f"The prediction has {hits_phrase(check)} among its top {check.judged} pairs. {made_of}, "
+        "so its difference from the corrections is not the work of the tree."
+    )
+
+
+def hits_phrase(check: Precision) -> str:
+    """`62% hits`, and the pairs skipped if there are any."""
+    if not check.judged:
+        return "no pair that can be checked"
+    skipped = f" ({check.skipped:,} skipped, which the structure cannot judge)"
+    return f"{check.share:.0%} hits{skipped * bool(check.skipped)}"
+
+
+def _skipped(counts: dict[str, int]) -> str:
+    if not any(counts.values()):
+        return ""
+    each = _listed([f"{count:,} under {name}" for name, count in counts.items()])
+    return f"Pairs that the structure cannot judge were skipped on the way: {each}."
+
+
+def _lead(analysis: Analysis, reference: Reference, first: str, second: str) -> str:
+    """A sign test on the hits that only one of the two rankings has."""
+    hits = []
+    for name in (first, second):
+        i, j = top_pairs(analysis.scores(name), reference.counted, reference, analysis.top_count)
+        hit = reference.contact[i, j] & reference.judged[i, j]
+        hits.append(set(zip(i[hit].tolist(), j[hit].tolist(), strict=True)))
+    lead, disputed = len(hits[0]) - len(hits[1]), len(hits[0] ^ hits[1])
+    if not lead:
+        return f"With the same method and score, {first} and {second} are level."
+    size = "more than chance explains" if lead > 2 * disputed**0.5 else "which could be chance"
+    by = counted(lead, "pair")
+    return f"With the same method and score, {first} leads {second} by {by}, {size}."
+
+
+def mutation_finding(family: Family, name: str, energies: Floats) -> str:
     possible, labels = substitutions(family), family.numbering.labels()
     columns = np.flatnonzero(possible.any(axis=1))
     if not len(columns):
         return "The query has no residue in the kept columns, and so no mutants."
     order = columns[np.argsort((energies * possible).sum(axis=1)[columns])]
     sensitive, tolerant = (_listed([labels[k] for k in end[:3]]) for end in (order[::-1], order))
-    return f"Under {correction}, mutations do most harm at {sensitive}, and least at {tolerant}."
+    whose = "By the prediction" if name == PREDICTION else f"Under {name}"
+    return f"{whose}, mutations do most harm at {sensitive}, and least at {tolerant}."
 
 
 def _listed(items: Sequence[str]) -> str:

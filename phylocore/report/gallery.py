@@ -8,7 +8,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from phylocore.analysis.api import Analysis
-from phylocore.analysis.corrections import AnnealingRecipe
+from phylocore.analysis.prediction import PREDICTION
 from phylocore.analysis.request import Request
 from phylocore.analysis.step import Step
 from phylocore.figures import contacts, frequencies, mutations
@@ -32,28 +32,34 @@ def exhibits(request: Request, analysis: Analysis) -> list[Exhibit]:
 
 def _contacts(request: Request, analysis: Analysis) -> Iterator[Exhibit]:
     family, reference, counted = analysis.family, analysis.reference, analysis.counted
-    best, length = request.recommended, family.alignment.length
+    answers, count = analysis.answers(request.corrections), analysis.top_count
+    best = answers.recommended
 
     def floor(name: str) -> Any:
-        return analysis.get(analysis.recipe(name).noise_floor) if request.evidence else None
+        has_one = request.evidence and name != PREDICTION
+        return analysis.get(analysis.recipe(name).noise_floor) if has_one else None
 
     def draw_map(name: str) -> go.Figure:
         scores = analysis.scores(name)
         return contacts.contact_map(
-            family, name, scores, counted, reference, count=length, floor=floor(name)
+            family, name, scores, counted, reference, count=count, floor=floor(name)
         )
 
-    if reference:
+    if reference and answers.compared:
         yield Exhibit(
             "Precision",
-            f"The share of {reference.kind} among the best-ranked pairs. Higher is better.",
+            f"The share of {reference.kind} among each correction's best pairs, with the same "
+            "method and score for all. Higher is better.",
             lambda: contacts.ppv_figure(
-                {name: analysis.scores(name) for name in request.corrections}, reference
+                {name: analysis.scores(name) for name in answers.compared}, reference
             ),
         )
-    for name in request.corrections:
-        yield Exhibit(f"Contact map ({name})", f"The {length} best pairs.", partial(draw_map, name))
-    if request.evidence:
+    caption = (
+        f"The {count} best pairs{' that can be checked, and any above them' * bool(reference)}."
+    )
+    for name in answers.with_scores:
+        yield Exhibit(f"Contact map ({name})", caption, partial(draw_map, name))
+    if request.evidence and answers.compared:
         yield Exhibit(
             "Noise floor",
             "Scores beside those of independent columns evolved along the same tree.",
@@ -62,22 +68,20 @@ def _contacts(request: Request, analysis: Analysis) -> Iterator[Exhibit]:
 
 
 def _mutations(request: Request, analysis: Analysis) -> Iterator[Exhibit]:
-    family, best, table = analysis.family, request.recommended, analysis.family.mutants
+    family, answers = analysis.family, analysis.answers(request.corrections)
     yield Exhibit(
-        f"Mutant energies ({best})",
-        "The energy change of each substitution in the query. Red is damaging.",
-        lambda: mutations.energy_map(
-            family, analysis.get(analysis.recipe(best).prediction).single_mutants
-        ),
+        f"Mutant effects ({answers.for_mutants})",
+        "The effect of each substitution in the query. Red is damaging.",
+        lambda: mutations.energy_map(family, analysis.energies(answers.for_mutants).singles),
     )
-    if table and table.measurement:
+    if family.mutants and family.mutants.measurement:
         yield Exhibit(
-            "Predictions and measurements",
+            "Mutants against measurements",
             "ρ is Spearman's correlation, signed so that positive means agreement.",
             lambda: mutations.measurement_scatter(
-                family, {name: analysis.table_energies(name) for name in request.corrections}
+                family, {name: analysis.table_energies(name) for name in answers.with_energies}
             ),
-            tuple(analysis.recipe(name).model for name in request.corrections),
+            tuple(analysis.answer(name).model for name in answers.with_energies),
         )
 
 
@@ -90,12 +94,12 @@ def _phylogeny(request: Request, analysis: Analysis) -> Iterator[Exhibit]:
             lambda: rate_figure(analysis.rate(), request.settings.mu),
             (analysis.steps.rate,),
         )
-    recipes = [analysis.recipe(name) for name in request.corrections]
-    corrected = [recipe for recipe in recipes if isinstance(recipe, AnnealingRecipe)]
-    if not corrected or request.settings.inference == "profile":
+    recipes = {name: analysis.recipe(name) for name in request.corrections}
+    corrected = {name: recipe for name, recipe in recipes.items() if recipe.correction.annealed}
+    if not corrected or not analysis.answers(request.corrections).compared:
         return
     observed = analysis.recipe("naive").frequency_sample
-    samples = {recipe.name: recipe.frequency_sample for recipe in corrected}
+    samples = {name: recipe.frequency_sample for name, recipe in corrected.items()}
     needs = (observed, *samples.values())
     yield Exhibit(
         "Site frequencies",
@@ -124,7 +128,7 @@ def _phylogeny(request: Request, analysis: Analysis) -> Iterator[Exhibit]:
         "Eigenvalue spectra",
         "Phylogeny raises a tail of large eigenvalues; corrected tables also have negative ones.",
         lambda: frequencies.spectrum_figure(
-            {recipe.name: get(recipe.spectrum) for recipe in recipes}
+            {name: get(recipe.spectrum) for name, recipe in recipes.items()}
         ),
-        tuple(recipe.spectrum for recipe in recipes),
+        tuple(recipe.spectrum for recipe in recipes.values()),
     )

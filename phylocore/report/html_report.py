@@ -10,9 +10,9 @@ from phylocore.analysis.api import Analysis
 from phylocore.analysis.request import Request
 from phylocore.analysis.step import Step
 from phylocore.analysis.tables import Table
-from phylocore.report.citations import methods_paragraph
-from phylocore.report.findings import contact_finding
+from phylocore.report.findings import main_findings
 from phylocore.report.gallery import Exhibit, exhibits
+from phylocore.report.methods import methods_paragraph
 
 _TOP_PAIRS = 30
 _STYLE = """
@@ -30,26 +30,25 @@ def report_steps(request: Request, analysis: Analysis) -> list[Step[Any]]:
     return [step for exhibit in exhibits(request, analysis) for step in exhibit.needs]
 
 
-def render_report(request: Request, analysis: Analysis) -> str:
+def render_report(request: Request, analysis: Analysis, command: str) -> str:
     title = escape(f"phylocore: {request.inputs.alignment.name}")
-    size, best = analysis.steps.size, request.recommended
+    size, answers = analysis.steps.size, analysis.answers(request.corrections)
     findings = [
         f"{size.depth:,} sequences of {size.length} columns; Meff is "
         f"{analysis.effective_sequences():,.0f}. Residue numbers are those of "
         f"{analysis.family.query_name}.",
-        contact_finding(analysis, request.corrections),
+        *main_findings(request, analysis),
     ]
-    if request.evidence:
-        findings.append(" ".join(analysis.verdict(request.corrections).sentences()))
-        if analysis.family.numbering.is_complex:
-            findings.append(analysis.get(analysis.recipe(best).interaction).sentence())
     methods, references = methods_paragraph(request, analysis)
     settings = asdict(request.options) | asdict(request.settings)
     figures = "".join(
         _figure(number, exhibit) for number, exhibit in enumerate(exhibits(request, analysis))
     )
     plotly = resources.files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8")
-    pairs = _table(analysis.contact_table(best, evidence=request.evidence), _TOP_PAIRS)
+    pairs = ""
+    if answers.with_scores:
+        table = analysis.contact_table(answers.for_contacts, evidence=request.evidence)
+        pairs = f"<h2>Best pairs ({answers.for_contacts})</h2>{_table(table, _TOP_PAIRS)}"
     notes = _each("li", analysis.notes(with_tree=request.uses_tree))
     values = ["default" if value is None else value for value in settings.values()]
     return f"""<!doctype html>
@@ -59,10 +58,10 @@ def render_report(request: Request, analysis: Analysis) -> str:
 <h1>{title}</h1>
 {_each("p", findings)}
 <div class="figures">{figures}</div>
-<h2>Best pairs ({best})</h2>{pairs}
+{pairs}
 <h2>What was read</h2><ul>{notes}</ul>
 <h2>Methods</h2>{_each("p", [methods])}<ol>{_each("li", references)}</ol>
-<h2>Settings</h2>{_each("pre", [request.command()])}
+<h2>Settings</h2>{_each("pre", [command])}
 {_table({"setting": list(settings), "value": values}, len(settings))}
 </body></html>
 """

@@ -11,12 +11,13 @@ from phylocore.evaluate.correlation import spearman
 from phylocore.version import VERSION
 
 
-def summarise(request: Request, analysis: Analysis) -> dict[str, Any]:
+def summarise(request: Request, analysis: Analysis, command: str) -> dict[str, Any]:
     """The content of `summary.json`."""
     family, size = analysis.family, analysis.steps.size
+    answers = analysis.answers(request.corrections)
     summary = {
         "version": VERSION,
-        "command": request.command(),
+        "command": command,
         "inputs": request.digests(),
         "settings": asdict(request.options) | asdict(request.settings),
         "seed": request.settings.seed,
@@ -35,13 +36,13 @@ def summarise(request: Request, analysis: Analysis) -> dict[str, Any]:
         if not request.settings.mu:
             summary["mu_r_squared"] = analysis.rate().r_squared
     if analysis.reference:
-        summary["precision_top_L"] = {
-            name: analysis.precision(name) for name in request.corrections
-        }
+        checks = {name: analysis.check(name) for name in answers.with_scores}
+        summary["precision_top_L"] = {name: check.share for name, check in checks.items()}
+        summary["precision_skipped"] = {name: check.skipped for name, check in checks.items()}
     if family.mutants and family.mutants.measurement:
         summary["mutant_spearman"] = {
             name: spearman(-analysis.table_energies(name), family.mutants.fitness)
-            for name in request.corrections
+            for name in answers.with_energies
         }
     if request.evidence:
         summary |= _evidence(request, analysis)
@@ -51,17 +52,20 @@ def summarise(request: Request, analysis: Analysis) -> dict[str, Any]:
 
 def _evidence(request: Request, analysis: Analysis) -> dict[str, Any]:
     verdict, recipe = analysis.verdict(request.corrections), analysis.recipe(request.recommended)
-    floor = analysis.get(recipe.noise_floor)
     evidence: dict[str, Any] = {
         "independent_draws": verdict.draws,
         "phylogenetic_bias": verdict.bias,
         "agreement": verdict.agreement,
+        "headline": verdict.headline,
+        "verdict": " ".join(verdict.sentences()),
+    }
+    if not (floor := verdict.floor):
+        return evidence
+    evidence |= {
         "noise_floor": floor.level,
         "false_discovery_rate": floor.rate,
         "pairs_above_floor": floor.above,
-        "signal": verdict.signal,
-        "headline": verdict.headline,
-        "verdict": " ".join(verdict.sentences()),
+        "signal": floor.signal,
     }
     if analysis.family.numbering.is_complex:
         found = analysis.get(recipe.interaction)
@@ -69,6 +73,7 @@ def _evidence(request: Request, analysis: Analysis) -> dict[str, Any]:
             "score": found.score,
             "shuffled": found.shuffled.tolist(),
             "ratio": found.ratio,
+            "coevolve": found.is_clear,
             "finding": found.sentence(),
         }
     return evidence

@@ -2,52 +2,59 @@
 
 import math
 from dataclasses import dataclass
+from typing import Annotated
 
-from phylocore.domain.errors import InputError, LimitError
+from phylocore.domain.choices import About, check_fields
+from phylocore.domain.errors import LimitError
 
-TREE_SHAPES = ("balanced", "coalescent", "ladder")
-MAX_LENGTH = 500
-MAX_LETTERS = 21
-MAX_LEAVES = 100_000
-MAX_COUPLING = 10
+TREE_SHAPES = {shape: shape for shape in ("balanced", "coalescent", "ladder")}
 MAX_MUTATIONS = 50_000_000
+_ANY = (0, math.inf)
 
 
 @dataclass(frozen=True)
 class Simulation:
     """A toy model (Eq. 18 to 20) and a tree to evolve it on. The defaults are the paper's.
 
-    Each pair of columns is linked with probability `degree / length`, and `coupling` is a
-    link's mean strength. `mutations_per_branch` is the mean over branches of μLΔt; infinity
-    gives independent sequences. `model_seed` draws the model, and `seed` everything else.
+    Each pair of columns is linked with probability `degree / length`.
     """
 
-    length: int = 25
-    letters: int = 4
-    degree: float = 3.0
-    coupling: float = 0.8
-    tree_shape: str = "balanced"
-    leaves: int = 4096
-    mutations_per_branch: float = 3.0
-    model_seed: int = 0
-    seed: int = 0
+    length: Annotated[int, About("Columns, L", "The number of columns.", (2, 500))] = 25
+    letters: Annotated[int, About("Letters, q", "The states of a column.", (2, 21))] = 4
+    degree: Annotated[
+        float,
+        About("Links of a column", "The mean number of columns that each is coupled to.", _ANY),
+    ] = 3.0
+    coupling: Annotated[
+        float,
+        About(
+            "Coupling strength",
+            "The mean strength of a link. At 0 the columns are independent.",
+            (0, 10),
+        ),
+    ] = 0.8
+    tree_shape: Annotated[
+        str,
+        About(
+            "Tree",
+            "The paper's is balanced; real ones are more like a coalescent.",
+            titles=TREE_SHAPES,
+        ),
+    ] = "balanced"
+    leaves: Annotated[int, About("Sequences", "The leaves of the tree, M.", (2, 100_000))] = 4096
+    mutations_per_branch: Annotated[
+        float,
+        About(
+            "Mutations per branch",
+            "The mean of μLΔt. At inf the sequences are unrelated.",
+            (1e-9, math.inf),
+        ),
+    ] = 3.0
+    model_seed: Annotated[int, About("Model's seed", "Draws the model.", _ANY)] = 0
+    seed: Annotated[int, About("Seed", "Draws the tree and the sequences.", _ANY)] = 0
 
     def __post_init__(self) -> None:
-        _check_range("The length", self.length, 2, MAX_LENGTH)
-        _check_range("The number of letters", self.letters, 2, MAX_LETTERS)
-        _check_range("The number of leaves", self.leaves, 2, MAX_LEAVES)
-        _check_range("The degree", self.degree, 0, math.inf)
-        _check_range("The coupling", self.coupling, 0, MAX_COUPLING)
-        _check_range("The seed", self.seed, 0, math.inf)
-        _check_range("The model's seed", self.model_seed, 0, math.inf)
-        if self.tree_shape not in TREE_SHAPES:
-            raise InputError(
-                f"There is no tree shape {self.tree_shape!r}. Choose from {', '.join(TREE_SHAPES)}."
-            )
-        if not self.mutations_per_branch > 0:
-            raise InputError(
-                f"The mutations per branch must be above 0, not {self.mutations_per_branch}."
-            )
+        check_fields(self)
         mutations = 2 * (self.leaves - 1) * self.mutations_per_branch
         if not self.is_independent and mutations > MAX_MUTATIONS:
             raise LimitError(
@@ -59,10 +66,3 @@ class Simulation:
     @property
     def is_independent(self) -> bool:
         return math.isinf(self.mutations_per_branch)
-
-
-def _check_range(name: str, value: float, lowest: float, highest: float) -> None:
-    if not value >= lowest:
-        raise InputError(f"{name} must be at least {lowest}, not {value}.")
-    if value > highest:
-        raise LimitError(f"{name} can be at most {highest:,}, not {value:,}.")

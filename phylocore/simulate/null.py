@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from phylocore.domain.arrays import Codes, Ints
+from phylocore.domain.arrays import Codes
 from phylocore.domain.tree import Tree
 from phylocore.phylo.sites import SiteFit, kept_shares
 
@@ -20,8 +20,3 @@ def evolve_independent_columns(tree: Tree, sites: SiteFit, seed: tuple[int, ...]
         letters = np.searchsorted(np.cumsum(omega)[:-1], random.random(tree.size))
         codes[:, column] = letters[source[leaves]]
     return codes
-
-
-def shuffle_pairing(codes: Codes, chain: Ints, seed: tuple[int, ...]) -> Codes:
-    """Join each row's first chain to the other chains of a random row."""
-    return np.where(chain == 0, codes, np.random.default_rng(seed).permutation(codes))

@@ -1,215 +1,125 @@
 """Widgets whose values live in the workspace, and so survive a page switch or a refresh."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from phylocore.analysis.corrections import CORRECTIONS
-from phylocore.analysis.settings import CHOICES, RANGES, Settings
-from phylocore.dca.methods import METHODS
+from phylocore.analysis.request import CHOICES
+from phylocore.domain.choices import Choice
 from phylocore.domain.errors import PhylocoreError
 from phylocore.ui.session import Session
 from phylocore.ui.text import literal
 
-_WORDS = {
-    "frobenius": "Frobenius norm",
-    "di": "Direct information",
-    "mi": "Mutual information",
-    "em": "EM",
-    "search": "The paper's stochastic search",
-    "heavy": "Closest heavy atoms",
-    "beta": "Cβ atoms",
-    "veryfasttree": "VeryFastTree",
-    "fasttree": "FastTree",
-} | {name: method.title for name, method in METHODS.items()}
+# The largest whole number that a box takes, for choices that have no limit of their own.
+_LARGEST = 2**32 - 1
 
 
-def bound(
+def control(
     session: Session,
     name: str,
-    widget: Callable[..., Any],
-    label: str,
     *,
+    among: Sequence[str] | None = None,
     shown: Any = None,
     **more: Any,
 ) -> None:
-    """A widget for the field `name` of the current settings or reading options.
+    """The widget for a declared choice of the current request.
 
-    `shown` stands in for a value of None.
+    `among` lists the values of a choice whose options come from the user's files. `shown` stands
+    in for a value of None.
     """
-    request = session.request
-    stored = getattr(request.settings if hasattr(request.settings, name) else request.options, name)
+    choice, stored = CHOICES[name], session.request.value(name)
     key, problem = f"setting {name}", f"problem with {name}"
     st.session_state[key] = shown if stored is None else stored
 
     def apply() -> None:
         try:
-            session.revise(**{name: st.session_state[key]})
+            value = st.session_state[key]
+            session.revise(**{name: None if value == "" else value})
         except PhylocoreError as error:
             st.session_state[problem] = str(error)
 
-    widget(label, key=key, on_change=apply, **more)
+    widget = _widget(choice) if among is None else partial(st.selectbox, options=among)
+    widget(choice.about.label, key=key, on_change=apply, **{"help": _help(choice)} | more)
     if problem in st.session_state:
         st.error(literal(st.session_state.pop(problem)))
 
 
-def choice(session: Session, name: str, label: str, help: str, options: Sequence[str] = ()) -> None:
-    def word(option: str) -> str:
-        return _WORDS.get(option, option.capitalize().replace("-", " "))
+def _widget(choice: Choice) -> Callable[..., Any]:
+    about = choice.about
+    if choice.kind is bool:
+        return st.toggle
+    if titles := choice.options():
+        return partial(st.selectbox, options=list(titles), format_func=titles.__getitem__)
+    empty: dict[str, Any] = {"value": None, "placeholder": about.automatic}
+    if choice.kind is str:
+        return partial(st.text_input, **empty)
+    lowest, highest = about.limits
+    numbers: dict[str, Any] = {
+        "min_value": choice.kind(lowest),
+        "max_value": choice.kind(min(highest, _LARGEST) if choice.kind is int else highest),
+        "step": choice.kind(about.step),
+        "format": "%g" if choice.kind is float else None,
+    }
+    return partial(st.number_input, **numbers, **empty if choice.default is None else {})
 
-    bound(
-        session,
-        name,
-        st.selectbox,
-        label,
-        options=options or CHOICES[name],
-        format_func=word,
-        help=help,
-    )
 
-
-def number(
-    session: Session, name: str, label: str, help: str, step: float = 1, **more: Any
-) -> None:
-    lowest, highest = RANGES[name]
-    limits = {"min_value": type(step)(lowest), "max_value": type(step)(min(highest, 2**32 - 1))}
-    if getattr(Settings, name) is None:
-        more["value"] = None  # lets the box be emptied
-    bound(session, name, st.number_input, label, help=help, step=step, **limits, **more)
+def _help(choice: Choice) -> str:
+    entries = choice.about.table().values() if choice.about.table else ()
+    return "\n\n".join([choice.about.help, *(f"**{e.title}**: {e.summary}" for e in entries)])
 
 
 def corrections_picker(session: Session) -> tuple[str, ...]:
+    choice = CHOICES["corrections"]
+
     def apply() -> None:
         chosen = st.session_state["corrections"]
         if chosen:
-            session.revise(corrections=tuple(name for name in CORRECTIONS if name in chosen))
+            session.revise(corrections=tuple(name for name in choice.options() if name in chosen))
 
     st.session_state["corrections"] = list(session.request.corrections)
-    meanings = "\n\n".join(f"**{name}**: {recipe.summary}" for name, recipe in CORRECTIONS.items())
     st.pills(
-        "Corrections",
-        CORRECTIONS,
+        choice.about.label,
+        list(choice.options()),
         selection_mode="multi",
         key="corrections",
         on_change=apply,
-        help=meanings,
+        help=_help(choice),
     )
     return session.request.corrections
 
 
-def one_correction(session: Session, help: str, preferred: str = "") -> str:
-    """One of the chosen corrections, by default the `preferred` or the recommended one."""
-    names, best = session.request.corrections, session.request.recommended
-    best = preferred if preferred in names else best
+def one_of(names: Sequence[str], preferred: str, help: str) -> str:
+    """Whose results to show, among corrections and perhaps the prediction."""
     picked = st.segmented_control(
         "Show",
         names,
-        default=best,
+        default=preferred,
         required=True,
         help=help,
-        key=f"{best} or another of {names}",
+        key=f"{preferred} or another of {tuple(names)}",
         persist_state="session",
     )
-    return picked or best
+    return picked or preferred
 
 
 def contact_definition(session: Session) -> None:
-    family, definition = session.analysis.family, session.analysis.steps.definition
+    family = session.analysis.family
     with st.popover(
         "What counts", icon=":material/straighten:", help="The definition of a contact."
     ):
-        if family.structure:
-            choice(
-                session,
-                "contact_atoms",
-                "Atoms",
-                "Between which atoms two residues' distance is measured.",
-            )
-            number(
-                session,
-                "contact_cutoff",
-                "Cut-off (Å)",
-                "Residues closer than this are in contact.",
-                0.5,
-            )
-        number(
-            session,
-            "separation",
-            "Least separation",
-            "Neighbours in the chain always touch, so they are left out.",
-            placeholder=str(definition.separation),
+        for name in ("contact_atoms", "contact_cutoff") if family.structure else ():
+            control(session, name)
+        control(
+            session, "separation", placeholder=str(session.analysis.steps.definition.separation)
         )
     if family.numbering.is_complex:
-        bound(
-            session,
-            "between_chains",
-            st.toggle,
-            "Only pairs between the chains",
-            help="They have their own APC, and no separation filter.",
-        )
+        control(session, "between_chains")
 
 
 def expert_settings(session: Session) -> None:
-    methods = "\n\n".join(f"**{method.title}**: {method.summary}" for method in METHODS.values())
-    choice(
-        session,
-        "inference",
-        "Inference method",
-        methods,
-        sorted(METHODS, key=lambda name: METHODS[name].expert),
-    )
-    number(
-        session,
-        "regularisation",
-        "Regularisation",
-        "Multiplies the method's own penalty, ridge or pseudocount.",
-        0.25,
-    )
-    choice(
-        session,
-        "score",
-        "Pair score",
-        "Mutual information uses no model: it is the local baseline.",
-    )
-    bound(
-        session,
-        "apc",
-        st.toggle,
-        "Average product correction",
-        help="Removes what a column adds to all its pairs alike.",
-    )
-    bound(
-        session,
-        "neighbours",
-        st.toggle,
-        "Support from neighbours",
-        help="In `tree`, a pair gains from strong pairs next to it on the map.",
-    )
-    number(
-        session,
-        "identity",
-        "Reweighting identity",
-        "Sequences at least this alike share one vote.",
-        0.05,
-    )
-    choice(
-        session,
-        "tree_search",
-        "Tree search",
-        "Used when no tree is loaded. Thorough is maximum likelihood, and far slower.",
-    )
-    choice(
-        session,
-        "tree_program",
-        "Tree program",
-        "Auto joins neighbours, unless the search is thorough.",
-    )
-    choice(
-        session,
-        "solver",
-        "Likelihood solver",
-        "The paper's search reaches the same answer, far more slowly.",
-    )
-    number(session, "null_runs", "Null runs", "Simulated families behind the noise floor.")
-    number(session, "seed", "Seed", "For annealing, sampling and the noise floor.")
+    st.caption("They change every correction alike. The prediction keeps its own.")
+    for name, choice in CHOICES.items():
+        if choice.about.expert:
+            control(session, name)

@@ -1,33 +1,21 @@
 """The ways to load a family, on the Data page."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
-from phylocore.analysis.request import Request
+from phylocore.analysis.request import CHOICES, Request
 from phylocore.family.inputs import Inputs, ReadOptions
-from phylocore.ui.controls import bound
+from phylocore.ui.controls import control
 from phylocore.ui.session import FIRST_CORRECTIONS, Session
 from phylocore.ui.shell import reporting
 from phylocore.ui.text import literal
 from phylocore.workflows.samples import SAMPLES
 
-_MAIN_FILES = {
-    "alignment": (
-        "Alignment",
-        "FASTA, A2M, A3M, Stockholm, Clustal, PHYLIP or NEXUS; may be gzipped.",
-    ),
-    "tree": (
-        "Tree (optional)",
-        "Newick, NEXUS or PhyloXML, with branch lengths. Without one, a tree is inferred.",
-    ),
-    "structure": ("Structure (optional)", "PDB or mmCIF, to check the predicted contacts against."),
-}
-_FURTHER_FILES = {
-    "partner": ("Partner's alignment", "An interacting protein. Rows are paired by species."),
-    "query_sequence": ("Query sequence", "A protein that the alignment lacks, to align in."),
-    "weights": ("Sequence weights", "A table of name and weight, for `reweighted` to use."),
-}
+_MAIN_FILES = ("alignment", "tree", "structure")
+_FURTHER_FILES = ("partner", "query_sequence", "weights")
 _MOST_LISTED = 2000
 
 
@@ -46,22 +34,20 @@ def loaders(session: Session) -> None:
 
 
 def _upload_form(session: Session) -> None:
-    def uploaders(files: dict[str, tuple[str, str]]) -> dict:
-        columns = zip(st.columns(len(files)), files.items(), strict=True)
-        return {
-            role: column.file_uploader(label, help=help, key=f"{role} {round_}")
-            for column, (role, (label, help)) in columns
-        }
+    def uploaders(roles: Sequence[str]) -> dict[str, Any]:
+        found = {}
+        for column, role in zip(st.columns(len(roles)), roles, strict=True):
+            about = CHOICES[role].about
+            label = about.label + " (optional)" * (role in _MAIN_FILES[1:])
+            found[role] = column.file_uploader(label, help=about.help, key=f"{role} {round_}")
+        return found
 
     round_ = st.session_state.get("uploads taken", 0)
     uploads = uploaders(_MAIN_FILES)
     with st.expander("More files, and the alphabet"):
         uploads |= uploaders(_FURTHER_FILES)
-        alphabet = st.text_input(
-            "Alphabet",
-            placeholder="detected",
-            help="protein, rna, dna, or the letters themselves, such as ABCD.",
-        )
+        about = CHOICES["alphabet"].about
+        alphabet = st.text_input(about.label, placeholder=about.automatic, help=about.help)
     uploads = {role: upload for role, upload in uploads.items() if upload}
     is_new = "alignment" in uploads or not session.study
     label = "Load" if is_new or not uploads else "Add to the current family"
@@ -72,7 +58,7 @@ def _upload_form(session: Session) -> None:
         if is_new:
             request = Request(
                 Inputs(**sources),
-                ReadOptions(alphabet.strip() or None),
+                ReadOptions(alphabet=alphabet.strip() or None),
                 corrections=FIRST_CORRECTIONS,
             )
             session.show(Path(sources["alignment"].name).name, request)
@@ -104,7 +90,7 @@ def reading_options(session: Session) -> None:
     family = session.analysis.family
     names = family.alignment.names
     listed = dict.fromkeys([family.query_name, *names[:_MOST_LISTED]])
-    help = "Its residue numbers label every plot, and its mutants are scored. Type to search"
+    help = f"{CHOICES['query'].about.help} Type to search"
     help += (
         f" the first {_MOST_LISTED:,} names, or enter any other in full."
         if len(names) > _MOST_LISTED
@@ -112,54 +98,19 @@ def reading_options(session: Session) -> None:
     )
     query, filters = st.columns([3, 1], vertical_alignment="bottom")
     with query:
-        bound(
+        control(
             session,
             "query",
-            st.selectbox,
-            "Query",
-            shown=family.query_name,
-            options=list(
+            among=list(
                 dict.fromkeys([session.request.options.query or family.query_name, *listed])
             ),
+            shown=family.query_name,
             accept_new_options=len(names) > _MOST_LISTED,
             help=help,
         )
     with filters.popover("Numbering and filters", width="stretch"):
-        bound(
-            session,
-            "first_residue",
-            st.number_input,
-            "First residue",
-            value=None,
-            step=1,
-            placeholder="from the header",
-            help="The number of the query's first residue.",
-        )
-        bound(
-            session,
-            "drop_query_gaps",
-            st.toggle,
-            "Drop the query's gaps",
-            help="Only where most other rows have a gap too.",
-        )
-        bound(
-            session,
-            "min_row_coverage",
-            st.slider,
-            "Least row coverage",
-            min_value=0.0,
-            max_value=1.0,
-            help="Rows that cover less of the columns are dropped.",
-        )
-        bound(
-            session,
-            "max_column_gaps",
-            st.slider,
-            "Most gaps in a column",
-            min_value=0.0,
-            max_value=1.0,
-            help="Columns with more are dropped.",
-        )
+        for name in ("first_residue", "drop_query_gaps", "min_row_coverage", "max_column_gaps"):
+            control(session, name)
         for role in sorted(session.request.sources.keys() - {"alignment"}):
             if st.button(f"Leave out the {role.replace('_', ' ')}"):
                 session.revise(**{role: None})

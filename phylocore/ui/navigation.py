@@ -1,5 +1,6 @@
 """The pages, and the order in which they are walked."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ import streamlit as st
 from phylocore.analysis.api import Analysis
 from phylocore.analysis.request import Request
 from phylocore.analysis.step import Step
+from phylocore.domain.errors import PhylocoreError
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ WALK = {
     "mutations": Page(
         "Mutations",
         "genetics",
-        lambda analysis, request: analysis.recipe(request.recommended).prediction,
+        lambda analysis, request: analysis.recipe(request.recommended).energies,
     ),
 }
 GROUPS = {
@@ -58,6 +60,15 @@ GROUPS = {
     },
 }
 PAGES = {"home": Page("Home", "home"), **WALK, **GROUPS["Lab"], **GROUPS["Tools"]}
+
+
+def finished_pages(analysis: Analysis, request: Request) -> set[str]:
+    done = set()
+    for name, entry in WALK.items():
+        with contextlib.suppress(PhylocoreError):  # These settings give the page no result.
+            if entry.result and analysis.has(entry.result(analysis, request)):
+                done.add(name)
+    return done
 
 
 def script(name: str) -> str:

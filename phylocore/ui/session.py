@@ -8,23 +8,35 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from phylocore.analysis.api import Analysis
+from phylocore.analysis.reading import reading_step
 from phylocore.analysis.request import Request
 from phylocore.analysis.runner import Runner
+from phylocore.analysis.step import Step
 from phylocore.domain.family import Family
-from phylocore.family.load import load_family
 from phylocore.formats.source import Source
+from phylocore.jobs.board import JobBoard
 from phylocore.locations import OPENED_VARIABLE
 from phylocore.workflows.samples import SAMPLES, sample_request
 from phylocore.workspace.saved import read_saved
-from phylocore.workspace.workspace import Study, Workspace, is_token, new_token
+from phylocore.workspace.workspace import Contents, Study, Workspace, is_token, new_token
 
 Value = TypeVar("Value")
+READ = "Read the files"
 FIRST_CORRECTIONS = ("naive", "reweighted", "tree")
 _COOKIE = "phylocore_workspace"
 # Browsers keep a cookie for at most 400 days; each visit renews it.
 _COOKIE_RULES = f"path=/; max-age={400 * 24 * 3600}; SameSite=Strict"
 # Each visitor is shown `phylocore app RESULTS` once, so that a refresh undoes nothing.
 _SHOWN_THE_SAVED: set[str] = set()
+# Files that take longer than this many seconds are read by a worker, with progress and Cancel.
+_READ_AT_ONCE = 2.0
+
+
+@st.cache_resource(show_spinner=False)
+def board() -> JobBoard:
+    jobs = JobBoard()
+    jobs.warm_up()
+    return jobs
 
 
 class Session:
@@ -32,7 +44,7 @@ class Session:
 
     def __init__(self) -> None:
         self.workspace = Workspace(_token())
-        self.study = self.workspace.current
+        self._take(self.workspace.read())
         saved = os.environ.get(OPENED_VARIABLE)
         if saved and self.workspace.owner not in _SHOWN_THE_SAVED:
             _SHOWN_THE_SAVED.add(self.workspace.owner)
@@ -56,27 +68,32 @@ class Session:
         return remembered("analysis", key, lambda: self.analysis_of(request))
 
     def analysis_of(self, request: Request) -> Analysis:
-        # Files are named by their digests, so this tells any two families apart.
-        files = [(role, source.name, source.path.name) for role, source in request.sources.items()]
-        return Analysis(
-            _family(repr((files, request.options)), request), request.settings, self.runner
-        )
+        return Analysis(self.runner.get(self.reading(request)), request.settings, self.runner)
+
+    def reading(self, request: Request) -> Step[Family]:
+        """Remembered, since its key takes a pass over the files."""
+        key = (request.inputs, request.options)
+        return remembered("reading", key, lambda: reading_step(*key))
+
+    def must_wait_for(self, request: Request) -> bool:
+        pending = self.runner.pending([self.reading(request)])
+        return sum(step.cost.seconds for step in pending) > _READ_AT_ONCE
 
     def show(self, title: str, request: Request) -> None:
-        """Make this the current family. If its files are bad, nothing changes."""
-        self.analysis_of(request)
-        self.workspace.show(study := Study(title, request))
-        self.study = study
+        """Make this the current family, once its files are read. If they are bad, nothing
+        changes."""
+        if self.must_wait_for(request):
+            board().start(self.workspace.owner, READ, [self.reading(request)], self.runner)
+            self.workspace.write(opening=(Study(title, request),))
+        else:
+            self.analysis_of(request)
+            self.workspace.show(Study(title, request))
+        self._take(self.workspace.read())
 
     def revise(self, **changes: Any) -> None:
-        """Change fields of the current request, or of its inputs, options or settings."""
+        """Change any choices of the current request."""
         assert self.study
-        request = self.request
-        for part in ("inputs", "options", "settings"):
-            record = getattr(request, part)
-            own = {name: changes.pop(name) for name in list(changes) if hasattr(record, name)}
-            changes[part] = replace(record, **own)
-        self.show(self.study.title, replace(request, **changes))
+        self.show(self.study.title, self.request.revised(**changes))
 
     def open_sample(self, name: str) -> None:
         request = replace(sample_request(name), corrections=FIRST_CORRECTIONS)
@@ -98,17 +115,17 @@ class Session:
         self.clear_results()
         self.workspace.delete()
 
+    def _take(self, contents: Contents) -> None:
+        self.study = next(iter(contents.studies), None)
+        self.opening = next(iter(contents.opening), None)
+        self.notice = contents.notice
+
 
 def remembered(name: str, key: Any, make: Callable[[], Value]) -> Value:
     """One value for this browser tab, made again whenever `key` changes."""
     if name not in st.session_state or st.session_state[name][0] != key:
         st.session_state[name] = (key, make())
     return st.session_state[name][1]
-
-
-@st.cache_resource(max_entries=32, show_spinner="Reading the files…")
-def _family(key: str, _request: Request) -> Family:
-    return load_family(_request.inputs, _request.options)
 
 
 def _token() -> str:

@@ -12,8 +12,8 @@ import streamlit as st
 from phylocore.domain.errors import PhylocoreError
 from phylocore.ui import work
 from phylocore.ui.controls import expert_settings
-from phylocore.ui.navigation import GROUPS, PAGES, WALK, link
-from phylocore.ui.session import Session
+from phylocore.ui.navigation import GROUPS, PAGES, WALK, finished_pages, link
+from phylocore.ui.session import READ, Session, board
 from phylocore.ui.text import literal
 from phylocore.workflows.samples import SAMPLES, WORKED_EXAMPLE
 
@@ -31,11 +31,15 @@ def page(name: str, *, needs_family: bool = True) -> Iterator[Session]:
     st.set_page_config(title, "🌳", layout="wide")
     st.html(_STYLE)
     st.title(title, anchor=False)
-    work.board()
+    board()
     with reporting():
         session = Session()
         with st.sidebar:
             _sidebar(session)
+        if session.notice:
+            st.warning(literal(session.notice), icon=":material/warning:")
+            st.button("Dismiss", on_click=session.workspace.write, kwargs={"notice": ""})
+        _wait_for_files(session, needs_family)
         if needs_family and not session.study:
             _offer_data(session)
         with reporting():
@@ -53,6 +57,19 @@ def reporting() -> Iterator[None]:
         st.error(literal(str(error)))
 
 
+def _wait_for_files(session: Session, needs_family: bool) -> None:
+    if session.opening:
+        with reporting():
+            work.finish_opening(session)
+    if session.study and session.must_wait_for(session.request):
+        # A large family whose stored results are gone. Pages that can do without it go on.
+        if work.ready(session, READ, [session.reading(session.request)]):
+            st.rerun()
+        if needs_family:
+            st.stop()
+        session.study = None
+
+
 def _offer_data(session: Session) -> None:
     st.info("No family is loaded yet. Load your own, or try a sample.")
     link("data", "Load a family")
@@ -63,19 +80,15 @@ def _offer_data(session: Session) -> None:
 
 
 def _sidebar(session: Session) -> None:
-    done = set()
+    done: set[str] = set()
     with st.container(border=True, gap=None):
         if session.study:
             st.markdown(f"**{literal(session.study.title)}**")
             with contextlib.suppress(PhylocoreError):  # the page itself says what is wrong
-                analysis = session.analysis
-                st.caption(
-                    f"{analysis.steps.size.depth:,} sequences × {analysis.steps.size.length} "
-                    "columns"
-                )
-                for name, entry in WALK.items():
-                    if entry.result and analysis.has(entry.result(analysis, session.request)):
-                        done.add(name)
+                if not session.must_wait_for(session.request):
+                    size = session.analysis.steps.size
+                    st.caption(f"{size.depth:,} sequences × {size.length} columns")
+                    done = finished_pages(session.analysis, session.request)
         else:
             st.caption("No family is loaded.")
     with st.container(gap="xsmall"):
@@ -87,7 +100,7 @@ def _sidebar(session: Session) -> None:
             st.caption(group)
             for name in pages:
                 link(name)
-    if work.board().active(session.workspace.owner):
+    if board().active(session.workspace.owner):
         _jobs(session)
     if session.study:
         with st.expander("Expert settings", icon=":material/tune:"), reporting():
@@ -96,7 +109,7 @@ def _sidebar(session: Session) -> None:
 
 @st.fragment(run_every=2)
 def _jobs(session: Session) -> None:
-    if jobs := work.board().active(session.workspace.owner):
+    if jobs := board().active(session.workspace.owner):
         with st.container(border=True):
             work.show_job(jobs[0], "cancel in sidebar")
             if len(jobs) > 1:

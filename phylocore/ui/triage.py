@@ -6,8 +6,8 @@ from phylocore.analysis.request import Request
 from phylocore.analysis.tables import Table
 from phylocore.family.inputs import Inputs
 from phylocore.jobs.queue import Job, State
-from phylocore.ui import display, work
-from phylocore.ui.session import Session, remembered
+from phylocore.ui import display
+from phylocore.ui.session import Session, board, remembered
 from phylocore.ui.text import literal
 from phylocore.workflows.discovery import group_files
 from phylocore.workflows.triage import TriageRow, triage_step
@@ -60,7 +60,7 @@ class Triage:
             try:
                 rows.append(self._session.runner.recall(step))
             except KeyError:
-                job = work.board().covering(self._owner, [step]) or self._start(number)
+                job = board().covering(self._owner, [step]) or self._start(number)
                 if job.state is State.FAILED:
                     rows.append(TriageRow.failed(study.title, job.message))
                 if job.state in (State.FAILED, State.CANCELLED):
@@ -103,7 +103,7 @@ class Triage:
 
     def _start(self, number: int) -> Job:
         title, steps = self._studies[number].title, [self._steps[number]]
-        return work.board().start(self._owner, title, steps, self._session.runner, is_batch=True)
+        return board().start(self._owner, title, steps, self._session.runner, is_batch=True)
 
 
 @st.fragment(run_every=1)
@@ -115,5 +115,5 @@ def _watch(jobs: list[Job], done: int, total: int) -> None:
     )
     if st.button("Cancel the rest"):
         for job in reversed(jobs):
-            work.board().queue.cancel(job)
+            board().queue.cancel(job)
         st.rerun()

@@ -7,21 +7,14 @@ from typing import Any
 import streamlit as st
 
 from phylocore.analysis.step import Step
-from phylocore.jobs.board import JobBoard
+from phylocore.domain.errors import PhylocoreError
 from phylocore.jobs.queue import Job, State
 from phylocore.report.findings import duration
-from phylocore.ui.session import Session
+from phylocore.ui.session import READ, Session, board
 from phylocore.ui.text import literal
 
 # Work this short starts unasked, and the page waits a moment for it before showing a bar.
 _STARTS_UNASKED, _PATIENCE = 3.0, 1.2
-
-
-@st.cache_resource(show_spinner=False)
-def board() -> JobBoard:
-    jobs = JobBoard()
-    jobs.warm_up()
-    return jobs
 
 
 def start(session: Session, title: str, steps: Sequence[Step[Any]]) -> Job:
@@ -32,6 +25,26 @@ def need(session: Session, title: str, steps: Sequence[Step[Any]]) -> None:
     """End the page here until the steps are done."""
     if not ready(session, title, steps):
         st.stop()
+
+
+def finish_opening(session: Session) -> None:
+    """End the page here while a large family is being read, and then make it the current one.
+
+    If reading fails or is cancelled, the family that was on screen stays.
+    """
+    assert session.opening
+    title, request = session.opening.title, session.opening.request
+    steps = [session.reading(request)]
+    if session.must_wait_for(request):
+        job = board().covering(session.workspace.owner, steps) or start(session, READ, steps)
+        if job.state not in (State.FAILED, State.CANCELLED):
+            _watch(session, READ, steps, job)
+            st.stop()
+        session.workspace.write(opening=())
+        raise PhylocoreError(job.message or f"Reading {title} was cancelled.")
+    session.workspace.write(opening=())
+    session.show(title, request)
+    st.rerun()
 
 
 def ready(session: Session, title: str, steps: Sequence[Step[Any]], *, ask: bool = False) -> bool:

@@ -14,6 +14,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import msgspec
+
 from phylocore.analysis.request import Request
 from phylocore.analysis.runner import Runner
 from phylocore.analysis.step import source_digest
@@ -28,6 +30,7 @@ from phylocore.workflows.discovery import Found, folder_name
 from phylocore.workflows.output_folder import OutputFolder, content, text
 from phylocore.workflows.run import Run
 from phylocore.workflows.triage import TriageRow, ranked, triage_table
+from phylocore.workspace.stored import StoredRequest
 
 # A family's result files by name, or the reason that it has none.
 Outcome: TypeAlias = dict[str, bytes] | str
@@ -46,9 +49,8 @@ class Order:
         check_exports(self.exports)
 
     def for_family(self, found: Found) -> "Order":
-        options = replace(self.request.options, query=found.query or self.request.options.query)
-        inputs = Inputs(**self.request.sources | found.sources)
-        return replace(self, request=replace(self.request, inputs=inputs, options=options))
+        query = found.query or self.request.options.query
+        return replace(self, request=self.request.revised(query=query, **found.sources))
 
     def contents(self) -> dict[str, bytes]:
         sources = self.request.sources.items()
@@ -56,8 +58,8 @@ class Order:
 
     def receipt(self) -> bytes:
         """Differs whenever the results could."""
-        facts = [self.request.command(), self.request.digests(), self.exports, self.report]
-        return json.dumps([*facts, source_digest()]).encode()
+        facts = [StoredRequest.of(self.request), self.request.digests(), self.exports, self.report]
+        return msgspec.json.encode([*facts, source_digest()])
 
 
 def analyse(order: Order, contents: dict[str, bytes], threads: int, watch: Any = None) -> Outcome:
@@ -69,7 +71,13 @@ def analyse(order: Order, contents: dict[str, bytes], threads: int, watch: Any =
         request = replace(order.request, inputs=Inputs(**sources))
         try:
             analysis = request.open(Runner(Store(), threads=threads, watch=watch))
-            run = Run(request, analysis, exports=order.exports, report=order.report)
+            run = Run(
+                request,
+                analysis,
+                exports=order.exports,
+                report=order.report,
+                original=order.request,
+            )
             analysis.runner.run(run.steps)
             results = {_RECEIPT: replace(order, request=request).receipt()}
             results |= {name: content(write) for name, write in run.files.items()}

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
+import msgspec
 from filelock import FileLock
 
 from phylocore.domain.errors import InputError
@@ -38,7 +39,7 @@ class OutputFolder:
         """Refuse, before any work is done, to take the place of someone else's file."""
         with self._explaining_failure():
             self.path.mkdir(parents=True, exist_ok=True)
-        ours = self._ledger()
+        ours = self._ledger(names := list(names))
         for name in names:
             if name in self._inputs or (name not in ours and (self.path / name).exists()):
                 cause = (
@@ -57,7 +58,7 @@ class OutputFolder:
     def publish(self, files: Mapping[str, Writer]) -> list[str]:
         """Replace the earlier run's files, once all the new ones are whole.
 
-        Returns the new names of any earlier files that the user had edited, which are kept.
+        Earlier files that the user may have edited are kept, and their new names are returned.
         """
         self.check_free(files)
         staged = {name: partial_path(self.path) for name in files}
@@ -76,11 +77,11 @@ class OutputFolder:
         new = {name: file_digest(partial) for name, partial in staged.items()}
         edited = []
         # The last file written goes first, so that a folder that has it is complete.
-        for name, digest in reversed(self._ledger().items()):
+        for name, digest in reversed(self._ledger(staged).items()):
             path = self.path / name
             if name in self._inputs:
                 new[name] = digest
-            elif file_digest(path) == digest:
+            elif path.is_file() and file_digest(path) in (digest, new.get(name)):
                 path.unlink()
             elif path.exists():
                 free = (f"{name}.edited-{number}" for number in itertools.count(1))
@@ -93,15 +94,23 @@ class OutputFolder:
         remove_abandoned(self.path)
         return edited
 
-    def _ledger(self) -> dict[str, str]:
+    def _ledger(self, about_to_write: Iterable[str] = ()) -> dict[str, str]:
+        """A damaged ledger still shows that a run wrote here, but not what. The files in the way
+        then count as ours and as edited, so the run goes on and none of them is lost."""
         try:
-            entries = json.loads(self._ledger_path.read_bytes())
-        except (OSError, ValueError):
+            entries = msgspec.json.decode(self._ledger_path.read_bytes(), type=dict[str, str])
+        except FileNotFoundError:
             return {}
-        return {name: digest for name, digest in entries.items() if Path(name).name == name}
+        except (OSError, ValueError, msgspec.MsgspecError):
+            return dict.fromkeys(about_to_write, "unknown")
+        return {name: digest for name, digest in entries.items() if _is_file_name(name)}
 
     def _explaining_failure(self) -> contextlib.AbstractContextManager[None]:
         return explaining_failure(
             f"Files cannot be written in {self.path}",
             "Free some space, or choose another folder with --out.",
         )
+
+
+def _is_file_name(name: str) -> bool:
+    return Path(name).name == name and name not in ("", "..")

@@ -6,10 +6,11 @@ from phylocore.analysis.tables import Table, mutation_table, scored_mutant_table
 from phylocore.compute.work import Work, available_threads
 from phylocore.dca.gibbs import sample_sequences
 from phylocore.dca.scores import average_product_corrected, frobenius_norms
+from phylocore.domain.arrays import Floats
+from phylocore.domain.energies import model_energies
 from phylocore.domain.errors import InputError
 from phylocore.domain.family import Family
 from phylocore.domain.potts import PottsModel
-from phylocore.domain.prediction import Prediction
 from phylocore.family.matching.sequences import read_sequences
 from phylocore.formats.alignments.fasta import format_numbered_fasta
 from phylocore.formats.csv_text import format_csv
@@ -44,18 +45,17 @@ def read_for_family(source: Source, family: Family) -> PottsModel:
     return PottsModel(alphabet, fields, couplings).in_zero_sum_gauge()
 
 
-def predict(model: PottsModel, family: Family) -> Prediction:
-    scores = average_product_corrected(frobenius_norms(model), family.numbering.chain)
-    return Prediction(scores, family.query, model.single_mutant_energies(family.query))
+def pair_scores(model: PottsModel, family: Family) -> Floats:
+    return average_product_corrected(frobenius_norms(model), family.numbering.chain)
 
 
 def mutants_csv(model: PottsModel, family: Family) -> str:
     """The family's mutant table if it has one, and else all single mutants."""
-    prediction, table = predict(model, family), family.mutants
+    energies, table = model_energies(model, family.query), family.mutants
     if not table:
-        return format_csv(mutation_table(family, prediction))
+        return format_csv(mutation_table(family, {"delta_energy": energies}))
     return format_csv(
-        scored_mutant_table(table, {"model": prediction.mutant_energies(table.mutants, model)})
+        scored_mutant_table(table, {"model": energies.of_mutants(table.mutants, model)})
     )
 
 

@@ -9,18 +9,23 @@ from typing import Any
 from phylocore.analysis.api import Analysis
 from phylocore.analysis.request import Request
 from phylocore.analysis.step import Step
-from phylocore.analysis.tables import scored_mutant_table
+from phylocore.analysis.tables import Table, scored_mutant_table
+from phylocore.domain.arrays import Mask
 from phylocore.formats.csv_text import format_csv
 from phylocore.formats.trees.newick import format_newick
 from phylocore.report.exports import chosen_exports
 from phylocore.report.html_report import render_report, report_steps
+from phylocore.report.repeat import shell_command
 from phylocore.report.summary import summarise
 from phylocore.workflows.output_folder import Writer, text
 from phylocore.workspace import saved
 
 
 class Run:
-    """`steps` is the work to do, and `files` can write each result once that is done."""
+    """`steps` is the work to do, and `files` can write each result once that is done.
+
+    `original` is the request as the user made it, if this one reads copies of its files.
+    """
 
     def __init__(
         self,
@@ -29,55 +34,57 @@ class Run:
         *,
         exports: Sequence[str] = (),
         report: bool = True,
+        original: Request | None = None,
     ) -> None:
         self.request, self.analysis = request, analysis
+        self.answers = analysis.answers(request.corrections)
+        self.command = shell_command(original or request, exports)
         self.steps: list[Step[Any]] = request.steps(analysis)
         self.files: dict[str, Writer] = {}
         self._add_tables()
-        for export, correction in chosen_exports(exports, analysis, request.corrections):
-            self.steps += export.needs(analysis.recipe(correction))
-            self.files[export.file_name(correction)] = partial(export.write, analysis, correction)
+        for export, name in chosen_exports(exports, analysis, request.corrections):
+            self.steps += export.needs(analysis, name)
+            self.files[export.file_name(name)] = partial(export.write, analysis, name)
         if report:
             self.steps += report_steps(request, analysis)
-            self.files["report.html"] = text(partial(render_report, request, analysis))
+            self.files["report.html"] = text(
+                partial(render_report, request, analysis, self.command)
+            )
         self.files[saved.FILE_NAME] = lambda stream: saved.write_saved(stream, request, analysis)
         self.files["summary.json"] = text(lambda: json.dumps(self.summary, indent=2) + "\n")
 
     @functools.cached_property
     def summary(self) -> dict[str, Any]:
-        return summarise(self.request, self.analysis)
+        return summarise(self.request, self.analysis, self.command)
 
     def _add_tables(self) -> None:
-        request, analysis, family = self.request, self.analysis, self.analysis.family
+        analysis, answers, family = self.analysis, self.answers, self.analysis.family
         numbering = family.numbering
-        makers: dict[str, Callable[[str], str]] = {
-            "contacts": partial(self._contacts, numbering.distant_pairs(1)),
-            "mutations": self._mutations,
-        }
+        listings = {"contacts": (analysis.counted, numbering.distant_pairs(1))}
         if numbering.is_complex:
-            makers["between_chains"] = partial(self._contacts, numbering.between_chains())
-        for kind, make in makers.items():
-            once = functools.lru_cache(1)(make)
-            for name in request.corrections:
-                self.files[f"{kind}_{name}.csv"] = text(partial(once, name))
-                if name == request.recommended:
-                    self.files[f"{kind}.csv"] = text(partial(once, name))
+            listings["between_chains"] = (numbering.between_chains(),) * 2
+        for kind, (in_main_file, in_each) in listings.items() if answers.with_scores else ():
+            self._add(f"{kind}.csv", self._contacts, answers.for_contacts, in_main_file)
+            for name in answers.compared:
+                self._add(f"{kind}_{name}.csv", self._contacts, name, in_each)
+        self._add("mutations.csv", analysis.mutation_table, answers.for_mutants)
+        for name in answers.corrections:
+            self._add(f"mutations_{name}.csv", analysis.mutation_table, name)
         if family.mutants:
-            self.steps += [analysis.recipe(name).model for name in request.corrections]
-            self.files["mutants_scored.csv"] = text(self._scored_mutants)
-        if request.uses_tree or family.tree:
+            self.steps += [analysis.answer(name).model for name in answers.with_energies]
+            self._add("mutants_scored.csv", self._scored_mutants)
+        if self.request.uses_tree or family.tree:
             self.files["tree.nwk"] = text(
                 lambda: format_newick(analysis.get(analysis.steps.tree), family.alignment.names)
             )
 
-    def _contacts(self, listed: Any, correction: str) -> str:
-        evidence = self.request.evidence
-        return format_csv(self.analysis.contact_table(correction, listed=listed, evidence=evidence))
+    def _add(self, file_name: str, table: Callable[..., Table], *arguments: Any) -> None:
+        self.files[file_name] = text(lambda: format_csv(table(*arguments)))
 
-    def _mutations(self, correction: str) -> str:
-        return format_csv(self.analysis.mutation_table(correction))
+    def _contacts(self, name: str, listed: Mask) -> Table:
+        return self.analysis.contact_table(name, listed=listed, evidence=self.request.evidence)
 
-    def _scored_mutants(self) -> str:
+    def _scored_mutants(self) -> Table:
         assert self.analysis.family.mutants
-        energies = {name: self.analysis.table_energies(name) for name in self.request.corrections}
-        return format_csv(scored_mutant_table(self.analysis.family.mutants, energies))
+        energies = {name: self.analysis.table_energies(name) for name in self.answers.with_energies}
+        return scored_mutant_table(self.analysis.family.mutants, energies)

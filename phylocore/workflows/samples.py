@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from phylocore.analysis.api import Analysis
-from phylocore.analysis.choices import sort_choices
+from phylocore.analysis.keywords import sort_choices
 from phylocore.analysis.request import Request
 from phylocore.analysis.runner import Runner
-from phylocore.analysis.settings import check_choice
 from phylocore.analysis.store import Store
+from phylocore.domain.choices import check_choice
 from phylocore.locations import app_root
 
 

@@ -26,5 +26,7 @@ def simulated_options(family: SimulatedFamily) -> ReadOptions:
     """Reads the files back whole, since the truth is a model of every column."""
     alphabet = family.alignment.alphabet
     if not alphabet.has_gap:
-        return ReadOptions(alphabet.name)
-    return ReadOptions(alphabet.name, drop_query_gaps=False, min_row_coverage=0, max_column_gaps=1)
+        return ReadOptions(alphabet=alphabet.name)
+    return ReadOptions(
+        alphabet=alphabet.name, drop_query_gaps=False, min_row_coverage=0, max_column_gaps=1
+    )

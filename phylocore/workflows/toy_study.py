@@ -25,7 +25,7 @@ from phylocore.evaluate.truth import (
 from phylocore.simulate.design import Simulation
 from phylocore.simulate.family import simulate
 
-CORRECTIONS = ("naive", "reweighted", "site", "pair", "tree")
+STUDIED = ("naive", "reweighted", "site", "pair", "tree")
 SWEPT_BRANCHES = (1.0, 2.0, 3.0, 5.0, 10.0, float("inf"))
 RUNS_PER_MODEL = 3
 _WILD_TYPES, _KL_SAMPLE = 1000, 1000
@@ -61,11 +61,11 @@ def repeat(design: Simulation, work: Work = SERIAL) -> Repetition:
     wild_types = leaves[:: -(-len(leaves) // _WILD_TYPES)], true_sample
     outcomes = {}
     for name, analysis, correction in [
-        *((name, biased, name) for name in CORRECTIONS),
+        *((name, biased, name) for name in STUDIED),
         (FAIR, fair, "naive"),
     ]:
         outcomes[name] = _outcome(analysis, correction, true, *wild_types)
-        work.report(len(outcomes) / (len(CORRECTIONS) + 1))
+        work.report(len(outcomes) / (len(STUDIED) + 1))
     return Repetition(
         outcomes, distances_to_nearest(true_sample, leaves).astype(float), biased.rate()
     )
@@ -97,6 +97,6 @@ def _outcome(
         by_wild_type[kind] = mutant_correlations(fitted, truth, unrelated)
         measures[f"{kind}_fair"] = float(by_wild_type[kind].mean())
         measures[f"{kind}_biased"] = float(mutant_correlations(fitted, truth, leaves).mean())
-    curve = ppv_curve(analysis.scores(correction), analysis.reference)
+    curve = ppv_curve(analysis.scores(correction), analysis.reference)[0]
     ppv = np.interp(PPV_GRID * analysis.top_count, np.arange(1, len(curve) + 1), curve)
     return Outcome(measures, ppv, by_wild_type["dca"], by_wild_type["profile"])

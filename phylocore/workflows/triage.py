@@ -11,6 +11,7 @@ from phylocore.analysis.store import Store
 from phylocore.analysis.tables import Table
 from phylocore.compute.cost import Cost
 from phylocore.compute.work import Work
+from phylocore.report.repeat import shell_command
 from phylocore.report.summary import summarise
 
 
@@ -32,6 +33,7 @@ class TriageRow:
     pairs_above_floor: int | None = None
     agreement: float | None = None
     precision: float | None = None
+    skipped_pairs: int | None = None
     verdict: str = ""
     message: str = ""
 
@@ -39,8 +41,9 @@ class TriageRow:
     def of(cls, family: str, summary: dict[str, Any]) -> "TriageRow":
         """From the content of a `summary.json`."""
         shared = {field.name: summary[field.name] for field in fields(cls) if field.name in summary}
-        precision = summary.get("precision_top_L", {}).get(summary["recommended"])
-        return cls(family, precision=precision, message=" ".join(summary["warnings"]), **shared)
+        for name, key in (("precision", "precision_top_L"), ("skipped_pairs", "precision_skipped")):
+            shared[name] = summary.get(key, {}).get(summary["recommended"])
+        return cls(family, message=" ".join(summary["warnings"]), **shared)
 
     @classmethod
     def failed(cls, family: str, message: str) -> "TriageRow":
@@ -58,7 +61,7 @@ def _triage(family: str, request: Request, owner: str, work: Work) -> TriageRow:
     )
     analysis = request.open(runner)
     runner.run(request.steps(analysis))
-    return TriageRow.of(family, summarise(request, analysis))
+    return TriageRow.of(family, summarise(request, analysis, shell_command(request)))
 
 
 def ranked(rows: Iterable[TriageRow]) -> list[TriageRow]:

@@ -8,7 +8,7 @@ import contextlib
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any, BinaryIO
 
@@ -16,74 +16,42 @@ import msgspec
 
 from phylocore.analysis.api import Analysis
 from phylocore.analysis.request import Request
-from phylocore.analysis.settings import Settings
 from phylocore.analysis.step import Step
 from phylocore.analysis.store import Store
 from phylocore.domain.errors import InputError
 from phylocore.domain.potts import PottsModel
-from phylocore.family.inputs import Inputs, ReadOptions
 from phylocore.formats import limits
 from phylocore.formats.source import Source
 from phylocore.version import VERSION
+from phylocore.workspace.migrations import DAMAGE, FORMAT_VERSION, SAVED_ANALYSIS, upgraded
+from phylocore.workspace.stored import StoredRequest
 
 FILE_NAME = "analysis.phylocore"
-FORMAT_VERSION = 1
 _LARGEST_RESULT = 25e6
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    msgspec.MsgspecError,
-    KeyError,
-    TypeError,
-    RuntimeError,
-    EOFError,
-    OSError,
-)
-
-
-@dataclass(frozen=True)
-class _Version:
-    format_version: int
-
-
-@dataclass(frozen=True)
-class _Manifest(_Version):
-    written_by: str
-    files: dict[str, str]
-    options: ReadOptions
-    settings: Settings
-    corrections: tuple[str, ...]
-    evidence: bool
+_DAMAGE = (*DAMAGE, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError)
 
 
 def write_saved(stream: BinaryIO, request: Request, analysis: Analysis) -> None:
-    manifest = _Manifest(
-        FORMAT_VERSION,
-        f"phylocore {VERSION}",
-        {role: source.name for role, source in request.sources.items()},
-        request.options,
-        request.settings,
-        request.corrections,
-        request.evidence,
-    )
-    with zipfile.ZipFile(stream, "w", strict_timestamps=False) as archive:
-        archive.writestr("manifest.json", msgspec.json.format(msgspec.json.encode(manifest)))
+    """The same analysis always gives the same bytes."""
+    manifest = {"format_version": FORMAT_VERSION, "written_by": f"phylocore {VERSION}"}
+    manifest |= asdict(StoredRequest.of(request))
+    with zipfile.ZipFile(stream, "w") as archive:
+
+        def add(name: str, content: bytes, compression: int = zipfile.ZIP_DEFLATED) -> None:
+            # A bare ZipInfo has a fixed date in place of today's.
+            archive.writestr(zipfile.ZipInfo(name), content, compression, compresslevel=1)
+
+        add("manifest.json", msgspec.json.format(msgspec.json.encode(manifest)))
         for role, source in request.sources.items():
-            archive.write(source.path, f"inputs/{role}", zipfile.ZIP_DEFLATED, compresslevel=1)
+            add(f"inputs/{role}", source.path.read_bytes())
         for path in _result_files(request.steps(analysis), analysis.runner.store):
-            archive.write(path, f"results/{path.name}")
+            add(f"results/{path.name}", path.read_bytes(), zipfile.ZIP_STORED)
 
 
 def read_saved(source: Source, keep: Callable[[str, IO[bytes]], Source]) -> Request:
     """`keep(name, stream)` puts an input file somewhere lasting. The results are not read."""
-    with _opened(source) as (archive, manifest):
-        files = manifest.files.items()
-        inputs = Inputs(
-            **{role: keep(name, archive.open(f"inputs/{role}")) for role, name in files}
-        )
-    return Request(
-        inputs, manifest.options, manifest.settings, manifest.corrections, manifest.evidence
-    )
+    with _opened(source) as (archive, stored):
+        return stored.request(lambda role, name: keep(name, archive.open(f"inputs/{role}")))
 
 
 def take_results(path: Path) -> Path:
@@ -98,22 +66,17 @@ def take_results(path: Path) -> Path:
 
 
 @contextlib.contextmanager
-def _opened(source: Source) -> Iterator[tuple[zipfile.ZipFile, _Manifest]]:
+def _opened(source: Source) -> Iterator[tuple[zipfile.ZipFile, StoredRequest]]:
     try:
         with zipfile.ZipFile(source.path) as archive:
             limits.BYTES.check(sum(member.file_size for member in archive.filelist), source.name)
-            yield archive, _read_manifest(archive.read("manifest.json"), source.name)
+            manifest = upgraded(archive.read("manifest.json"), SAVED_ANALYSIS, source.name)
+            yield archive, msgspec.convert(manifest, StoredRequest)
     except _DAMAGE as error:
         raise InputError(
             f"{source.name} is not a saved analysis, or is damaged ({error}). Choose a file that "
             "the Export page or phylocore run wrote."
         ) from error
-
-
-def _read_manifest(text: bytes, source_name: str) -> _Manifest:
-    if msgspec.json.decode(text, type=_Version).format_version > FORMAT_VERSION:
-        raise InputError(f"{source_name} comes from a newer phylocore. Upgrade to open it.")
-    return msgspec.json.decode(text, type=_Manifest)
 
 
 def _result_files(steps: list[Step[Any]], store: Store | None) -> Iterator[Path]:

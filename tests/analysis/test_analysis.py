@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from phylocore.analysis.api import Analysis
-from phylocore.analysis.corrections import CORRECTIONS, RANKING
+from phylocore.analysis.corrections import CORRECTIONS
+from phylocore.analysis.prediction import PREDICTION
 from phylocore.analysis.runner import Runner
 from phylocore.analysis.settings import Settings
 from phylocore.domain.alphabet import PROTEIN
@@ -14,10 +15,6 @@ from tests.stock import family_of, protein_family, random_codes, toy_family, wit
 
 def titles(analysis, step):
     return [step.title for step in analysis.runner.pending([step])]
-
-
-def test_every_correction_has_a_rank():
-    assert sorted(RANKING) == sorted(CORRECTIONS)
 
 
 def test_on_the_toy_the_corrections_beat_counting_as_in_the_paper():
@@ -48,7 +45,7 @@ def test_results_depend_on_the_seed_and_not_on_the_threads(correction):
 def test_only_what_is_needed_is_planned():
     analysis = Analysis(without_tree(protein_family()))
     assert not any(
-        "tree" in title for title in titles(analysis, analysis.recipe("reweighted").prediction)
+        "tree" in title for title in titles(analysis, analysis.recipe("reweighted").energies)
     )
     gaussian = analysis.with_settings(inference="gaussian")
     assert "Annealing (pair)" not in titles(gaussian, gaussian.recipe("pair").scores)
@@ -106,10 +103,10 @@ def degenerate_alignments():
 def test_degenerate_alignments_give_finite_results(codes):
     analysis = Analysis(family_of(codes, PROTEIN), Settings(null_runs=1))
     for name in CORRECTIONS:
-        prediction = analysis.get(analysis.recipe(name).prediction)
-        assert np.isfinite(prediction.scores).all()
-        assert np.isfinite(prediction.single_mutants).all()
         assert np.isfinite(analysis.get(analysis.recipe(name).spectrum).eigenvalues).all()
+    for name in (*CORRECTIONS, PREDICTION):
+        assert np.isfinite(analysis.scores(name)).all()
+        assert np.isfinite(analysis.energies(name).singles).all()
     assert "nan" not in " ".join(analysis.verdict().sentences())
 
 

@@ -10,7 +10,7 @@ import pytest
 from phylocore.analysis import runner
 from phylocore.analysis.api import Analysis
 from phylocore.analysis.runner import Runner
-from phylocore.analysis.step import Step
+from phylocore.analysis.step import Step, source_digest
 from phylocore.analysis.store import Store
 from phylocore.compute.cost import Cost
 from phylocore.domain.arrays import Floats
@@ -144,3 +144,22 @@ def test_memory_estimates_are_near_the_measured_peaks():
     }
     assert len(heavy) >= 4
     assert all(0.8 < ratio < 2.5 for ratio in heavy.values()), heavy
+
+
+@pytest.mark.parametrize(
+    ("name", "matters"),
+    [
+        ("dca/methods/new.py", True),
+        ("predict/weights/net.npz", True),
+        ("top.py", True),
+        ("ui/new.py", False),
+        ("dca/__pycache__/new.pyc", False),
+    ],
+)
+def test_keys_cover_nested_code_and_weight_files(tmp_path, name, matters):
+    (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+    digests = set()
+    for text in ("one", "two"):
+        (tmp_path / name).write_text(text)
+        digests.add(source_digest.__wrapped__(tmp_path))
+    assert len(digests) == 1 + matters

@@ -26,7 +26,7 @@ def test_work_survives_a_refresh_and_a_restart_and_cancel_is_private(browser, tm
         lecturer = Visitor(browser, server, "data")
         load(lecturer, write_fasta(tmp_path / "lecture.fasta", protein_family()))
         lecturer.go("Compare DCA")
-        lecturer.gets("go by tree")
+        lecturer.gets("tree shares")
         student = Visitor(browser, server)
         student.page.goto(lecturer.page.url)
         student.sees("No family is loaded yet")
@@ -51,7 +51,7 @@ def test_work_survives_a_refresh_and_a_restart_and_cancel_is_private(browser, tm
     stored = {path: path.stat().st_ino for path in (tmp_path / "cache").glob("*.result")}
     with server:
         lecturer.open("compare")
-        lecturer.sees("go by tree")
+        lecturer.sees("tree shares")
     assert {path: path.stat().st_ino for path in (tmp_path / "cache").glob("*.result")} == stored
 
 

@@ -51,8 +51,9 @@ def test_a_cold_deep_link_shows_the_page_in_the_app(browser, server):
 def test_the_worked_example(browser, server):
     visitor = Visitor(browser, server)
     visitor.click("See a worked example")
-    visitor.sees(re.compile(r"Of the top 135 pairs, contacts make up (7|8)\d% under tree"))
-    visitor.has_plots(4)
+    visitor.sees(re.compile(r"Of the top 135 pairs, contacts make up 6\d% under tree"))
+    visitor.sees(re.compile(r"The prediction has (7|8)\d% hits"))
+    visitor.has_plots(5)
     walk(visitor)
 
     visitor.go("Evidence")
@@ -72,10 +73,10 @@ def test_the_worked_example(browser, server):
     visitor.tab("Files")
     visitor.main.get_by_role("combobox").first.fill("PyMOL")
     visitor.page.keyboard.press("Enter")
-    assert visitor.download("contacts_tree.pml").read_text().count("\ndistance") > 100
+    assert visitor.download("contacts_prediction.pml").read_text().count("\ndistance") > 100
     report = visitor.context.new_page()
     report.set_content(visitor.download("Report").read_text(encoding="utf-8"))
-    expect(report.locator(".js-plotly-plot")).to_have_count(7)
+    expect(report.locator(".js-plotly-plot")).to_have_count(8)
     expect(report.get_by_text("Trust the tree ranking")).to_be_visible()
 
 
@@ -174,4 +175,4 @@ def test_the_app_opens_what_run_wrote(browser, tmp_path):
     ]
     subprocess.run(command, check=True, capture_output=True, cwd=ROOT)
     with Server(tmp_path, "out") as own:
-        Visitor(browser, own, "compare").sees("go by tree")
+        Visitor(browser, own, "compare").sees("tree shares")

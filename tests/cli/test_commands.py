@@ -1,6 +1,5 @@
 import csv
 import json
-import shlex
 import subprocess
 import sys
 
@@ -8,31 +7,11 @@ import numpy as np
 import pytest
 
 import phylocore
-from phylocore.cli import main
 from phylocore.locations import app_root
-from tests.stock import protein_family, write_fasta
+from tests.stock import protein_family
+from tests.texts import csv_rows
 
 RHOMBOID = app_root() / "sample_data" / "rhomboid"
-
-
-@pytest.fixture
-def command(monkeypatch, capsys, tmp_path):
-    """Runs `phylocore` in a folder that holds family.fasta; gives its status, output and errors."""
-    monkeypatch.chdir(tmp_path)
-    write_fasta(tmp_path / "family.fasta", protein_family())
-
-    def run(line):
-        monkeypatch.setattr(sys, "argv", ["phylocore", *shlex.split(line)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, *capsys.readouterr()
-
-    return run
-
-
-def rows(path):
-    with path.open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 def visible(folder):
@@ -85,19 +64,25 @@ def test_run_writes_the_documented_files(command, tmp_path):
     summary = json.loads((folder / "summary.json").read_text())
     assert (summary["sequences"], summary["columns"], summary["recommended"]) == (256, 16, "tree")
     assert summary["mu"] > 0 < summary["seconds"]["Inferring the tree"]
-    contacts = rows(folder / "contacts.csv")
+    contacts = csv_rows(folder / "contacts_tree.csv")
     scores = [float(row["score"]) for row in contacts]
-    assert contacts == rows(folder / "contacts_tree.csv")
+    predicted = csv_rows(folder / "contacts.csv")
+    values = [float(row.pop("prediction")) for row in predicted]
+    assert (len(values), values) == (55, sorted(values, reverse=True))
+    own_score = {(row["i"], row["j"]): row["score"] for row in contacts}
+    assert all(row["score"] == own_score[row["i"], row["j"]] for row in predicted)
     assert (len(contacts), scores) == (120, sorted(scores, reverse=True))
     assert (
         sum(row["above_floor"] == "true" for row in contacts if int(row["separation"]) >= 6)
         == summary["pairs_above_floor"]
     )
     assert all(
-        "above_floor" in rows(folder / f"contacts_{name}.csv")[0] for name in ("reweighted", "tree")
+        "above_floor" in csv_rows(folder / f"contacts_{name}.csv")[0]
+        for name in ("reweighted", "tree")
     )
-    scored = rows(folder / "mutants_scored.csv")
-    assert [bool(row["delta_energy_tree"]) for row in scored] == [True, True, True, False]
+    scored = csv_rows(folder / "mutants_scored.csv")
+    for column in ("delta_energy_tree", "prediction"):
+        assert [bool(row[column]) for row in scored] == [True, True, True, False]
     assert "outside" in scored[3]["not_scored"]
 
     with np.load(folder / "model_reweighted.npz") as model:
@@ -110,7 +95,7 @@ def test_run_writes_the_documented_files(command, tmp_path):
                 - model["couplings"][range(120), sequence[i], sequence[j]].sum()
             )
 
-        for row in rows(folder / "mutations_reweighted.csv")[::37]:
+        for row in csv_rows(folder / "mutations_reweighted.csv")[::37]:
             mutant = wild.copy()
             mutant[int(row["column"]) - 1] = str(model["alphabet"]).index(row["subs"])
             assert float(row["delta_energy"]) == pytest.approx(
@@ -130,7 +115,7 @@ def test_reweighting_builds_no_tree_and_leaves_nothing_of_an_earlier_run(command
     assert "Mutation rate" not in (folder / "report.html").read_text(encoding="utf-8")
     assert (folder / "notes.txt").read_text() == "mine"
     assert (folder / "contacts_naive.csv.edited-1").read_text() == "annotated"
-    assert "had been edited" in errors
+    assert "may have been edited" in errors
 
 
 def test_someone_elses_file_is_never_replaced(command, tmp_path):
@@ -149,36 +134,17 @@ def test_a_simulation_can_be_analysed_in_its_own_folder(command, tmp_path):
     assert "true links" in out
 
 
-def test_the_recorded_command_and_python_lines_repeat_the_run(command, tmp_path):
-    from phylocore.formats.source import Source
-    from phylocore.workspace.saved import read_saved
-
-    command(
-        "run family.fasta --out one --corrections pair --seed 7 --no-apc --query s5 "
-        "--regularisation 2"
-    )
-    recorded = json.loads((tmp_path / "one" / "summary.json").read_text())["command"]
-    assert command(recorded.removeprefix("phylocore "))[0] == 0
-    first = rows(tmp_path / "one" / "mutations.csv")
-    assert first == rows(tmp_path / "results" / "mutations.csv")
-    request = read_saved(Source.of("one/analysis.phylocore"), lambda name, stream: Source.of(name))
-    exec(request.python(), names := {})
-    np.testing.assert_allclose(
-        names["mutations"].delta_energy, [float(row["delta_energy"]) for row in first], rtol=1e-5
-    )
-
-
 @pytest.mark.parametrize(
     ("export", "file"), [("npz", "npz"), ("plmc", "model"), ("adabmdca", "dat")]
 )
 def test_an_exported_model_scores_mutants_as_the_fit_did(command, tmp_path, export, file):
-    command(f"run family.fasta --out out --corrections reweighted --export {export}")
-    status, out, _ = command(f"score family.fasta --model out/model_reweighted.{file}")
+    command(f"run family.fasta --out out --corrections tree --export {export}")
+    status, out, _ = command(f"score family.fasta --model out/model_tree.{file}")
     found = [float(row["delta_energy"]) for row in csv.DictReader(out.splitlines())]
     assert status == 0
     np.testing.assert_allclose(
         found,
-        [float(row["delta_energy"]) for row in rows(tmp_path / "out" / "mutations.csv")],
+        [float(row["delta_energy"]) for row in csv_rows(tmp_path / "out" / "mutations.csv")],
         atol=1e-4,
     )
 
@@ -209,18 +175,46 @@ def test_every_export_is_written(command, tmp_path):
         "annealed_pair.fasta",
         "frequencies_pair.npz",
         "contacts_tree.rr",
+        "contacts_prediction.rr",
     } <= visible(tmp_path / "out")
     assert np.loadtxt(tmp_path / "out" / "contacts_tree.mat").shape == (16, 16)
-    assert (
-        command(
-            "run family.fasta --out again --corrections reweighted --weights out/weights_tree.csv"
-        )[0]
-        == 0
-    )
-    total = sum(float(row["weight"]) for row in rows(tmp_path / "out" / "weights_tree.csv"))
-    assert json.loads((tmp_path / "again" / "summary.json").read_text())[
-        "effective_sequences"
-    ] == pytest.approx(total)
+
+
+def test_the_profile_model_ranks_no_pairs(command, tmp_path):
+    line = "run family.fasta --out out --inference profile --evidence"
+    status, out, _ = command(f"{line} --corrections reweighted,site")
+    assert status == 0
+    assert "ranks no pairs" in out
+    assert not any(name.startswith("contacts") for name in visible(tmp_path / "out"))
+    assert csv_rows(tmp_path / "out" / "mutations.csv")
+    assert command(f"{line} --corrections reweighted --export casp")[0] == 2
+
+    assert command(line)[0] == 0
+    assert "contacts_tree.csv" not in visible(tmp_path / "out")
+    best = csv_rows(tmp_path / "out" / "contacts.csv")[0]
+    assert float(best["prediction"]) > 0
+    assert "score" not in best
+
+
+def test_without_neighbours_the_contacts_are_ranked_by_score(command, tmp_path):
+    command("run family.fasta --out out --no-neighbours")
+    own = csv_rows(tmp_path / "out" / "contacts_tree.csv")
+    counted = [row for row in own if int(row["separation"]) >= 6]
+    assert csv_rows(tmp_path / "out" / "contacts.csv") == counted
+
+
+@pytest.mark.parametrize(
+    "damage", [b"[1, 2]", b'{"contacts.csv": 3}', b"null", b'{"a', b"\xff", b""]
+)
+def test_a_damaged_ledger_stops_no_run_and_loses_no_file(command, tmp_path, damage):
+    command("run family.fasta --out out --corrections naive")
+    (tmp_path / "out" / "contacts.csv").write_text("annotated")
+    (tmp_path / "out" / ".phylocore-run.json").write_bytes(damage)
+    assert command("run family.fasta --out out --corrections naive")[0] == 0
+    kept = {name for name in visible(tmp_path / "out") if "edited" in name}
+    assert kept == {"contacts.csv.edited-1", "summary.json.edited-1"}
+    assert (tmp_path / "out" / "contacts.csv.edited-1").read_text() == "annotated"
+    assert csv_rows(tmp_path / "out" / "contacts.csv")
 
 
 @pytest.mark.parametrize(

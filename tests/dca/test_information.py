@@ -28,7 +28,7 @@ def test_on_a_tree_direct_information_is_the_mutual_information_of_the_links_alo
     assert expected[0, 2] > 0.002
     expected[0, 2] = expected[2, 0] = 0
     for gauge in (model, model.in_zero_sum_gauge()):
-        np.testing.assert_allclose(direct_information(gauge, data.sites), expected, atol=1e-6)
+        np.testing.assert_allclose(direct_information(gauge, data), expected, atol=1e-6)
 
 
 def test_a_chain_misleads_mutual_information_and_not_dca():

@@ -3,9 +3,9 @@ import itertools
 import numpy as np
 
 from phylocore.domain.alphabet import Alphabet
+from phylocore.domain.energies import model_energies
 from phylocore.domain.mutants import Mutant
 from phylocore.domain.potts import PottsModel
-from phylocore.domain.prediction import Prediction
 from tests.reference import path_lengths
 from tests.stock import ladder_tree, random_tree
 
@@ -37,13 +37,14 @@ def test_the_zero_sum_gauge_changes_no_probability():
 
 def test_any_mutant_scores_its_energy_difference():
     query = EVERY_SEQUENCE[47]
-    prediction = Prediction(np.zeros((4, 4)), query, MODEL.single_mutant_energies(query))
     mutants = [
         Mutant(tuple(np.flatnonzero(row != query)), tuple(row[row != query]))
         for row in EVERY_SEQUENCE
     ]
     expected = [energy(row) - energy(query) for row in EVERY_SEQUENCE]
-    np.testing.assert_allclose(prediction.mutant_energies(mutants, MODEL), expected, atol=1e-5)
+    np.testing.assert_allclose(
+        model_energies(MODEL, query).of_mutants(mutants, MODEL), expected, atol=1e-5
+    )
 
 
 def test_pruning_and_ladderising_keep_path_lengths():

@@ -6,7 +6,15 @@ from phylocore.analysis.api import Analysis
 from phylocore.domain.alphabet import Alphabet
 from phylocore.domain.arrays import square
 from phylocore.domain.structure import Distances, Structure
-from phylocore.evaluate.contacts import ContactDefinition, agreement, find_reference, ppv_curve
+from phylocore.evaluate.contacts import (
+    ContactDefinition,
+    Precision,
+    agreement,
+    find_reference,
+    ppv_curve,
+    precision,
+    top_pairs,
+)
 from phylocore.evaluate.correlation import spearman
 from phylocore.evaluate.pruning import prune_column
 from phylocore.evaluate.support import find_changes, pair_support
@@ -27,7 +35,12 @@ def test_unmapped_pairs_and_those_between_copies_are_neither_hits_nor_misses():
         find_reference(family, ContactDefinition(separation=1)),
         square(np.arange(6.0, 0, -1), 4),
     )
-    np.testing.assert_allclose(ppv_curve(scores, reference), [1, 1 / 2, 2 / 3, 2 / 4])
+    curve, skipped = ppv_curve(scores, reference)
+    np.testing.assert_allclose(curve, [1, 1 / 2, 2 / 3, 2 / 4])
+    assert skipped.tolist() == [0, 2, 2, 2]
+    assert precision(scores, reference, 1) == Precision(hits=1, judged=1, skipped=0)
+    assert precision(scores, reference, 3) == Precision(hits=2, judged=3, skipped=2)
+    assert len(top_pairs(scores, reference.counted, reference, 3)[0]) == 5
     assert reference.random_precision == 0.5
     assert agreement(scores, -scores, np.ones((4, 4), bool), 4) == 0.5
 

@@ -4,8 +4,8 @@ import gemmi
 import numpy as np
 import pytest
 
+from phylocore.analysis.reading import read_family
 from phylocore.family.inputs import Inputs
-from phylocore.family.load import load_family
 from phylocore.formats.source import Source
 
 SEQUENCE = "MKTAYIAKQRQISFVKSHFSRQ"
@@ -46,7 +46,7 @@ def test_every_residue_lands_in_its_column(tmp_path, quirk):
     (tmp_path / "a.fasta").write_text(f">query\n{SEQUENCE}\n")
     (tmp_path / "structure").write_text(QUIRKS[quirk])
     inputs = Inputs(Source.of(tmp_path / "a.fasta"), structure=Source.of(tmp_path / "structure"))
-    structure = load_family(inputs).structure
+    structure = read_family(inputs).structure
     np.testing.assert_allclose(
         structure.trace, [[3.8 * k, 0, 0] for k in range(len(SEQUENCE))], atol=1e-3
     )

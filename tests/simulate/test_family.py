@@ -82,12 +82,12 @@ def test_a_given_model_and_tree_replace_the_drawn_ones():
 @pytest.mark.parametrize(
     ("change", "error", "words"),
     [
-        ({"length": 1}, InputError, "length must be at least 2"),
+        ({"length": 1}, InputError, "length is 1. Choose from 2"),
         ({"coupling": math.nan}, InputError, "coupling"),
         ({"seed": -1}, InputError, "seed"),
         ({"tree_shape": "star"}, InputError, "balanced, coalescent, ladder"),
-        ({"mutations_per_branch": 0}, InputError, "above 0"),
-        ({"leaves": 10**7}, LimitError, "at most 100,000"),
+        ({"mutations_per_branch": 0}, InputError, "mutations_per_branch is 0"),
+        ({"leaves": 10**7}, InputError, "to 100000"),
         ({"mutations_per_branch": 1e9}, LimitError, "infinite"),
     ],
 )

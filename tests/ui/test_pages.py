@@ -5,18 +5,21 @@ import time
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from phylocore.analysis.settings import Settings
+from phylocore.domain.choices import declared
 from phylocore.locations import app_root
-from phylocore.ui import work
 from phylocore.ui.navigation import PAGES, WALK, script
+from phylocore.ui.session import board
 from phylocore.ui.text import literal
+from phylocore.workspace.workspace import Workspace
 from tests.stock import protein_family, write_fasta
 
 
 @pytest.fixture
 def app():
     yield AppTest.from_file(str(app_root() / "app.py"), default_timeout=120).run()
-    work.board().queue.close()
-    work.board.clear()
+    board().queue.close()
+    board.clear()
 
 
 def click(app, label):
@@ -127,3 +130,42 @@ def test_markdown_in_a_name_is_put_out_of_reach():
         == "See ` ![x](http://localhost/x) `, or ` www.a.b `."
     )
     assert literal("a``b\n# 1,234 (5.6%)") == "``` a``b ``` ` # ` 1,234 (5.6%)"
+
+
+def test_a_damaged_workspace_leaves_every_page_working(app, tmp_path):
+    upload(app, "good.fasta", write_fasta(tmp_path / "a", protein_family()).read_bytes())
+    (Workspace(app.session_state.token).folder / "workspace.json").write_text("{")
+    for name in PAGES:
+        app.switch_page(script(name)).run()
+        assert not app.exception
+        assert "was damaged" in app.warning[0].value
+    assert not click(app, "Dismiss").warning
+
+
+def test_slow_files_are_read_by_a_job_and_bad_ones_leave_the_family(app, tmp_path, monkeypatch):
+    monkeypatch.setattr("phylocore.ui.session._READ_AT_ONCE", 0)
+    upload(app, "good.fasta", write_fasta(tmp_path / "a", protein_family()).read_bytes())
+    assert "256 sequences of 16 columns" in finding(app)
+    workspace = Workspace(app.session_state.token)
+    upload(app, "bad.fasta", b">a\nACDE\n>b\nAC\n")
+    while workspace.read().opening:
+        app.run()
+    assert "different lengths" in app.error[0].value
+    assert workspace.current.title == "good.fasta"
+
+
+def test_every_setting_has_a_control_and_a_typed_mu_is_shown_as_used(app):
+    click(app.switch_page(script("data")).run(), "Rhomboid proteases")
+    keys = set()
+    for page in ("data", "pair_correction", "compare", "mutation_rate"):
+        app.switch_page(script(page)).run()
+        keys |= {widget.key for widget in (*app.number_input, *app.selectbox, *app.toggle)}
+    finding(app)
+    app.number_input(key="setting mu").set_value(2.0).run()
+    assert any(
+        "use μ = 2, except that `pair` takes 4 times that, 8" in c.value for c in app.caption
+    )
+    missing = {
+        name for name in declared(Settings) if f"setting {name}" not in keys | {"setting mu"}
+    }
+    assert missing == {"between_chains"}  # It has one for a complex.

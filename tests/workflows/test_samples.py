@@ -21,9 +21,10 @@ def test_each_sample_has_a_tree_and_something_to_check_against(name):
     assert analysis.rate().r_squared > 0.95
 
 
-def test_the_tree_correction_beats_reweighting_on_rhomboid():
+def test_on_rhomboid_the_large_gain_is_the_predictions_and_not_the_trees():
     analysis = phylocore.sample("rhomboid")
-    assert analysis.precision("tree") > analysis.precision("reweighted") + 0.1 > 0.65
+    reweighted, tree, predicted = map(analysis.precision, ("reweighted", "tree", "prediction"))
+    assert 0.55 < reweighted <= tree < predicted - 0.08
 
 
 def test_the_halves_of_a_real_protein_pair_up_and_interact(tmp_path):

@@ -16,6 +16,7 @@ from phylocore.family.inputs import Inputs
 from phylocore.formats.source import Source
 from phylocore.workflows.output_folder import OutputFolder
 from phylocore.workflows.run import Run
+from phylocore.workspace.migrations import FORMAT_VERSION, SAVED_ANALYSIS, WORKSPACE
 from phylocore.workspace.saved import read_saved, take_results
 from phylocore.workspace.workspace import Study, Workspace, is_token, new_token
 from tests.stock import protein_family, write_fasta
@@ -42,11 +43,53 @@ def test_a_saved_analysis_of_version_1_opens():
     assert_is_the_version_1_analysis(request)
 
 
-def test_a_workspace_of_version_1_opens():
+@pytest.fixture
+def workspace():
     workspace = Workspace(new_token())
     shutil.copytree(VERSION_1 / "workspace", workspace.folder)
+    return workspace
+
+
+def test_a_workspace_of_version_1_opens_and_is_written_back_whole(workspace):
+    before = workspace.read()
     assert_is_the_version_1_analysis(workspace.current.request)
-    assert workspace.read().triage[0].title == "tiny"
+    assert (before.triage[0].title, before.notice) == ("tiny", "")
+    workspace.write()
+    stored = json.loads((workspace.folder / "workspace.json").read_bytes())
+    assert (stored["format_version"], workspace.read()) == (FORMAT_VERSION, before)
+
+
+def test_every_earlier_version_has_a_migration():
+    assert list(SAVED_ANALYSIS) == list(WORKSPACE) == list(range(1, FORMAT_VERSION))
+
+
+def test_a_newer_workspace_is_refused_and_left_as_it_is(workspace):
+    (index := workspace.folder / "workspace.json").write_text(text := '{"format_version": 99}')
+    with pytest.raises(InputError, match=r"workspace.json comes from a newer .* version 99"):
+        workspace.write(triage=())
+    assert index.read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("damage", "triaged"),
+    [
+        (lambda text: text[:300], 0),
+        (lambda text: "", 0),
+        (lambda text: "[]", 0),
+        (lambda text: '{"format_version": 1, "studies": 3}', 0),
+        (lambda text: text.replace('"seed":7', '"seed":-1', 1), 1),
+        (lambda text: text.replace('"path":"d27', '"path":"../d27', 1), 1),
+        (lambda text: text.replace('"inputs"', '"x"', 1), 1),
+    ],
+)
+def test_a_damaged_workspace_costs_nothing_but_itself(workspace, damage, triaged):
+    index, uploads = workspace.folder / "workspace.json", workspace.upload_size()
+    index.write_text(damaged := damage(index.read_text()))
+    contents = workspace.read()
+    assert (len(contents.studies), len(contents.triage)) == (0, triaged)
+    (aside,) = workspace.folder.glob("workspace.damaged-*")
+    assert (aside.read_text(), workspace.upload_size()) == (damaged, uploads)
+    assert aside.name in workspace.read().notice
 
 
 def test_a_run_opens_elsewhere_with_nothing_to_compute(tmp_path, monkeypatch):
@@ -81,7 +124,8 @@ def edited(tmp_path, **changes):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format_version": 99}, "newer phylocore"),
+        ({"format_version": 99}, "newer phylocore: it has format version 99"),
+        ({"format_version": 0}, "damaged"),
         ({"files": {"secret": "x"}}, "damaged"),
         ({"settings": {"seed": "x"}}, "damaged"),
     ],

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from phylocore.compute.cost import Cost, Size
 from phylocore.dca.methods.boltzmann import boltzmann_cost, fit_boltzmann
 from phylocore.dca.methods.cluster_expansion import cluster_expansion_cost, fit_cluster_expansion
-from phylocore.dca.methods.gaussian import fit_gaussian, gaussian_cost
+from phylocore.dca.methods.gaussian import eigenvector_cost, fit_gaussian, gaussian_cost
 from phylocore.dca.methods.meanfield import fit_meanfield
 from phylocore.dca.methods.message_passing import fit_message_passing, message_passing_cost
 from phylocore.dca.methods.on_tree import (
+    GAUSSIAN_ON_TREE,
+    PLM_ON_TREE,
     fit_gaussian_on_tree,
     fit_plm_on_tree,
     gaussian_on_tree_cost,
@@ -17,25 +19,29 @@ from phylocore.dca.methods.on_tree import (
 )
 from phylocore.dca.methods.plm import fit_plm, plm_cost
 from phylocore.dca.methods.profile import fit_profile, profile_cost
+from phylocore.domain import citations
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.training import Frequencies, Profile, TrainingData, WeightedSequences
 
 
 @dataclass(frozen=True)
 class TreeVariant:
-    """`fit(sequences, clock_tree, options, work)` uses the tree itself."""
+    """`fit(sequences, clock_tree, options, work)` uses the tree itself, in the way that
+    `description` tells the report."""
 
     fit: Callable[..., PottsModel]
     cost: Callable[[Size], Cost]
+    description: str
 
 
 @dataclass(frozen=True)
 class Method:
     """`fit(data, options, work)` gets training data of the type `takes`, and returns a model in
-    the zero-sum gauge.
+    the zero-sum gauge. `cost` raises a LimitError for a size beyond the method.
 
-    The tree correction uses `on_tree` if there is one, and else `fit` with the tree's weights.
-    `cost` raises a LimitError for a size beyond the method.
+    A correction that hands over a tree gets `on_tree` if there is one, and else `fit`.
+    `repair_cost` is added where the frequencies were not counted in any sequences. The report
+    cites `source`.
     """
 
     title: str
@@ -43,8 +49,10 @@ class Method:
     takes: type[TrainingData]
     fit: Callable[..., PottsModel]
     cost: Callable[[Size], Cost]
+    source: str = ""
     on_tree: TreeVariant | None = None
-    expert: bool = False
+    repair_cost: Callable[[Size], Cost] | None = None
+    has_couplings: bool = True
 
 
 METHODS = {
@@ -54,7 +62,10 @@ METHODS = {
         WeightedSequences,
         fit_plm,
         plm_cost,
-        TreeVariant(fit_plm_on_tree, plm_on_tree_cost),
+        "Ekeberg M, Hartonen T, Aurell E (2014). Fast pseudolikelihood maximization for "
+        "direct-coupling analysis of protein structure from many homologous amino-acid sequences. "
+        "J Comput Phys 276:341.",
+        TreeVariant(fit_plm_on_tree, plm_on_tree_cost, PLM_ON_TREE),
     ),
     "gaussian": Method(
         "Gaussian DCA",
@@ -62,7 +73,10 @@ METHODS = {
         Frequencies,
         fit_gaussian,
         gaussian_cost,
-        TreeVariant(fit_gaussian_on_tree, gaussian_on_tree_cost),
+        "Baldassi C et al. (2014). Fast and accurate multivariate Gaussian modeling of "
+        "protein families. PLoS ONE 9:e92721.",
+        TreeVariant(fit_gaussian_on_tree, gaussian_on_tree_cost, GAUSSIAN_ON_TREE),
+        repair_cost=eigenvector_cost,
     ),
     "meanfield": Method(
         "Mean-field DCA",
@@ -70,6 +84,8 @@ METHODS = {
         Frequencies,
         fit_meanfield,
         gaussian_cost,
+        citations.MORCOS,
+        repair_cost=eigenvector_cost,
     ),
     "profile": Method(
         "Profile model",
@@ -77,6 +93,7 @@ METHODS = {
         Profile,
         fit_profile,
         profile_cost,
+        has_couplings=False,
     ),
     "boltzmann": Method(
         "Boltzmann learning",
@@ -84,7 +101,6 @@ METHODS = {
         Frequencies,
         fit_boltzmann,
         boltzmann_cost,
-        expert=True,
     ),
     "message-passing": Method(
         "Message-passing DCA",
@@ -92,7 +108,7 @@ METHODS = {
         Frequencies,
         fit_message_passing,
         message_passing_cost,
-        expert=True,
+        citations.WEIGT,
     ),
     "cluster-expansion": Method(
         "Adaptive cluster expansion",
@@ -100,6 +116,7 @@ METHODS = {
         Frequencies,
         fit_cluster_expansion,
         cluster_expansion_cost,
-        expert=True,
+        "Barton JP, De Leonardis E, Coucke A, Cocco S (2016). ACE: adaptive cluster expansion for "
+        "maximum entropy graphical model inference. Bioinformatics 32:3089.",
     ),
 }

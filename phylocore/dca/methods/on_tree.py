@@ -18,13 +18,20 @@ from phylocore.domain.arrays import Floats
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.training import WeightedSequences
 from phylocore.domain.tree import Tree
-from phylocore.phylo.covariance import TreeCovariance, tree_weights
+from phylocore.phylo.covariance import TreeCovariance
 
-WEIGHT_DECAY = 8.0
 _GAUSSIAN_DECAY, _GAUSSIAN_NOISE = 2.0, 0.3
-# The tree effect takes up what relatives share, so only near copies need weighing down.
-_PLM_WEIGHT_DECAY, _PLM_PENALTY = 15.0, 5.0
+_PLM_PENALTY = 5.0
 _EFFECT_DECAY, _EFFECT_SPREAD = 3.0, 2.5
+
+GAUSSIAN_ON_TREE = (
+    "The covariance was estimated by generalised least squares, with two sequences correlated as "
+    f"exp(−{_GAUSSIAN_DECAY:g}μt)."
+)
+PLM_ON_TREE = (
+    "Each column's regression had a further term that drifts along the tree and takes up what "
+    f"relatives share, and a default penalty of λ = {_PLM_PENALTY:g}."
+)
 
 
 def fit_gaussian_on_tree(
@@ -58,10 +65,9 @@ def generalised_scatter(data: WeightedSequences, noise: TreeCovariance, work: Wo
 def fit_plm_on_tree(
     data: WeightedSequences, tree: Tree, options: FitOptions, work: Work = SERIAL
 ) -> PottsModel:
-    rows = WeightedSequences(data.alphabet, data.codes, tree_weights(tree, _PLM_WEIGHT_DECAY))
     effect = TreeEffect(tree, _EFFECT_DECAY, _EFFECT_SPREAD)
     return fit_regressions(
-        rows,
+        data,
         _PLM_PENALTY * options.regularisation,
         effect=effect,
         work=work,

@@ -4,6 +4,7 @@ import numpy as np
 
 from phylocore.domain.arrays import Floats, Ints
 from phylocore.domain.errors import InputError
+from phylocore.domain.training import are_shares
 from phylocore.family.names import RowNames
 from phylocore.formats.csv_text import as_written
 from phylocore.formats.notes import Notes, counted, examples
@@ -37,7 +38,12 @@ def read_weights(source: Source, rows: RowNames, kept: Ints, notes: Notes) -> Fl
         )
     if not 0 < (total := weights[kept].sum()) < np.inf:
         raise InputError(f"The weights in {source.name} sum to {total:g}. Give positive weights.")
-    notes.add(f"Sequence weights come from {source.name}, and sum to {total:,.1f}.")
+    if are_shares(weights[np.isfinite(weights)]):
+        weights /= total  # They stay shares although the filters have dropped rows.
+        scale = "They are shares, and so are scaled to sum to Meff."
+    else:
+        scale = f"They count as {total:,.1f} sequences in all."
+    notes.add(f"The weights of reweighted come from {source.name}. {scale}")
     return weights[kept]
 
 

@@ -1,4 +1,4 @@
-"""What a recipe predicts about a family."""
+"""The effects of mutations in the query, as changes of energy."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,20 +11,24 @@ from phylocore.domain.potts import PottsModel
 
 
 @dataclass(frozen=True, eq=False)
-class Prediction:
-    """`scores` is (L, L), higher for likelier contacts. `single_mutants` is (L, q): the energy
-    change of each substitution in `query`, positive for damaging ones (Eq. 22)."""
+class MutantEnergies:
+    """`singles` is (L, q): the change that each substitution in `query` makes, positive for
+    damaging ones."""
 
-    scores: Floats
     query: Codes
-    single_mutants: Floats
+    singles: Floats
 
-    def mutant_energies(self, mutants: Sequence[Mutant], model: PottsModel) -> Floats:
+    def of_mutants(self, mutants: Sequence[Mutant], model: PottsModel) -> Floats:
         """The single mutants' sum plus the model's epistasis; NaN where there is a problem."""
         energies = np.full(len(mutants), np.nan)
         for row, mutant in enumerate(mutants):
             if not mutant.problem:
                 columns, letters = np.array(mutant.columns, int), np.array(mutant.letters, np.uint8)
-                energies[row] = self.single_mutants[columns, letters].sum()
+                energies[row] = self.singles[columns, letters].sum()
                 energies[row] += model.epistasis(self.query, columns, letters)
         return energies
+
+
+def model_energies(model: PottsModel, query: Codes) -> MutantEnergies:
+    """A Potts model's own (Eq. 22)."""
+    return MutantEnergies(query, model.single_mutant_energies(query))

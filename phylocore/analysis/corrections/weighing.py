@@ -1,0 +1,67 @@
+"""Corrections that keep the real sequences, and count frequencies in them."""
+
+from functools import cached_property
+
+import numpy as np
+
+from phylocore.analysis.corrections.base import Correction
+from phylocore.analysis.step import Step, given
+from phylocore.corrections.weights import scaled_to_match
+from phylocore.dca.counts import count_frequencies, count_profile, counting_cost
+from phylocore.dca.methods import Method
+from phylocore.domain.arrays import Floats
+from phylocore.domain.training import Frequencies, Profile, WeightedSequences, are_shares
+
+
+class Weighing(Correction):
+    """A subclass gives `weights`."""
+
+    @cached_property
+    def sequences(self) -> Step[WeightedSequences]:
+        return Step(WeightedSequences, self.steps.alphabet, self.steps.codes, self.weights)
+
+    @cached_property
+    def profile(self) -> Step[Profile]:
+        return Step(count_profile, self.sequences)
+
+    @cached_property
+    def frequencies(self) -> Step[Frequencies]:
+        step = Step(count_frequencies, self.sequences)
+        return self.titled(step, "Counting pairs", counting_cost(self.steps.size))
+
+
+class Naive(Weighing):
+    title = "naive"
+    summary = "Counts every sequence once, as if they were unrelated."
+    rank = 3
+    uses_tree = False
+
+    @cached_property
+    def weights(self) -> Step[Floats]:
+        return given(np.ones(self.steps.size.depth))
+
+    def description(self, method: Method) -> str:
+        return "Every sequence had weight 1."
+
+
+class Reweighted(Weighing):
+    title = "reweighted"
+    summary = "The usual remedy: sequences that are near copies share one vote."
+    rank = 2
+    uses_tree = False
+
+    @cached_property
+    def weights(self) -> Step[Floats]:
+        if self.steps.family.weights is None:
+            return self.steps.identity_weights
+        if are_shares(self.steps.family.weights):
+            return Step(scaled_to_match, self.steps.family.weights, self.steps.identity_weights)
+        return given(self.steps.family.weights)
+
+    def description(self, method: Method) -> str:
+        if self.steps.family.weights is not None:
+            return "Each sequence had the weight given for it in a file."
+        return (
+            "Each sequence had weight 1/n, where n sequences are at least "
+            f"{self.settings.identity * 100:g}% identical to it."
+        )

@@ -1,0 +1,51 @@
+"""Choices as plain keywords, which is how the API and the commands receive them."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar, cast
+
+from phylocore.analysis.settings import Settings
+from phylocore.domain.choices import About, Choice, check_choice, declared
+from phylocore.family.inputs import Inputs, ReadOptions
+from phylocore.formats.source import Source
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+THREADS = About("Threads", "How many threads to compute on.", (1, 4096), automatic="one a core")
+
+
+def sort_choices(**choices: Any) -> tuple[Inputs, ReadOptions, Settings]:
+    """Deal keywords out to the three records that hold them. None means the default."""
+    for name in choices:
+        check_choice("option", name, declared(Inputs, ReadOptions, Settings))
+    paths, options, settings = (
+        {name: choices[name] for name in declared(record) if choices.get(name) is not None}
+        for record in (Inputs, ReadOptions, Settings)
+    )
+    sources = {name: Source.of(path) for name, path in paths.items()}
+    return Inputs(**sources), ReadOptions(**options), Settings(**settings)
+
+
+def takes_fields_of(
+    record: Callable[Arguments, Any],
+) -> Callable[[Callable[..., Result]], Callable[Arguments, Result]]:
+    """Give a function a dataclass's fields as its parameters, for type checkers and `help`."""
+
+    def decorate(function: Any) -> Any:
+        choices, signature = declared(cast(Any, record)), inspect.signature(record)
+        parameters = [
+            parameter.replace(annotation=_annotation(choices[name]))
+            for name, parameter in signature.parameters.items()
+        ]
+        function.__signature__ = inspect.signature(function).replace(parameters=parameters)
+        lines = (f"    {name}: {choice.about.help}" for name, choice in choices.items())
+        function.__doc__ = "\n".join([f"{function.__doc__}\n", *lines])
+        return function
+
+    return decorate
+
+
+def _annotation(choice: Choice) -> Any:
+    kind = str | Path if choice.kind is Path else choice.kind
+    return kind | None if choice.default is None else kind

@@ -1,0 +1,58 @@
+"""Bringing what an earlier release stored up to the present format.
+
+To change a format, raise `FORMAT_VERSION` and add to both tables the function that turns a
+document of the old version into one of the new.
+"""
+
+import contextlib
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+import msgspec
+
+from phylocore.domain.errors import InputError
+from phylocore.version import VERSION
+
+FORMAT_VERSION = 2
+Document: TypeAlias = dict[str, Any]
+Migrations: TypeAlias = Mapping[int, Callable[[Document], Document]]
+# What decoding or migrating a damaged document can raise.
+DAMAGE = (msgspec.MsgspecError, ValueError, KeyError, TypeError, AttributeError, RecursionError)
+
+
+class NewerFormatError(InputError):
+    """The file is sound, so it must be neither repaired nor replaced."""
+
+
+def upgraded(content: bytes, migrations: Migrations, file_name: str) -> Document:
+    """The JSON document in `content`, in the present format."""
+    document = msgspec.json.decode(content, type=Document)
+    version = msgspec.convert(document["format_version"], int)
+    if version > FORMAT_VERSION:
+        raise NewerFormatError(
+            f"{file_name} comes from a newer phylocore: it has format version {version}, and this "
+            f"release ({VERSION}) reads versions up to {FORMAT_VERSION}. Upgrade to open it."
+        )
+    for old in range(version, FORMAT_VERSION):
+        document = migrations[old](document)
+    return document | {"format_version": FORMAT_VERSION}
+
+
+def _workspace_1_to_2(document: Document) -> Document:
+    """Version 1 kept each file's digest beside its name, under `inputs`."""
+
+    def study(old: Any) -> Any:
+        with contextlib.suppress(*DAMAGE):  # One damaged entry must not cost the others.
+            files = {role: file for role, file in old["request"]["inputs"].items() if file}
+            names = {role: file["name"] for role, file in files.items()}
+            digests = {role: file["path"] for role, file in files.items()}
+            return old | {"request": old["request"] | {"files": names}, "digests": digests}
+        return old
+
+    return {name: list(map(study, document.get(name, ()))) for name in ("studies", "triage")}
+
+
+# By the version that each starts from. Version 2 of a saved analysis only added choices, whose
+# defaults do what version 1 did.
+SAVED_ANALYSIS: Migrations = {1: lambda document: document}
+WORKSPACE: Migrations = {1: _workspace_1_to_2}
