@@ -3,48 +3,59 @@
 Every correction gets the same method and score. The prediction is listed apart, by its name.
 """
 
-import csv
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 import pandas
 
 from benchmarks.common import (
+    chosen_folders,
     data_option,
-    family_folders,
     open_family,
     paired,
+    part_options,
     print_table,
     write_figures,
 )
 from phylocore.analysis.api import Analysis
+from phylocore.analysis.corrections import CORRECTIONS
+from phylocore.analysis.corrections.on_tree import OnTree
 from phylocore.analysis.settings import Settings
+from phylocore.analysis.step import Step
 from phylocore.cli.options import options_of
+from phylocore.domain.training import History
 from phylocore.evaluate.correlation import spearman
 from phylocore.figures.contacts import ppv_figure
 
 BASELINE = "reweighted"
 
 
-def chosen_folders(data: Path, kind: str | None, groups: str | None) -> list[Path]:
-    """Where `data` has an index.csv of family, kind and homology group, a part of it."""
-    if not (kind or groups):
-        return family_folders(data)
-    with (data / "index.csv").open(encoding="utf-8") as file:
-        index = list(csv.DictReader(file))
-    reserved = {row["group"] for row in index if row["family"].startswith("check/")}
+def _without_prior(history: History) -> History:
+    return replace(history, prior=np.ones_like(history.prior))
 
-    def side(group: str) -> str:
-        return "held-out" if int(group) % 2 or group in reserved else "tuning"
 
-    return [
-        data / row["family"]
-        for row in index
-        if kind in (None, row["kind"]) and groups in (None, side(row["group"]))
-        if (data / row["family"]).is_dir()
-    ]
+def _without_drift(history: History) -> History:
+    return replace(history, haste=np.zeros_like(history.haste))  # The drift's spread scales by it.
+
+
+class DriftAlone(OnTree):
+    title = "drift-alone"
+
+    @property
+    def history(self) -> Step[History]:
+        return Step(_without_prior, self.steps.history)
+
+
+class PriorAlone(OnTree):
+    title = "prior-alone"
+
+    @property
+    def history(self) -> Step[History]:
+        return Step(_without_drift, self.steps.history)
 
 
 def measure(analysis: Analysis, name: str, of_mutants: bool) -> dict[str, float]:
@@ -64,14 +75,10 @@ def measure(analysis: Analysis, name: str, of_mutants: bool) -> dict[str, float]
     "--names",
     default="naive,tree,prediction",
     show_default=True,
-    help="Corrections, and the prediction.",
+    help="Corrections, the prediction, or a half of tree: drift-alone, prior-alone.",
 )
 @click.option("--mutants", "of_mutants", is_flag=True, help="Measure mutants in place of contacts.")
-@click.option("--kind", help="Only this kind of the folder's index.csv.")
-@click.option(
-    "--groups", type=click.Choice(["tuning", "held-out"]), help="Only these groups of the index."
-)
-@click.option("--rows", type=int, help="Keep only this many sequences of each family.")
+@part_options
 @click.option("--each", is_flag=True, help="Print every family's result too.")
 @click.option(
     "--figures", type=click.Path(path_type=Path), help="Write the PPV curves to this HTML file."
@@ -88,6 +95,7 @@ def main(
     figures: Path | None,
     **settings: Any,
 ) -> None:
+    CORRECTIONS.update({half.title: half for half in (DriftAlone, PriorAlone)})
     results, curves = defaultdict(dict), {}
     for folder in chosen_folders(data, kind, groups):
         analysis = Analysis(open_family(folder, rows), Settings(**settings))

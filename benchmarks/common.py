@@ -1,5 +1,7 @@
 """What the benchmarks share: a folder of families, tables, and timing whole commands."""
 
+import csv
+import itertools
 import os
 import subprocess
 import sys
@@ -32,6 +34,37 @@ data_option = click.option(
 
 def family_folders(data: Path) -> list[Path]:
     return sorted(path.parent for path in data.glob("**/alignment.fasta*"))
+
+
+def chosen_folders(data: Path, kind: str | None, groups: str | None) -> list[Path]:
+    """Where `data` has an index.csv of family, kind and homology group, a part of it."""
+    if not (kind or groups):
+        return family_folders(data)
+    with (data / "index.csv").open(encoding="utf-8") as file:
+        index = list(csv.DictReader(file))
+    reserved = {row["group"] for row in index if row["family"].startswith("check/")}
+
+    def side(group: str) -> str:
+        return "held-out" if int(group) % 2 or group in reserved else "tuning"
+
+    return [
+        data / row["family"]
+        for row in index
+        if kind in (None, row["kind"]) and groups in (None, side(row["group"]))
+        if (data / row["family"]).is_dir()
+    ]
+
+
+def part_options(command: Any) -> Any:
+    """Options that choose among the families, and cut each down."""
+    groups = click.Choice(["tuning", "held-out"])
+    for option in (
+        click.option("--rows", type=int, help="Keep only this many sequences of each family."),
+        click.option("--groups", type=groups, help="Only these homology groups of the index."),
+        click.option("--kind", help="Only this kind of the folder's index.csv."),
+    ):
+        command = option(command)
+    return command
 
 
 def open_family(folder: Path, rows: int | None = None, **options: Any) -> Family:
@@ -77,7 +110,7 @@ def paired(values: Floats, baseline: Floats) -> str:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    for row in (header, ["---"] * len(header), *rows):
+    for row in itertools.chain([header, ["---"] * len(header)], rows):
         cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
         click.echo(f"| {' | '.join(cells)} |")
     click.echo()

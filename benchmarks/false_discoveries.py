@@ -1,11 +1,15 @@
-"""Whether the noise floor keeps its false-discovery rate of 0.1, on families with known links."""
+"""Whether the evidence cries wolf: on families with known links, on families with none, and on
+real ones."""
 
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
 
-from benchmarks.common import print_table
+from benchmarks.common import FOLDER, chosen_folders, open_family, part_options, print_table
+from benchmarks.null_families import NULL_FAMILIES
 from phylocore.analysis.api import Analysis
 from phylocore.simulate.design import Simulation
 from phylocore.simulate.family import simulate
@@ -17,30 +21,94 @@ DESIGNS = {
         tree_shape="coalescent", leaves=1024, mutations_per_branch=10.0
     ),
     "20 letters, 40 columns": Simulation(40, 20, 2.0, 2.0, leaves=1024, mutations_per_branch=8.0),
-    "no couplings": Simulation(coupling=0.0),
 }
 
 
-@click.command(help=__doc__)
-@click.option("--corrections", default="reweighted,pair,tree", show_default=True)
-@click.option("--families", default=10, show_default=True, help="For each design.")
-def main(corrections: str, families: int) -> None:
-    names, rows = corrections.split(","), []
-    for title, design in DESIGNS.items():
-        counts = np.zeros((len(names), 2), int)
-        for seed in range(families):
-            analysis = Analysis(simulate(replace(design, model_seed=seed, seed=seed)).as_family())
-            for row, name in enumerate(names):
-                table = analysis.contact_table(name, evidence=True)
-                linked = table["contact"][table["above_floor"]].astype(bool)
-                counts[row] += (~linked).sum(), len(linked)
-        rows.append(
+def above_floor(analysis: Analysis, name: str) -> tuple[int, int, int]:
+    """The pairs above the floor, those of them that can be judged, and the hits among those."""
+    floor, reference = analysis.get(analysis.recipe(name).noise_floor), analysis.reference
+    judged = np.triu(reference.judged & (analysis.scores(name) > floor.level))
+    return floor.above, int(judged.sum()), int(reference.contact[judged].sum())
+
+
+def with_links(title: str, names: list[str], families: int) -> list[Any]:
+    designs = (replace(DESIGNS[title], model_seed=seed, seed=seed) for seed in range(families))
+    analyses = (Analysis(simulate(design).as_family()) for design in designs)
+    totals = np.sum([[above_floor(each, name) for name in names] for each in analyses], axis=0)
+    return [title, *(f"{n - hits} of {n} ({1 - hits / max(n, 1):.2f})" for _, n, hits in totals)]
+
+
+def without_links(title: str, names: list[str], seeds: range) -> list[Any]:
+    """Every pair called is false, so the stated rate allows calls in one family in ten."""
+    totals, verdicts = np.zeros(len(names) + 3), []
+    for seed in seeds:
+        analysis = Analysis(NULL_FAMILIES[title](seed))
+        verdicts.append(analysis.verdict(names))
+        recipe = analysis.recipe(verdicts[-1].trusted)
+        flags = analysis.contact_table(verdicts[-1].trusted, evidence=True)["one_clade"]
+        totals += [
+            *(analysis.get(analysis.recipe(name).noise_floor).above > 0 for name in names),
+            analysis.family.numbering.is_complex and analysis.get(recipe.interaction).is_clear,
+            verdicts[-1].tree_was_replaced,
+            np.mean([flag for flag in flags if flag is not None]),
+        ]
+    draws, bias = np.mean([(verdict.draws, verdict.bias) for verdict in verdicts], axis=0)
+    counts = [*totals[:-1].astype(int), f"{totals[-1] / len(seeds):.1%}"]
+    return [title, *counts, f"{draws:.0f} of {verdicts[0].sequences}", f"{bias:.2f}"]
+
+
+def on_real_families(folders: list[Path], names: list[str], rows: int | None) -> None:
+    analyses = (Analysis(open_family(folder, rows)) for folder in folders)
+    found = np.array([[above_floor(each, name) for name in names] for each in analyses])
+    print_table(
+        [f"{len(folders)} families", "median above the floor", "families with none", "contacts"],
+        (
             [
-                title,
-                *(f"{false} of {found} ({false / max(found, 1):.2f})" for false, found in counts),
+                name,
+                f"{np.median(above):.0f}",
+                (above == 0).sum(),
+                f"{hits.sum() / judged.sum():.0%}",
             ]
-        )
-    print_table(["false among the pairs above the floor", *names], rows)
+            for name, (above, judged, hits) in zip(names, found.transpose(1, 2, 0), strict=True)
+        ),
+    )
+
+
+@click.command(help=__doc__)
+@click.option("--corrections", default="reweighted,tree", show_default=True)
+@click.option("--families", default=10, show_default=True, help="For each kind of simulation.")
+@click.option("--data", type=FOLDER, help="Measure these real families instead.")
+@part_options
+def main(
+    corrections: str,
+    families: int,
+    data: Path | None,
+    kind: str | None,
+    groups: str | None,
+    rows: int | None,
+) -> None:
+    names = corrections.split(",")
+    if data:
+        on_real_families(chosen_folders(data, kind, groups), names, rows)
+        return
+    print_table(
+        ["false among the pairs above the floor", *names],
+        (with_links(title, names, families) for title in DESIGNS),
+    )
+    seeds = range(100, 100 + families)  # Lower ones were used to choose the thresholds.
+    calls = (f"any pair called, {name}" for name in names)
+    print_table(
+        [
+            f"of {families} families with no couplings",
+            *calls,
+            "chains coevolve",
+            "tree replaced",
+            "top pairs on one clade",
+            "draws",
+            "bias",
+        ],
+        (without_links(title, names, seeds) for title in NULL_FAMILIES),
+    )
 
 
 if __name__ == "__main__":

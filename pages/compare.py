@@ -4,7 +4,7 @@ import streamlit as st
 
 from phylocore.analysis.prediction import PREDICTION
 from phylocore.figures import contacts
-from phylocore.report.findings import contact_finding, hits_phrase, prediction_finding
+from phylocore.report.findings import contact_finding, data_caution, hits_phrase, prediction_finding
 from phylocore.ui import controls, display, shell, work
 from phylocore.ui.navigation import onward
 
@@ -27,9 +27,13 @@ with shell.page("compare") as session:
         answers = analysis.answers(controls.corrections_picker(session))
         controls.contact_definition(session)
     names, best = answers.compared, answers.recommended
-    work.need(session, "Rank the pairs", session.request.contact_steps(analysis))
+    work.need(
+        session,
+        "Rank the pairs",
+        [analysis.steps.identity_weights, *session.request.contact_steps(analysis)],
+    )
     with headline:
-        display.finding(contact_finding(analysis, answers.corrections))
+        display.finding(data_caution(analysis) or contact_finding(analysis, answers.corrections))
 
     def contact_map(name: str, count: int, height: int) -> None:
         hits = f": {hits_phrase(analysis.check(name, count))}" if reference else ""

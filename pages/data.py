@@ -1,5 +1,6 @@
 import streamlit as st
 
+from phylocore.figures.chain import chain_tracks
 from phylocore.figures.trees import alignment_figure
 from phylocore.ui import display, loading, shell, work
 from phylocore.ui.navigation import link, onward
@@ -15,8 +16,7 @@ with shell.page("data", needs_family=False) as session:
 
     analysis = session.analysis
     family, size = analysis.family, analysis.steps.size
-    for warning in family.warnings:
-        st.warning(literal(warning), icon=":material/warning:")
+    warnings = st.container()
     if work.ready(session, "Weigh the sequences", [analysis.steps.identity_weights]):
         effective = analysis.effective_sequences()
         display.finding(
@@ -29,11 +29,26 @@ with shell.page("data", needs_family=False) as session:
         "Each row is a sequence and each colour a letter, in the order of the tree. Bands of one "
         "colour are clades that inherited a letter: many rows, but a single event."
     )
-    has_tree = work.ready(session, "Infer a tree", [analysis.steps.tree])
+    has_tree = work.ready(
+        session, "Check the tree" if family.tree else "Infer a tree", analysis.steps.tree_steps
+    )
+    for warning in analysis.warnings(with_tree=has_tree):
+        warnings.warning(literal(warning), icon=":material/warning:")
     display.chart(
         alignment_figure(family, analysis.get(analysis.steps.tree) if has_tree else None),
         "alignment",
     )
+
+    st.subheader("Along the chain", anchor=False)
+    st.write(
+        "A folded domain is covered by most rows and evolves slowly. Stretches that are fast "
+        "throughout, or that many rows lack, are usually disordered or badly aligned. Move the "
+        "slider's ends to analyse one domain alone."
+    )
+    chosen, own_rates = loading.residue_slider(session), analysis.steps.sites_with_rates
+    has_rates = has_tree and work.ready(session, "Fit each column's rate", [own_rates])
+    rates = analysis.get(own_rates).rates if has_rates else None
+    display.chart(chain_tracks(family, rates, chosen), "along the chain")
 
     st.subheader("How the files were read", anchor=False)
     notes = analysis.notes(with_tree=has_tree and analysis.has(analysis.steps.mu))

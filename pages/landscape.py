@@ -4,7 +4,7 @@ import streamlit as st
 
 from phylocore.analysis.step import Step
 from phylocore.analysis.tables import substitutions
-from phylocore.evaluate.correlation import pearson
+from phylocore.evaluate.correlation import pearson, worded
 from phylocore.figures import contacts, frequencies
 from phylocore.figures.landscape import components_figure, energy_histogram
 from phylocore.figures.mutations import energy_scatter
@@ -27,7 +27,7 @@ with shell.page("landscape") as session:
     name = controls.one_of(
         names,
         "reweighted" if "reweighted" in names else session.request.recommended,
-        "Whose model to use. The couplings of `tree` are too strong to sample well.",
+        "Whose model to use.",
     )
     recipe = analysis.recipe(name)
     work.need(session, "Fit the model", [recipe.model, recipe.energies])
@@ -52,8 +52,8 @@ with shell.page("landscape") as session:
             with headline:
                 display.finding(
                     "New sequences match the data's site frequencies with r = "
-                    f"{pearson(fitted.sites, sampled.sites):.2f}, and its pair correlations with r "
-                    f"= {pearson(fitted.connected, sampled.connected):.2f}."
+                    f"{worded(pearson(fitted.sites, sampled.sites))}, and its pair correlations "
+                    f"with r = {worded(pearson(fitted.connected, sampled.connected))}."
                 )
             left, right = st.columns(2, gap="large")
             with left:

@@ -7,7 +7,9 @@ from phylocore.ui.navigation import onward
 
 with shell.page("mutation_rate") as session:
     analysis = session.analysis
-    work.need(session, "Fit μ", [analysis.steps.rate])
+    work.need(session, "Fit μ", [*analysis.steps.tree_steps, analysis.steps.rate])
+    if analysis.tree_was_replaced():
+        st.warning("The given tree does not fit this alignment, so an inferred one is used.")
     fit, chosen = analysis.rate(), analysis.settings.mu
 
     own = f" Your own value, {chosen:.3g}, is used in its place." if chosen else ""

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from phylocore.evaluate.correlation import worded
 from phylocore.evaluate.repetition import MEASURES, values_of
 from phylocore.figures import study
 from phylocore.ui import display, lab, shell, work
@@ -42,8 +43,9 @@ with shell.page("repetitions", needs_family=False) as session:
             means = {name: values.mean() for name, values in values_of(runs, measure).items()}
             with headline:
                 display.finding(
-                    f"{TITLES[measure]}: {means['naive']:.2f} by counting, {means['pair']:.2f} "
-                    f"with the pair correction, as a mean of {count} repetitions."
+                    f"{TITLES[measure]}: {worded(means['naive'])} by counting, "
+                    f"{worded(means['pair'])} with the pair correction, as a mean of {count} "
+                    "repetitions."
                 )
             display.chart(study.distribution_figure(runs, measure), "distributions")
             left, right = st.columns(2, gap="large")

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from phylocore.figures import contacts, frequencies
-from phylocore.report.findings import contact_finding
+from phylocore.report.findings import contact_finding, uncoupled_finding
 from phylocore.ui import display, lab, shell, work
 from phylocore.ui.navigation import onward
 
@@ -10,7 +10,7 @@ with shell.page("simulate", needs_family=False) as session:
     st.write(
         "Draw a model with known couplings, evolve it along a tree, and see what DCA recovers. Few "
         "mutations on a branch leave relatives alike, and the bias strong. With no couplings, "
-        "every apparent contact is phylogeny."
+        "every apparent contact is phylogeny or chance."
     )
     lab.simulation_form(session)
     if not (session.study and session.analysis.family.truth):
@@ -37,7 +37,7 @@ with shell.page("simulate", needs_family=False) as session:
             finding = contact_finding(analysis, lab.SHOWN)
             display.chart(contacts.ppv_figure(scores, reference), "simulated precision")
         else:
-            finding = "No columns are coupled: this map and the spectrum's tail are phylogeny."
+            finding = uncoupled_finding(get(recipes["naive"].spectrum))
             display.chart(
                 contacts.contact_map(
                     family,

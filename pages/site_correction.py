@@ -1,5 +1,6 @@
 import streamlit as st
 
+from phylocore.evaluate.verdict import inherited_share
 from phylocore.figures.frequencies import column_profile, draws_figure, site_scatter
 from phylocore.ui import display, shell, work
 from phylocore.ui.navigation import onward
@@ -15,9 +16,10 @@ with shell.page("site_correction") as session:
     }
     observed, corrected = profiles["naive"], profiles["site"]
 
+    draws, residues = sites.draws.mean(), family.alignment.residue_counts().mean()
     display.finding(
-        f"The {family.alignment.depth:,} letters of a column come from about "
-        f"{sites.draws.mean():,.0f} independent draws. The rest are inherited copies."
+        f"A column holds {residues:,.0f} residues on average, which come from about {draws:,.0f} "
+        f"independent draws. So {inherited_share(draws, residues):.0%} are inherited copies."
     )
     st.write(
         "Counting lets a large clade outvote the rest. The correction instead finds the "

@@ -26,8 +26,8 @@ with shell.page("triage", needs_family=False) as session:
         with headline:
             best = finished[0]
             display.finding(
-                f"{best.family} leads the {len(finished)} analysed, with {best.pairs_above_floor} "
-                "pairs above its noise floor."
+                f"{best.family} leads the {len(finished)} analysed, with "
+                f"{best.pairs_above_floor or 0} pairs above its noise floor."
             )
         display.chart(triage_figure(table), "triage")
     st.caption("Click a column's title to sort, and Open to see a family on the other pages.")

@@ -76,17 +76,20 @@ def drift_design(tree, decay, spread):
     return (fading * spread * np.sqrt(1 - np.exp(-2 * decay * tree.length)))[leaf_nodes(tree)]
 
 
-def plm(codes, weights, letters, penalty, drift=None):
-    """Fields (L, q) and couplings (L, L, q, q), each regression in the zero-sum gauge."""
+def plm(codes, weights, letters, penalties, drifts=None):
+    """Fields (L, q) and couplings (L, L, q, q), each regression in the zero-sum gauge.
+
+    `penalties` is (L, L), and `drifts` has a matrix for each site.
+    """
     depth, length = codes.shape
-    drift = np.zeros((depth, 0)) if drift is None else drift
     fields, couplings = np.zeros((length, letters)), np.zeros((length, length, letters, letters))
     for site in range(length):
         others = [j for j in range(length) if j != site]
+        drift = drifts[site] if drifts else np.zeros((depth, 0))
         design = np.hstack([np.ones((depth, 1)), one_hot(codes[:, others], letters), drift])
-        ridge = np.array([0.01] + [penalty] * (len(others) * letters) + [0.5] * drift.shape[1])[
-            :, None
-        ]
+        ridge = np.array(
+            [0.01] + [*np.repeat(penalties[site, others], letters)] + [0.5] * drift.shape[1]
+        )[:, None]
         target = np.eye(letters)[codes[:, site]]
 
         def objective(flat, design=design, ridge=ridge, target=target):
@@ -124,3 +127,38 @@ def gaussian_couplings(covariance, letters, size):
     return np.array(
         [zero_sum(-blocks[i, :, j]) for i, j in itertools.combinations(range(length), 2)]
     )
+
+
+def enumerated_surviving_draws(tree, letters_at_leaves, omega):
+    """The mean number of distinct draws behind the known leaves; an unknown letter is None."""
+    total = weight = 0.0
+    known = [
+        (n, a) for n, a in zip(leaf_nodes(tree), letters_at_leaves, strict=True) if a is not None
+    ]
+    for fresh in itertools.product((False, True), repeat=tree.size - 1):
+        origin, chance, drawn = [0], 1.0, {}
+        for node, is_fresh in enumerate(fresh, 1):
+            origin.append(node if is_fresh else origin[tree.parent[node]])
+            chance *= abs(is_fresh - np.exp(-tree.length[node]))
+        if all(drawn.setdefault(origin[node], letter) == letter for node, letter in known):
+            chance *= np.prod([omega[letter] for letter in drawn.values()])
+            total, weight = total + chance * len(drawn), weight + chance
+    return total / weight
+
+
+def enumerated_branch_changes(tree, letters_at_leaves, omega):
+    """For each branch: the mean −log ω of a fresh draw on it, and how far apart the chances of
+    the letters at its two ends lie."""
+    q, leaves = len(omega), leaf_nodes(tree)
+    surprise, letters, weight = np.zeros(tree.size), np.zeros((tree.size, q)), 0.0
+    for state in map(np.array, itertools.product(range(q), repeat=tree.size)):
+        if list(state[leaves]) == list(letters_at_leaves):
+            kept = np.exp(-tree.length[1:])
+            drawn = (1 - kept) * omega[state[1:]]
+            either = drawn + kept * (state[1:] == state[tree.parent[1:]])
+            chance = omega[state[0]] * either.prod()
+            surprise[1:] -= chance * drawn / either * np.log(omega[state[1:]])
+            letters += chance * np.eye(q)[state]
+            weight += chance
+    apart = np.abs(letters[1:] - letters[tree.parent[1:]]).sum(axis=1) / 2
+    return surprise[1:] / weight, apart / weight

@@ -37,6 +37,7 @@ from phylocore.evaluate.contacts import (
 from phylocore.evaluate.verdict import Verdict
 from phylocore.family.inputs import Files, ReadOptions
 from phylocore.family.matching.mutants import parse_mutant
+from phylocore.phylo.kinship import rejection
 from phylocore.phylo.rate import RateFit
 
 if TYPE_CHECKING:
@@ -225,7 +226,11 @@ class Analysis:
     def verdict_steps(self, corrections: Sequence[str]) -> list[Step[Any]]:
         """What `verdict` needs."""
         answers = self.answers(corrections)
-        steps: list[Step[Any]] = [self.steps.identity_weights, self.steps.sites]
+        steps: list[Step[Any]] = [
+            self.steps.identity_weights,
+            self.steps.sites,
+            *self.steps.tree_steps,
+        ]
         steps += [self.recipe(name).scores for name in answers.compared]
         return [*steps, self.recipe(answers.recommended).noise_floor] if answers.compared else steps
 
@@ -245,17 +250,32 @@ class Analysis:
             size.length,
             self.effective_sequences(),
             float(self.get(self.steps.sites).draws.mean()),
+            float(self.family.alignment.residue_counts().mean()),
             trusted,
             self.get(self.recipe(trusted).noise_floor) if answers.compared else None,
             compared,
             shared,
+            self.tree_was_replaced(),
         )
+
+    def tree_was_replaced(self) -> bool:
+        """Whether a tree was given, and fitted so badly that an inferred one is used instead."""
+        is_checked = bool(self.family.tree) and self.settings.check_tree
+        return is_checked and self.get(self.steps.kinship).rejects_given
+
+    def warnings(self, *, with_tree: bool = False) -> list[str]:
+        """Those of the notes that deserve prominence."""
+        return [*self.family.warnings, *self._tree_warnings(with_tree)]
+
+    def _tree_warnings(self, with_tree: bool) -> list[str]:
+        replaced = with_tree and self.tree_was_replaced()
+        return [rejection(self.get(self.steps.kinship))] if replaced else []
 
     def notes(self, *, with_tree: bool = False) -> list[str]:
         """Everything chosen, dropped, renamed or clamped. `with_tree` covers the tree and μ."""
-        notes = list(self.family.notes)
-        if with_tree and not self.family.tree:
-            notes += self.get(self.steps.inferred_tree).notes
+        notes = [*self.family.notes, *self._tree_warnings(with_tree)]
+        if with_tree:
+            notes += self.get(self.steps.chosen_tree).notes
         if with_tree and not self.settings.mu and self.rate().problem:
             notes.append(self.rate().problem)
         return notes

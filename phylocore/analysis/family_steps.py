@@ -1,26 +1,35 @@
 """The steps that belong to a family as a whole, whichever correction uses them."""
 
 from functools import cached_property
+from typing import Any
 
 from phylocore.analysis.settings import Settings
 from phylocore.analysis.step import Step, given
 from phylocore.compute.cost import Cost, Size
+from phylocore.corrections.history import history_cost, trace_history
 from phylocore.corrections.weights import identity_cost, identity_weights
 from phylocore.dca.counts import count_frequencies, counting_cost
 from phylocore.domain.arrays import Codes, Floats, Ints
 from phylocore.domain.errors import InputError, LimitError
 from phylocore.domain.family import Family
-from phylocore.domain.training import Frequencies
+from phylocore.domain.training import Frequencies, History
 from phylocore.domain.tree import Tree
 from phylocore.evaluate.contacts import ContactDefinition
 from phylocore.evaluate.scatter import FrequencySample, choose_cells, sample_frequencies
 from phylocore.evaluate.support import Changes, find_changes
 from phylocore.phylo.clock import clock_tree
-from phylocore.phylo.inference import InferredTree, choose_program, infer_tree, tree_cost
+from phylocore.phylo.inference import (
+    InferredTree,
+    choose_program,
+    infer_tree,
+    keep_or_replace,
+    tree_cost,
+)
+from phylocore.phylo.kinship import Kinship, kinship_cost, measure_kinship
 from phylocore.phylo.rate import RateFit, fit_rate
 from phylocore.phylo.search import search_cost, search_sites
-from phylocore.phylo.sites import SiteFit, fit_sites, sites_cost
-from phylocore.simulate.null import evolve_independent_columns
+from phylocore.phylo.sites import SiteFit, fit_own_rates, fit_sites, sites_cost
+from phylocore.simulate.null import uncoupled_copy
 from phylocore.simulate.sampling import FAIR_SAMPLE, sample_model, sampling_cost
 
 # A protein's couplings alone take 22 GB at this length.
@@ -51,6 +60,7 @@ class FamilySteps:
             settings.between_chains and family.numbering.is_complex,
         )
         self.codes: Step[Codes] = given(family.alignment.codes)
+        self._given_tree = given(family.tree) if family.tree else None
         self._tree_work = Cost(1e-5 * self.size.depth, 1000 * self.size.depth)
 
     @cached_property
@@ -60,19 +70,37 @@ class FamilySteps:
         return step.stored("Weighing sequences", identity_cost(self.size))
 
     @cached_property
-    def inferred_tree(self) -> Step[InferredTree]:
-        search = self.settings.tree_search
-        program = choose_program(self.settings.tree_program, search, self.alphabet)
-        step = Step(infer_tree, self.codes, self.alphabet, program, search)
-        return step.stored("Inferring the tree", tree_cost(self.size, program, search))
+    def kinship(self) -> Step[Kinship]:
+        step = Step(measure_kinship, self.codes, self.alphabet, self._given_tree)
+        return step.stored("Testing for relatedness", kinship_cost(self.size))
+
+    @cached_property
+    def chosen_tree(self) -> Step[InferredTree]:
+        """The given tree if it fits the alignment, and else an inferred one."""
+        search, program = self.settings.tree_search, self.settings.tree_program
+        if not self._given_tree:
+            program = choose_program(program, search, self.alphabet)
+            step = Step(infer_tree, self.codes, self.alphabet, program, search)
+            return step.stored("Inferring the tree", tree_cost(self.size, program, search))
+        if not self.settings.check_tree:
+            return Step(InferredTree, self._given_tree, ())
+        arguments = (self.codes, self.alphabet, self._given_tree, self.kinship, program, search)
+        return Step(keep_or_replace, *arguments).stored("Checking the tree", self._tree_work)
 
     @cached_property
     def tree(self) -> Step[Tree]:
-        return given(self.family.tree) if self.family.tree else self.inferred_tree.part("tree")
+        return self.chosen_tree.part("tree")
+
+    @property
+    def tree_steps(self) -> list[Step[Any]]:
+        """What it takes to have the tree, and to say where it came from."""
+        return [self.kinship, self.tree] if self._given_tree else [self.tree]
 
     @cached_property
     def rate(self) -> Step[RateFit]:
-        return Step(fit_rate, self.codes, self.tree).stored("Fitting μ", self._tree_work)
+        related, has_gap = self.kinship.part("is_related"), self.alphabet.has_gap
+        step = Step(fit_rate, self.codes, self.tree, has_gap=has_gap, related=related)
+        return step.stored("Fitting μ", self._tree_work)
 
     @cached_property
     def mu(self) -> Step[float]:
@@ -91,21 +119,32 @@ class FamilySteps:
 
     def sites_on(self, clock: Step[Tree]) -> Step[SiteFit]:
         """The paper's site correction, with one rate for all columns."""
-        arguments = (self.codes, self.size.letters, clock)
+        arguments, has_gap = (self.codes, self.size.letters, clock), self.alphabet.has_gap
         if self.settings.solver == "search":
-            step = Step(search_sites, *arguments, seed=self.settings.seed)
+            step = Step(search_sites, *arguments, has_gap=has_gap, seed=self.settings.seed)
             return step.stored("Searching for site frequencies", search_cost(self.size, 1))
-        return Step(fit_sites, *arguments).stored("Correcting sites", sites_cost(self.size))
+        step = Step(fit_sites, *arguments, has_gap=has_gap)
+        return step.stored("Correcting sites", sites_cost(self.size))
 
     @cached_property
     def sites_with_rates(self) -> Step[SiteFit]:
-        step = Step(fit_sites, self.codes, self.size.letters, self.clock, own_rates=True)
+        arguments = (self.codes, self.size.letters, self.clock)
+        step = Step(fit_own_rates, *arguments, has_gap=self.alphabet.has_gap)
         return step.stored("Fitting each column's rate", sites_cost(self.size))
 
     @cached_property
+    def history(self) -> Step[History]:
+        step = Step(trace_history, *self._on_the_tree)
+        return step.stored("Finding what changed together", history_cost(self.size))
+
+    @cached_property
     def changes(self) -> Step[Changes]:
-        step = Step(find_changes, self.codes, self.clock, self.sites_with_rates)
+        step = Step(find_changes, *self._on_the_tree)
         return step.stored("Tracing changes on the tree", sites_cost(self.size))
+
+    @property
+    def _on_the_tree(self) -> tuple[Any, ...]:
+        return self.codes, self.clock, self.sites_with_rates, self.alphabet.has_gap
 
     @cached_property
     def true_frequencies(self) -> Step[Frequencies]:
@@ -129,7 +168,7 @@ class FamilySteps:
     def uncoupled_twin(self, run: int) -> "FamilySteps":
         """The same steps for independent columns evolved along this family's tree."""
         twin, seed = FamilySteps(self.family, self.settings), (self.settings.seed, run)
-        twin.codes = Step(evolve_independent_columns, self.clock, self.sites_with_rates, seed)
+        twin.codes = Step(uncoupled_copy, *self._on_the_tree, seed)
         twin.codes.stored("Simulating phylogeny alone", Cost(2e-7 * self.size.cells))
         twin.tree, twin.mu = self.tree, self.mu
         return twin

@@ -11,16 +11,14 @@ from phylocore.analysis.recipe import Recipe
 from phylocore.analysis.settings import Settings
 from phylocore.analysis.step import Step
 from phylocore.compute.cost import Cost
-from phylocore.dca.methods.on_tree import gaussian_on_tree_cost
 from phylocore.domain.alphabet import PROTEIN
 from phylocore.domain.arrays import Floats
 from phylocore.domain.energies import MutantEnergies
 from phylocore.domain.errors import InputError
 from phylocore.domain.family import Family
 from phylocore.domain.potts import PottsModel
-from phylocore.predict.consensus import predict_contacts
-from phylocore.predict.gaussian_ranking import rank_by_similarity
 from phylocore.predict.mutant_effects import predict_mutants
+from phylocore.predict.neighbours import predict_contacts
 
 PREDICTION = "prediction"
 
@@ -46,15 +44,14 @@ class Prediction:
     @cached_property
     def scores(self) -> Step[Floats]:
         """(L, L), higher for likelier contacts."""
-        numbering, cost = self.steps.family.numbering, gaussian_on_tree_cost(self.steps.size)
-        second = Step(rank_by_similarity, self._tree.sequences, self.steps.clock, numbering.chain)
-        second.stored("Gaussian DCA (prediction)", cost)
-        step = Step(predict_contacts, (self._tree.scores, second), numbering)
+        haste, numbering = self.steps.history.part("haste"), self.steps.family.numbering
+        step = Step(predict_contacts, self._tree.scores, haste, numbering)
         return step.stored("Predicting contacts", Cost())
 
     @cached_property
     def energies(self) -> Step[MutantEnergies]:
-        rates, sites = self.steps.sites_with_rates.part("rates"), self._tree.profile.part("sites")
+        rates = self.steps.sites_with_rates.part("rates")
+        sites = self._tree.correction.profile.part("sites")
         step = Step(predict_mutants, self._tree.energies, rates, sites, self._tree.scores)
         return step.stored("Predicting mutants", Cost())
 

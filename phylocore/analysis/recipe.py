@@ -9,8 +9,11 @@ from phylocore.analysis.family_steps import FamilySteps
 from phylocore.analysis.pipeline import Pipeline
 from phylocore.analysis.step import Step
 from phylocore.compute.cost import Cost
+from phylocore.corrections.frequencies import with_marginals
 from phylocore.dca.counts import count_frequencies, counting_cost
 from phylocore.dca.methods import METHODS
+from phylocore.dca.methods.gaussian import fields_for
+from phylocore.dca.methods.on_tree import with_prior
 from phylocore.dca.options import FitOptions
 from phylocore.dca.scores import SCORES, average_product_corrected
 from phylocore.domain.arrays import Floats
@@ -44,27 +47,46 @@ class Recipe:
 
     @property
     def profile(self) -> Step[Profile]:
-        return self.correction.profile
+        """The correction's estimate of the family's site frequencies."""
+        return self.correction.fair_profile or self.correction.profile
 
-    @property
+    @cached_property
     def frequencies(self) -> Step[Frequencies]:
-        return self.correction.frequencies
+        """The same with pair frequencies, whose marginals are the `profile`."""
+        if not self.correction.fair_profile:
+            return self.correction.frequencies
+        step = Step(with_marginals, self.profile, self.correction.frequencies)
+        return self.titled(
+            step,
+            "Rescaling pairs",
+            Cost(3e-8 * self.steps.size.pair_table_bytes, 3.2 * self.steps.size.pair_table_bytes),
+        )
 
     @property
     def sequences(self) -> Step[WeightedSequences]:
         return self.correction.sequences
 
     @cached_property
-    def model(self) -> Step[PottsModel]:
-        method, size, tree = self.method, self.steps.size, self.correction.relatedness
+    def fit(self) -> Step[PottsModel]:
+        """The model as the method leaves it. Its couplings are final, so scores need only this."""
+        method, size, history = self.method, self.steps.size, self.correction.history
         options = FitOptions(self.settings.regularisation, self.settings.seed)
-        if tree and method.on_tree:
-            step = Step(method.on_tree.fit, self.sequences, tree, options)
+        if history and method.on_tree:
+            step = Step(method.on_tree.fit, self.sequences, history, options)
             return self.titled(step, method.title, method.on_tree.cost(size))
-        cost = method.cost(size)
+        step, cost = Step(method.fit, self._input(method.takes), options), method.cost(size)
         if method.repair_cost and not self.correction.weights:
             cost += method.repair_cost(size)
-        return self.titled(Step(method.fit, self._input(method.takes), options), method.title, cost)
+        self.titled(step, method.title, cost)
+        return Step(with_prior, step, history) if history and method.has_couplings else step
+
+    @cached_property
+    def model(self) -> Step[PottsModel]:
+        if not self.correction.fair_profile:
+            return self.fit
+        fields = Step(fields_for, self.profile, self.fit)
+        self.titled(fields, "Setting the fields", self._reading_model)
+        return Step(replace, self.fit, fields=fields)
 
     @cached_property
     def scores(self) -> Step[Floats]:
@@ -83,14 +105,16 @@ class Recipe:
 
     @cached_property
     def noise_floor(self) -> Step[NoiseFloor]:
-        counted = self.steps.definition.counted(self.steps.family.numbering)
-        step = Step(noise_floor, self.scores, self._null_scores, counted)
+        numbering, weights = self.steps.family.numbering, self.steps.identity_weights
+        counted = self.steps.definition.counted(numbering)
+        step = Step(noise_floor, self.scores, self._null_scores, counted, numbering.chain, weights)
         return self.titled(step, "Noise floor", Cost())
 
     @cached_property
     def interaction(self) -> Step[Interaction]:
         """For two joined chains."""
-        step = Step(interaction, self.scores, self._null_scores, self.steps.family.numbering)
+        numbering, weights = self.steps.family.numbering, self.steps.identity_weights
+        step = Step(interaction, self.scores, self._null_scores, numbering, weights)
         return self.titled(step, "Interaction score", Cost())
 
     @cached_property
@@ -131,10 +155,7 @@ class Recipe:
 
     def _input(self, kind: type) -> Step[Any]:
         """The step that gives a method or a score the type that it takes."""
-        names = {
-            Profile: "profile",
-            Frequencies: "frequencies",
-            WeightedSequences: "sequences",
-            PottsModel: "model",
-        }
-        return getattr(self, names[kind])
+        if kind is PottsModel:
+            return self.fit
+        names = {Profile: "profile", Frequencies: "frequencies", WeightedSequences: "sequences"}
+        return getattr(self.correction, names[kind])

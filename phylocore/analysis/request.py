@@ -67,7 +67,7 @@ class Request:
         """What its tables need."""
         steps: list[Step[Any]] = [analysis.steps.identity_weights]
         if self.uses_tree:
-            steps += [analysis.steps.tree, analysis.steps.mu]
+            steps += [*analysis.steps.tree_steps, analysis.steps.mu]
         steps += self.contact_steps(analysis) + self.mutant_steps(analysis)
         if self.evidence:
             compared = analysis.answers(self.corrections).compared

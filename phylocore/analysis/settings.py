@@ -120,6 +120,14 @@ class Settings:
             expert=True,
         ),
     ] = "auto"
+    check_tree: Annotated[
+        bool,
+        About(
+            "Check the given tree",
+            "Infer a tree in place of one that fits the alignment far worse.",
+            expert=True,
+        ),
+    ] = True
     solver: Annotated[
         str,
         About(

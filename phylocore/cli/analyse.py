@@ -79,6 +79,9 @@ def run(
         bar.quiet_under = 0
         analysis.runner.run(job.steps)
         edited = folder.publish(job.files)
+    for warning in job.summary["warnings"]:
+        if warning not in analysis.family.warnings:  # Those were shown before the work began.
+            click.echo(f"Warning: {warning}", err=True)
     for name in edited:
         click.echo(f"An earlier result may have been edited, and is kept as {name}.", err=True)
     click.echo(f"The query is {analysis.family.query_name}.")

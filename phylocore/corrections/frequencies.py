@@ -1,7 +1,10 @@
 """The paper's corrections, which replace the frequencies themselves."""
 
+import numpy as np
+
 from phylocore.domain.alphabet import Alphabet
 from phylocore.domain.training import Frequencies, Profile, independent_pairs
+from phylocore.phylo.compensation import match_marginals
 from phylocore.phylo.pairs import PairFit
 from phylocore.phylo.sites import SiteFit
 
@@ -18,3 +21,14 @@ def site_corrected(profile: Profile, observed: Frequencies) -> Frequencies:
 
 def pair_corrected(profile: Profile, pairs: PairFit) -> Frequencies:
     return Frequencies(profile.alphabet, profile.size, profile.sites, pairs.omega, counted=False)
+
+
+def with_marginals(profile: Profile, observed: Frequencies) -> Frequencies:
+    """The observed pairs, with their rows and columns scaled to other marginals.
+
+    One imagined sequence of independent letters fills the empty cells, which cannot be scaled.
+    """
+    i, j = np.triu_indices(profile.length, 1)
+    pairs = observed.pairs + independent_pairs(profile.sites) / np.float32(observed.size)
+    match_marginals(pairs, profile.sites[i], profile.sites[j])
+    return Frequencies(profile.alphabet, profile.size, profile.sites, pairs, counted=False)

@@ -24,6 +24,10 @@ class Alignment:
     def length(self) -> int:
         return self.codes.shape[1]
 
+    def residue_counts(self) -> Ints:
+        """(L,) the number of rows that have no gap in each column."""
+        return np.count_nonzero(self.codes >= self.alphabet.residues.start, axis=0)
+
     def take_rows(self, rows: Ints) -> "Alignment":
         return Alignment(tuple(self.names[row] for row in rows), self.codes[rows], self.alphabet)
 

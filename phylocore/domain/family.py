@@ -15,6 +15,15 @@ from phylocore.domain.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)
+class Coverage:
+    """For every residue of the query's first chain, kept or not: its number, and the share of the
+    input's rows that have a residue in its column."""
+
+    residue: Ints
+    share: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Family:
     """The user's files, read, filtered and matched to one another.
 
@@ -33,6 +42,7 @@ class Family:
     query: Codes
     input_depth: int
     input_length: int
+    coverage: Coverage
     tree: Tree | None = None
     structure: Structure | None = None
     base_pairs: Ints | None = None
@@ -55,6 +65,7 @@ class Family:
             query,
             alignment.depth,
             alignment.length,
+            Coverage(numbers, alignment.residue_counts() / alignment.depth),
             **known,
         )
 

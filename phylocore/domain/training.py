@@ -10,6 +10,7 @@ import numpy as np
 
 from phylocore.domain.alphabet import Alphabet
 from phylocore.domain.arrays import Codes, Floats, blocks_of_column
+from phylocore.domain.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +67,21 @@ class WeightedSequences:
     @property
     def length(self) -> int:
         return self.codes.shape[1]
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """What a family's clock `tree` tells a method about its rows.
+
+    `haste` (L,) is how many times too fast the stretch of chain around each column evolves, and 1
+    for most. `rates` (L,) is each column's rate as a multiple of μ, apart from that haste.
+    `prior` (L, L) multiplies the variance that is expected of each pair's couplings.
+    """
+
+    tree: Tree
+    rates: Floats
+    haste: Floats
+    prior: Floats
 
 
 TrainingData: TypeAlias = Profile | Frequencies | WeightedSequences

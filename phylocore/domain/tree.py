@@ -65,6 +65,10 @@ class Tree:
             total[parent[node]] += total[node]
         return np.array(total)
 
+    def subtree_ends(self) -> Ints:
+        """The node after the last of each node's subtree."""
+        return np.arange(self.size) + self.subtree_sums(np.ones(self.size)).astype(int)
+
     def keep_rows(self, new_row: Ints) -> "Tree":
         """Renumber each row r as `new_row[r]`, dropping the leaves where that is −1."""
         row = np.where(self.row >= 0, new_row[self.row], -1)

@@ -25,3 +25,8 @@ def _ranks(values: Floats) -> Floats:
     """Mean ranks for ties. Importing scipy.stats for this would add half a second to a run."""
     _, group, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (np.cumsum(counts) - counts / 2)[group]
+
+
+def worded(value: float) -> str:
+    """A measure to two decimals, for sentences and legends, where NaN would mean nothing."""
+    return f"{value:.2f}" if np.isfinite(value) else "undefined"

@@ -1,26 +1,31 @@
 """Where on the tree two columns changed together."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from phylocore.compute.work import SERIAL, Work
-from phylocore.domain.arrays import Codes, Ints, Mask
+from phylocore.domain.arrays import Codes, Floats, Ints, Mask
 from phylocore.domain.tree import Tree
-from phylocore.phylo.sites import SiteFit, SiteLikelihood
+from phylocore.phylo.sites import SiteFit, SiteLikelihood, gaps_unknown
 
 # A pair rests on one clade when this share of its joint changes lies in so small a clade.
 _MOST_CHANGES, _SMALL_CLADE = 0.8, 0.2
+# A few changes often fall in one clade by luck, so the chance of that must be under this.
+_BY_CHANCE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
 class Changes:
     """`changed` is (L, nodes): whether a column's likeliest letter differs from the one at the
     node's parent. `clades` is (n, 2): the first node of each largest small clade, and the node
-    after its last. The root may be anywhere, so a clade may wrap round past the last node."""
+    after its last. The root may be anywhere, so a clade may wrap round past the last node.
+    `shares` (n,) is the part of all pairs' joint changes that lies in each of those clades."""
 
     changed: Mask
     clades: Ints
+    shares: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,25 +37,41 @@ class PairSupport:
     one_clade: bool
 
 
-def find_changes(codes: Codes, tree: Tree, sites: SiteFit, work: Work = SERIAL) -> Changes:
+def find_changes(
+    codes: Codes, tree: Tree, sites: SiteFit, has_gap: bool = False, work: Work = SERIAL
+) -> Changes:
     def changed(column: int) -> Mask:
-        site = SiteLikelihood(codes[:, column], sites.omega.shape[1], tree, sites.rates[column])
+        site = SiteLikelihood(
+            gaps_unknown(codes[:, column], has_gap), sites.omega.shape[1], tree, sites.rates[column]
+        )
         site.evaluate(sites.omega[column])
         letters = site.posterior().argmax(axis=1)
         return letters != letters[np.maximum(tree.parent, 0)]
 
-    return Changes(np.array(work.map(changed, range(codes.shape[1]))), _small_clades(tree))
+    table, clades = np.array(work.map(changed, range(codes.shape[1]))), _small_clades(tree)
+    counts = table.sum(axis=0)
+    joint = counts * (counts - 1.0) + 1e-9
+    running = np.append(0, np.cumsum(np.tile(joint, 2)))
+    return Changes(table, clades, np.diff(running[clades])[:, 0] / joint.sum())
 
 
 def pair_support(changes: Changes, i: int, j: int) -> PairSupport:
     first, second = changes.changed[[i, j]]
     branches = np.flatnonzero(first & second)
     twice_round = np.append(branches, branches + len(first))
-    inside = np.diff(np.searchsorted(twice_round, changes.clades))
-    one_clade = inside.max(initial=1) >= _MOST_CHANGES * len(branches)
+    inside = int(np.diff(np.searchsorted(twice_round, changes.clades)).max())
+    is_gathered = inside >= _MOST_CHANGES * len(branches)
+    one_clade = is_gathered and _chance(inside, len(branches), changes.shares) < _BY_CHANCE
     return PairSupport(
         (int(np.count_nonzero(first)), int(np.count_nonzero(second))), branches, bool(one_clade)
     )
+
+
+def _chance(inside: int, count: int, shares: Floats) -> float:
+    """An upper bound on the chance that some clade gets `inside` or more of `count` changes."""
+    ways = math.lgamma(count + 1) - math.lgamma(inside + 1) - math.lgamma(count - inside + 1)
+    with np.errstate(over="ignore"):
+        return float(np.exp(ways + inside * np.log(np.maximum(shares, 1e-300))).sum())
 
 
 def _small_clades(tree: Tree) -> Ints:

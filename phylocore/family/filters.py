@@ -1,25 +1,54 @@
-"""Dropping the rows and columns that are mostly gaps."""
+"""Keeping a range of the query, and dropping the rows and columns that are mostly gaps."""
 
 import numpy as np
 
 from phylocore.domain.alignment import Alignment
 from phylocore.domain.arrays import Ints
 from phylocore.domain.errors import InputError
-from phylocore.family.inputs import ReadOptions
+from phylocore.family.inputs import ReadOptions, residue_range
 from phylocore.family.query import Query
 from phylocore.formats.notes import Notes, counted, examples
 
 WORRYING_LOSS = 0.2
 
 
+def columns_in_range(query: Query, numbers: Ints, residues: str | None, notes: Notes) -> Ints:
+    """The match columns from the first to the last residue of a range, or all of them.
+
+    `numbers` are the query's, by column. In a complex the range is of the first chain, and the
+    other chains stay whole.
+    """
+    columns = np.arange(len(numbers))
+    if residues is None:
+        return columns
+    (low, high), is_residue = residue_range(residues), query.positions_of_chain(0) >= 0
+    inside = columns[is_residue & (low <= numbers) & (numbers <= high)]
+    if len(inside) < 2:
+        own = numbers[is_residue].tolist() or [0]
+        raise InputError(
+            f"The range {residues} holds {counted(len(inside), 'residue')} of {query.label(0)}, "
+            f"which is numbered from {min(own)} to {max(own)}. Give a range within that."
+        )
+    first, last = numbers[inside[[0, -1]]]
+    notes.add(f"Kept only residues {first} to {last} of {query.label(0)}, as asked.")
+    is_kept = (inside[0] <= columns) & (columns <= inside[-1])
+    return columns[is_kept | (query.chain_of_columns() > 0)]
+
+
 def filter_gaps(
-    alignment: Alignment, query: Query, options: ReadOptions, source_name: str, notes: Notes
+    alignment: Alignment,
+    query: Query,
+    among: Ints,
+    options: ReadOptions,
+    source_name: str,
+    notes: Notes,
 ) -> tuple[Ints, Ints]:
-    """The rows and the columns to keep. The query's row is always among them."""
-    rows, columns = np.arange(alignment.depth), np.arange(alignment.length)
+    """The rows to keep, and the columns `among` these. The query's row is always kept."""
+    rows, columns = np.arange(alignment.depth), np.arange(len(among))
     if not alignment.alphabet.has_gap:
-        return rows, columns
-    filled, in_query = alignment.codes != 0, query.codes(alignment.alphabet) != 0
+        return rows, among
+    filled = (alignment.codes != 0).take(among, axis=1)
+    in_query = query.codes(alignment.alphabet)[among] != 0
     if not in_query.any():
         raise InputError(
             f"{source_name}: the query {examples([query.name])} has only gaps and unknown letters. "
@@ -28,7 +57,7 @@ def filter_gaps(
 
     if options.drop_query_gaps:
         columns = columns[in_query | (filled.mean(axis=0) >= 0.5)]
-        if dropped := alignment.length - len(columns):
+        if dropped := len(among) - len(columns):
             notes.add(f"Dropped {counted(dropped, 'column')} empty in the query and most rows.")
             filled = filled[:, columns]
 
@@ -55,7 +84,8 @@ def filter_gaps(
     if (lost := 1 - in_query[columns].sum() / in_query.sum()) > WORRYING_LOSS:
         notes.add(
             f"The gap filters dropped {lost:.0%} of the query's residues, as happens when a search "
-            "spans several domains. Analyse one domain at a time, or allow more gaps in a column.",
+            "spans several domains. Analyse one domain at a time, by its range of residues, or "
+            "allow more gaps in a column.",
             warn=True,
         )
-    return rows, columns
+    return rows, among[columns]

@@ -1,12 +1,15 @@
 """The files of one family, and how to read them. Imports nothing heavy."""
 
+import re
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Generic, TypeVar
 
 from phylocore.domain.choices import About, check_fields
+from phylocore.domain.errors import InputError
 from phylocore.formats.source import Source
 
 File = TypeVar("File")
+_RANGE = re.compile(r"(-?[0-9]{1,10})\s*(?:[-–—:]|\.\.)\s*(-?[0-9]{1,10})")
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,14 @@ class ReadOptions:
             automatic="from the header",
         ),
     ] = None
+    residues: Annotated[
+        str | None,
+        About(
+            "Residues",
+            "Analyse only this range of the query, such as 94-312. It keeps its numbering.",
+            automatic="all",
+        ),
+    ] = None
     drop_query_gaps: Annotated[
         bool,
         About("Drop the query's gaps", "Drop columns where the query and most rows have a gap."),
@@ -103,3 +114,13 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         check_fields(self)
+        if self.residues is not None:
+            object.__setattr__(self, "residues", "{}-{}".format(*residue_range(self.residues)))
+
+
+def residue_range(text: str) -> tuple[int, int]:
+    """The lower and the higher end of `94-312`, both included."""
+    if not (found := _RANGE.fullmatch(text.strip())):
+        raise InputError(f"residues is {text[:40]!r}. Give a first and a last one, as in 94-312.")
+    low, high = sorted(map(int, found.groups()))
+    return low, high

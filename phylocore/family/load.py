@@ -7,12 +7,12 @@ import numpy as np
 from phylocore.domain.alphabet import Alphabet
 from phylocore.domain.arrays import Ints
 from phylocore.domain.errors import InputError
-from phylocore.domain.family import Family
+from phylocore.domain.family import Coverage, Family
 from phylocore.domain.numbering import Numbering
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.tree import Tree
 from phylocore.family.alignments import read_alignment
-from phylocore.family.filters import filter_gaps
+from phylocore.family.filters import columns_in_range, filter_gaps
 from phylocore.family.inputs import Inputs, ReadOptions
 from phylocore.family.matching.base_pairs import read_base_pairs
 from phylocore.family.matching.leaves import read_matched_tree
@@ -79,7 +79,8 @@ def load_family(inputs: Inputs, options: ReadOptions, partners: Partners | None)
     names = RowNames(whole.names, headers, whole.codes)
     own_numbers, table_numbers = number_query(query, alphabet, options, table, chains, notes)
 
-    rows, columns = filter_gaps(whole, query, options, file.name, notes)
+    among = columns_in_range(query, own_numbers, options.residues, notes)
+    rows, columns = filter_gaps(whole, query, among, options, file.name, notes)
     tree = structure = None
     if inputs.tree:
         tree, rows = _tree_on_rows(inputs.tree, names, rows, notes)
@@ -96,6 +97,7 @@ def load_family(inputs: Inputs, options: ReadOptions, partners: Partners | None)
         place=np.cumsum(on_chain)[columns],
     )
     table_sites = sites_of(replace(numbering, residue=table_numbers[columns]))
+    in_chain = query.positions_of_chain(0) >= 0
     return Family(
         alignment=whole.take_rows(rows).take_columns(columns),
         numbering=numbering,
@@ -103,6 +105,7 @@ def load_family(inputs: Inputs, options: ReadOptions, partners: Partners | None)
         query=codes,
         input_depth=whole.depth,
         input_length=whole.length,
+        coverage=Coverage(own_numbers[in_chain], whole.residue_counts()[in_chain] / whole.depth),
         tree=tree,
         structure=structure,
         base_pairs=read_base_pairs(file, columns, notes),

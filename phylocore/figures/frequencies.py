@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from phylocore.domain.arrays import Floats
 from phylocore.domain.family import Family
-from phylocore.evaluate.correlation import pearson
+from phylocore.evaluate.correlation import pearson, worded
 from phylocore.evaluate.scatter import FrequencySample
 from phylocore.evaluate.spectrum import Spectrum
 from phylocore.figures.style import (
@@ -75,7 +75,7 @@ def _scatter(
         points(
             x,
             y,
-            f"{name} (r = {pearson(x, y):.2f})",
+            f"{name} (r = {worded(pearson(x, y))})",
             colour=COLOURS[name],
             size=4 if len(x) > 500 else 7,
             text=text,

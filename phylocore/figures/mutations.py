@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from phylocore.analysis.tables import substitutions
 from phylocore.domain.arrays import Floats
 from phylocore.domain.family import Family
-from phylocore.evaluate.correlation import spearman
+from phylocore.evaluate.correlation import spearman, worded
 from phylocore.figures.style import COLOURS, DIVERGING, figure, plain, points, thinned
 
 
@@ -51,7 +51,7 @@ def energy_scatter(
         points(
             x[shown],
             y[shown],
-            f"{name} (ρ = {sign * spearman(x, y):.2f})",
+            f"{name} (ρ = {worded(sign * spearman(x, y))})",
             colour=COLOURS[name],
             size=4 if len(x) > 500 else 7,
             text=text,

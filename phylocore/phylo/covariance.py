@@ -1,8 +1,8 @@
 """Correlation between sequences that decays along the tree, applied in O(M).
 
 Under Eq. 8 two leaves at path length t are correlated as exp(−μt). That is an
-Ornstein–Uhlenbeck process, so one pass up the tree and one down multiply by the M × M
-correlation matrix, or solve with it, without forming it. Trees here are clock trees.
+Ornstein–Uhlenbeck process, so one pass up the tree and one down solve with the M × M
+correlation matrix without forming it. Trees here are clock trees.
 """
 
 import numpy as np
@@ -19,13 +19,6 @@ def inheritance(tree: Tree, decay: float) -> Floats:
     correlation = np.exp(-decay * tree.length)
     correlation[0] = 0
     return correlation
-
-
-def tree_weights(tree: Tree, decay: float) -> Floats:
-    """w_m = 1 / Σ_n exp(−decay·μt_mn): one over a smooth count of each row's relatives."""
-    kept = inheritance(tree, decay)
-    ones = new_panel(len(tree.leaves)) + 1
-    return 1 / _TwoPasses(tree, kept, 1 - kept**2).apply(ones)[:, 0].astype(np.float64)
 
 
 class TreeCovariance:

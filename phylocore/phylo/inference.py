@@ -11,6 +11,7 @@ from phylocore.domain.arrays import Codes
 from phylocore.domain.errors import InputError
 from phylocore.domain.tree import Tree
 from phylocore.phylo.joining import MAX_JOINED, distinct_rows, neighbour_joining_tree
+from phylocore.phylo.kinship import Kinship
 from phylocore.phylo.programs import PROGRAMS, find_program, programs_can_read, run_program
 
 JOINING = "neighbour-joining"
@@ -18,6 +19,8 @@ JOINING = "neighbour-joining"
 
 @dataclass(frozen=True, eq=False)
 class InferredTree:
+    """The first of the `notes` says how it was made."""
+
     tree: Tree
     notes: tuple[str, ...]
 
@@ -56,6 +59,21 @@ def infer_tree(
             f"other {rest:,} hangs beside its nearest among those."
         )
     return InferredTree(neighbour_joining_tree(codes, alphabet, work=work), tuple(notes))
+
+
+def keep_or_replace(
+    codes: Codes,
+    alphabet: Alphabet,
+    given: Tree,
+    kinship: Kinship,
+    program: str,
+    search: str,
+    work: Work = SERIAL,
+) -> InferredTree:
+    """The given tree, unless it fits the alignment far worse than an inferred one."""
+    if not kinship.rejects_given:
+        return InferredTree(given, ())
+    return infer_tree(codes, alphabet, choose_program(program, search, alphabet), search, work)
 
 
 def tree_cost(size: Size, program: str, search: str) -> Cost:

@@ -9,6 +9,11 @@ from phylocore.domain.tree import Tree
 
 _SAMPLED_PAIRS = 40_000
 _BINS = 30
+_LEAST_SHARED = 0.2
+_UNRELATED = (
+    "The data cannot fix μ: sequences that are alike in some columns are no more alike in the "
+    "others. They are taken as unrelated, so there is nothing for a tree to correct."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +39,10 @@ def expected_distance(time: Floats, mu: float | Floats, plateau: float | Floats)
     return plateau * -np.expm1(-mu * time)
 
 
-def fit_rate(codes: Codes, tree: Tree) -> RateFit:
-    times, distances = _sample_pairs(codes, tree.ladderised())
+def fit_rate(codes: Codes, tree: Tree, *, has_gap: bool = False, related: bool = True) -> RateFit:
+    """A tree inferred from rows that are not `related` still sorts them by their chance
+    likenesses, which a fit would take for inheritance. Such rows get the highest rate."""
+    times, distances = _sample_pairs(codes, tree.ladderised(), has_gap)
     longest = times.max() or 1.0
     relative = (times / longest).round(9)  # so that equal times share a bin
     edges = np.unique(np.quantile(relative, np.linspace(0, 1, _BINS + 1)[:-1], method="lower"))
@@ -52,12 +59,12 @@ def fit_rate(codes: Codes, tree: Tree) -> RateFit:
     variation = (distance - np.average(distance, weights=pairs)) ** 2 @ pairs
     best = int(errors.argmin())
     explained = 1 - errors[best] / variation if variation > 0 else 0.0
-    problem = _problem(len(pairs), explained)
+    problem = _problem(len(pairs), explained) if related else _UNRELATED
     if problem:
-        plateaus[:] = _implied_plateau(codes)
+        plateaus[:] = _implied_plateau(codes, has_gap)
         errors = (shapes * plateaus[:, None] - distance) ** 2 @ pairs
         # With no sign of relatedness, every high rate fits alike: take the highest.
-        best = int(np.flatnonzero(errors <= errors.min() * 1.05)[-1])
+        best = int(np.flatnonzero(errors <= errors.min() * 1.05)[-1]) if related else -1
     mu, plateau = float(rates[best]), float(plateaus[best])
     return RateFit(mu, plateau, max(float(explained), 0.0), time, distance, spread, pairs, problem)
 
@@ -73,16 +80,17 @@ def _problem(bin_count: int, explained: float) -> str:
     return ""
 
 
-def _implied_plateau(codes: Codes) -> float:
+def _implied_plateau(codes: Codes, has_gap: bool) -> float:
     """The mean distance between two different rows."""
-    agreeing = sum(float(n @ (n - 1)) for n in map(np.bincount, codes.T))
-    return codes.shape[1] - agreeing / (len(codes) * (len(codes) - 1))
+    counts = (np.bincount(column)[int(has_gap) :].astype(float) for column in codes.T)
+    return sum(1 - n @ (n - 1) / (n.sum() * (n.sum() - 1)) for n in counts if n.sum() > 1)
 
 
-def _sample_pairs(codes: Codes, tree: Tree) -> tuple[Floats, Floats]:
+def _sample_pairs(codes: Codes, tree: Tree, has_gap: bool) -> tuple[Floats, Floats]:
     """Times and Hamming distances of all pairs, or of a sample that covers every scale.
 
-    Most pairs lie on the plateau, so the sample's offsets in leaf order are log-uniform.
+    Most pairs lie on the plateau, so the sample's offsets in leaf order are log-uniform. Two rows
+    are compared where neither has a gap, and their distance is scaled up to all the columns.
     """
     leaves, depth = tree.leaves, tree.depths()
     count = len(leaves)
@@ -100,5 +108,10 @@ def _sample_pairs(codes: Codes, tree: Tree) -> tuple[Floats, Floats]:
     forks = np.append(depth[tree.parent[leaves[:-1] + 1]], 0)
     ancestor = np.minimum.reduceat(forks, np.column_stack([first, second]).ravel())[::2]
     first, second = leaves[first], leaves[second]
-    distances = np.count_nonzero(codes[tree.row[first]] != codes[tree.row[second]], axis=1)
-    return np.maximum(depth[first] + depth[second] - 2 * ancestor, 0), distances.astype(float)
+    times = np.maximum(depth[first] + depth[second] - 2 * ancestor, 0)
+    one, other = codes[tree.row[first]], codes[tree.row[second]]
+    known = np.minimum(one, other) >= int(has_gap)
+    shared = np.count_nonzero(known, axis=1)
+    distances = np.count_nonzero(known & (one != other), axis=1) / np.maximum(shared, 1)
+    usable = shared >= min(_LEAST_SHARED * codes.shape[1], shared.max())
+    return times[usable], codes.shape[1] * distances[usable]

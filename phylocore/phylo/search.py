@@ -15,7 +15,7 @@ from phylocore.domain.tree import Tree
 from phylocore.phylo.compensation import match_marginals
 from phylocore.phylo.pair_likelihood import PairLikelihood
 from phylocore.phylo.pairs import PairFit
-from phylocore.phylo.sites import PSEUDOCOUNT, SiteFit, SiteLikelihood
+from phylocore.phylo.sites import PSEUDOCOUNT, SiteFit, SiteLikelihood, independent_draws
 
 MOVES_PER_PARAMETER = 50
 _MOVE_SIZES = (2.0, 0.03)
@@ -23,7 +23,7 @@ _GLOBAL_SHARE = 0.2
 
 
 def search_sites(
-    codes: Codes, letters: int, tree: Tree, *, seed: int, work: Work = SERIAL
+    codes: Codes, letters: int, tree: Tree, *, seed: int, has_gap: bool = False, work: Work = SERIAL
 ) -> SiteFit:
     def fit(column: int) -> tuple[Floats, float]:
         site = SiteLikelihood(codes[:, column], letters, tree)
@@ -34,7 +34,7 @@ def search_sites(
 
         start = np.log(np.bincount(codes[:, column], minlength=letters) + PSEUDOCOUNT)
         omega = _softmax(_climb(objective, start, (seed, column)))
-        return omega, float(site.evaluate(omega)[1].sum())
+        return omega, independent_draws(codes[:, column], omega, tree, has_gap)
 
     omega, draws = zip(*work.map(fit, range(codes.shape[1])), strict=True)
     return SiteFit(np.array(omega), np.ones(len(omega)), np.array(draws))

@@ -18,6 +18,8 @@ from phylocore.domain.tree import Tree
 from phylocore.phylo.clock import second_children
 
 PSEUDOCOUNT = 0.05
+# The code of a leaf whose letter is not known.
+UNKNOWN_LETTER = 255
 # A column's rate is pulled towards μ by this many imagined mutations.
 _RATE_PRIOR = 4.0
 _TOLERANCE = 2e-5
@@ -27,7 +29,8 @@ _MAX_STEPS = 300
 @dataclass(frozen=True, eq=False)
 class SiteFit:
     """`omega` is (L, q). For each column, `rates` is its rate as a multiple of μ, and `draws`
-    its independent draws: the sample size that the tree really leaves."""
+    the number of independent draws behind its residues: the sample size that the tree really
+    leaves. That is 1 if all are copies of one, and their number if none is inherited."""
 
     omega: Floats
     rates: Floats
@@ -35,28 +38,63 @@ class SiteFit:
 
 
 def fit_sites(
-    codes: Codes, letters: int, tree: Tree, *, own_rates: bool = False, work: Work = SERIAL
+    codes: Codes, letters: int, tree: Tree, *, has_gap: bool = False, work: Work = SERIAL
 ) -> SiteFit:
-    """Maximise each column's likelihood over ω and, if asked, over a rate of its own."""
+    """The paper's fit: each column's ω at the rate μ, with the gap as one more letter."""
+
+    def fit(column: Codes) -> tuple[Floats, float]:
+        omega, _ = _fit_column(column, letters, tree, own_rate=False)
+        return omega, independent_draws(column, omega, tree, has_gap)
+
+    omega, draws = zip(*work.map(fit, codes.T), strict=True)
+    return SiteFit(np.array(omega), np.ones(len(omega)), np.array(draws))
+
+
+def fit_own_rates(
+    codes: Codes, letters: int, tree: Tree, *, has_gap: bool = False, work: Work = SERIAL
+) -> SiteFit:
+    """Each column's ω and a rate of its own, with gaps as letters that are not known."""
 
     def fit(column: Codes) -> tuple[Floats, float, float]:
-        site = SiteLikelihood(column, letters, tree)
-        omega, rate = _normalised(np.bincount(column, minlength=letters)), 1.0
-        for _ in range(_MAX_STEPS):
-            _, counts = site.evaluate(omega)
-            previous, omega = omega, _normalised(counts)
-            change = np.abs(omega - previous).max()
-            if own_rates:
-                old_rate = rate
-                rate = (site.mutations() + _RATE_PRIOR) / (tree.length.sum() + _RATE_PRIOR)
-                site.set_rate(rate)
-                change = max(change, abs(rate / old_rate - 1)) / 50
-            if change < _TOLERANCE:
-                break
-        return omega, rate, float(counts.sum())
+        omega, rate = _fit_column(gaps_unknown(column, has_gap), letters, tree, own_rate=True)
+        return omega, rate, independent_draws(column, omega, tree, has_gap, rate)
 
     omega, rates, draws = zip(*work.map(fit, codes.T), strict=True)
     return SiteFit(np.array(omega), np.array(rates), np.array(draws))
+
+
+def gaps_unknown(codes: Codes, has_gap: bool) -> Codes:
+    """A run of gaps or of X is one event or none, so it must not count as many mutations."""
+    return np.where(codes == 0, np.uint8(UNKNOWN_LETTER), codes) if has_gap else codes
+
+
+def independent_draws(
+    column: Codes, omega: Floats, tree: Tree, has_gap: bool, rate: float = 1.0
+) -> float:
+    if has_gap:
+        omega = np.append(0, omega[1:]) / omega[1:].sum()
+    site = SiteLikelihood(gaps_unknown(column, has_gap), len(omega), tree, rate)
+    site.evaluate(omega)
+    return site.surviving_draws()
+
+
+def _fit_column(column: Codes, letters: int, tree: Tree, *, own_rate: bool) -> tuple[Floats, float]:
+    site = SiteLikelihood(column, letters, tree)
+    omega, rate = _normalised(np.bincount(column, minlength=letters)[:letters]), 1.0
+    for _ in range(_MAX_STEPS):
+        _, counts = site.evaluate(omega)
+        # Draws that reach no leaf only repeat ω. Without them EM ends in the same place, sooner.
+        counts -= omega * (counts.sum() - site.surviving_draws())
+        previous, omega = omega, _normalised(np.maximum(counts, 0))
+        change = np.abs(omega - previous).max()
+        if own_rate:
+            old_rate = rate
+            rate = (site.mutations() + _RATE_PRIOR) / (tree.length.sum() + _RATE_PRIOR)
+            site.set_rate(rate)
+            change = max(change, abs(rate / old_rate - 1)) / 50
+        if change < _TOLERANCE:
+            break
+    return omega, rate
 
 
 def _normalised(counts: Floats | Ints) -> Floats:
@@ -103,6 +141,11 @@ class SiteLikelihood:
         """The expected number of mutations on the whole tree, silent ones included."""
         return self._rate * float(self._fresh[1:] @ (self._tree.length[1:] / (1 - self._kept[1:])))
 
+    def surviving_draws(self) -> float:
+        """The expected number of fresh draws that some known leaf inherits unchanged."""
+        lost = _chance_lost(self._observed, self._second, self._kept, self._scale)
+        return float(np.sum(self._fresh * (1 - lost), dtype=np.float64))
+
     def conditionals(self) -> Floats:
         """(nodes, q) Eq. 7's likelihood of the leaves below each node, given its letter."""
         factors = np.exp(-self._tree.subtree_sums(np.log(self._scale.astype(np.float64))))
@@ -131,7 +174,9 @@ def _prune(
     lanes, one = len(width), np.float32(1)
     for node in range(len(second) - 1, -1, -1):
         left, right = node + 1, second[node]
-        if right == 0:
+        if right == 0 and observed[node] == UNKNOWN_LETTER:
+            below[node] = one
+        elif right == 0:
             scale[node] = one / omega[observed[node]]
             below[node, observed[node]] = scale[node]
         else:
@@ -171,6 +216,23 @@ def _count_draws(
             store(above, child * lanes, kept[child] * outside + fresh[child] * stationary)
             sums += fresh[child] * load(below, child * lanes, width)
     store(counts, 0, sums * stationary)
+
+
+@kernel
+def _chance_lost(observed: Codes, second: Ints, kept: Floats, scale: Floats) -> Floats:
+    """Given a fresh draw at a node, the chance that every path to a known leaf mutates again."""
+    lost, one = np.empty(len(second), np.float32), np.float32(1)
+    for node in range(len(second) - 1, -1, -1):
+        left, right = node + 1, second[node]
+        if right == 0:
+            lost[node] = observed[node] == UNKNOWN_LETTER
+        else:
+            lost[node] = (
+                scale[node]
+                * (one - kept[left] * (one - lost[left]))
+                * (one - kept[right] * (one - lost[right]))
+            )
+    return lost
 
 
 def sites_cost(size: Size) -> Cost:

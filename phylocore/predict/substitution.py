@@ -20,15 +20,3 @@ def blosum62() -> Floats:
 
     scores = substitution_matrices.load("BLOSUM62").select(PROTEIN.letters[1:])
     return np.pad(np.array(scores), (1, 0))
-
-
-def similarity_basis() -> Floats:
-    """A symmetric (21, 21) change of coordinates that stretches the differences between
-    unlike amino acids: the fourth root of the centred BLOSUM62. The gap stays as it is."""
-    centring = np.eye(20) - 1 / 20
-    values, vectors = np.linalg.eigh(centring @ blosum62()[1:, 1:] @ centring)
-    stretch = np.where(values > 1e-6, values, 0) ** 0.25
-    stretch /= np.sqrt(stretch @ stretch / 19)
-    basis = np.eye(21, dtype=np.float32)
-    basis[1:, 1:] = (vectors * stretch) @ vectors.T
-    return basis

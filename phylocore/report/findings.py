@@ -12,12 +12,20 @@ from phylocore.analysis.tables import substitutions
 from phylocore.domain.arrays import Floats
 from phylocore.domain.family import Family
 from phylocore.evaluate.contacts import Precision, Reference, agreement, top_pairs
+from phylocore.evaluate.noise import has_too_little_data
+from phylocore.evaluate.spectrum import Spectrum
+from phylocore.evaluate.verdict import too_little_data
 from phylocore.formats.notes import counted
+
+# The largest eigenvalue of unrelated sequences stays under this multiple of the law's.
+_A_TAIL = 1.2
 
 
 def main_findings(request: Request, analysis: Analysis) -> list[str]:
     """The paragraphs that the report opens with, and that `phylocore run` prints."""
     answers = analysis.answers(request.corrections)
+    if caution := data_caution(analysis):
+        return [caution]
     findings = [contact_finding(analysis, request.corrections)]
     if answers.predicts_contacts:
         findings.append(prediction_finding(analysis))
@@ -28,6 +36,14 @@ def main_findings(request: Request, analysis: Analysis) -> list[str]:
                 analysis.get(analysis.recipe(answers.recommended).interaction).sentence()
             )
     return findings
+
+
+def data_caution(analysis: Analysis) -> str:
+    """What to say in place of any finding about pairs, if the family is too small for one."""
+    effective = analysis.effective_sequences()
+    if has_too_little_data(effective):
+        return too_little_data(analysis.steps.size.depth, effective)
+    return ""
 
 
 def contact_finding(analysis: Analysis, corrections: Sequence[str]) -> str:
@@ -66,13 +82,13 @@ def contact_finding(analysis: Analysis, corrections: Sequence[str]) -> str:
 
 
 def prediction_finding(analysis: Analysis) -> str:
-    made_of = "It averages two methods and lets neighbouring pairs support each other"
+    made_of = "lets neighbouring pairs of the tree ranking support each other"
     if not (analysis.reference and analysis.reference.judged.any()):
-        return f"The prediction is the ranking to use for contacts. {made_of}."
+        return f"The prediction is no correction: it {made_of}, which usually finds more contacts."
     check = analysis.check(PREDICTION, analysis.top_count)
     return (
-        f"The prediction has {hits_phrase(check)} among its top {check.judged} pairs. {made_of}, "
-        "so its difference from the corrections is not the work of the tree."
+        f"The prediction has {hits_phrase(check)} among its top {check.judged} pairs. It "
+        f"{made_of}, and what that gains is not the work of any correction."
     )
 
 
@@ -104,6 +120,16 @@ def _lead(analysis: Analysis, reference: Reference, first: str, second: str) -> 
     size = "more than chance explains" if lead > 2 * disputed**0.5 else "which could be chance"
     by = counted(lead, "pair")
     return f"With the same method and score, {first} leads {second} by {by}, {size}."
+
+
+def uncoupled_finding(spectrum: Spectrum) -> str:
+    """For a simulation with no couplings, from the spectrum of its plain counts."""
+    if spectrum.largest > _A_TAIL * spectrum.marchenko_pastur().max(initial=0):
+        return "No columns are coupled: this map and the spectrum's tail come from phylogeny."
+    return (
+        "No columns are coupled, and the sequences are as good as unrelated: the spectrum has no "
+        "tail, and this map is chance."
+    )
 
 
 def mutation_finding(family: Family, name: str, energies: Floats) -> str:

@@ -37,6 +37,7 @@ def render_report(request: Request, analysis: Analysis, command: str) -> str:
         f"{size.depth:,} sequences of {size.length} columns; Meff is "
         f"{analysis.effective_sequences():,.0f}. Residue numbers are those of "
         f"{analysis.family.query_name}.",
+        *analysis.warnings(with_tree=request.uses_tree),
         *main_findings(request, analysis),
     ]
     methods, references = methods_paragraph(request, analysis)

@@ -8,8 +8,8 @@ from phylocore.analysis.request import Request
 from phylocore.domain import citations
 from phylocore.evaluate.contacts import ContactDefinition
 from phylocore.evaluate.noise import FALSE_DISCOVERY_RATE
-from phylocore.predict.consensus import CONTACTS_METHOD
 from phylocore.predict.mutant_effects import MUTANTS_METHOD
+from phylocore.predict.neighbours import CONTACTS_METHOD
 from phylocore.version import VERSION
 
 
@@ -33,8 +33,8 @@ def methods_paragraph(request: Request, analysis: Analysis) -> tuple[str, list[s
     if answers.compared and request.evidence:
         sentences.append(
             f"The noise floor comes from {analysis.settings.null_runs} alignments of independent "
-            "columns, evolved along the same tree and put through the same pipeline, at a "
-            f"false-discovery rate of {FALSE_DISCOVERY_RATE:.0%}."
+            "columns, evolved along the same tree, given the same gaps and put through the "
+            f"same pipeline, at a false-discovery rate of {FALSE_DISCOVERY_RATE:.0%}."
         )
     if answers.with_scores and analysis.family.structure:
         sentences.append(_contacts(analysis.steps.definition))
@@ -49,7 +49,9 @@ def methods_paragraph(request: Request, analysis: Analysis) -> tuple[str, list[s
 
 def _tree(analysis: Analysis, works: _References) -> Iterator[str]:
     steps = analysis.steps
-    yield "The tree was given." if steps.family.tree else analysis.get(steps.inferred_tree).notes[0]
+    if analysis.tree_was_replaced():
+        yield "The given tree did not fit the alignment, and was set aside."
+    yield next(iter(analysis.get(steps.chosen_tree).notes), "The tree was given.")
     if analysis.settings.mu:
         origin = "set to"
     elif analysis.rate().problem:

@@ -30,6 +30,7 @@ def summarise(request: Request, analysis: Analysis, command: str) -> dict[str, A
         "columns": size.length,
         "effective_sequences": analysis.effective_sequences(),
         "notes": analysis.notes(with_tree=request.uses_tree),
+        "warnings": analysis.warnings(with_tree=request.uses_tree),
     }
     if request.uses_tree:
         summary["mu"] = analysis.get(analysis.steps.mu)
@@ -71,7 +72,7 @@ def _evidence(request: Request, analysis: Analysis) -> dict[str, Any]:
         found = analysis.get(recipe.interaction)
         evidence["interaction"] = {
             "score": found.score,
-            "shuffled": found.shuffled.tolist(),
+            "nulls": found.nulls.tolist(),
             "ratio": found.ratio,
             "coevolve": found.is_clear,
             "finding": found.sentence(),

@@ -1,5 +1,7 @@
 """Twins of a family that lack the signal being looked for."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from phylocore.domain.arrays import Codes
@@ -20,3 +22,13 @@ def evolve_independent_columns(tree: Tree, sites: SiteFit, seed: tuple[int, ...]
         letters = np.searchsorted(np.cumsum(omega)[:-1], random.random(tree.size))
         codes[:, column] = letters[source[leaves]]
     return codes
+
+
+def uncoupled_copy(
+    codes: Codes, tree: Tree, sites: SiteFit, has_gap: bool, seed: tuple[int, ...]
+) -> Codes:
+    """Independent columns with the family's own gaps, whose runs can lift a score too."""
+    first = int(has_gap)
+    omega = sites.omega[:, first:]
+    residues = replace(sites, omega=omega / omega.sum(axis=1, keepdims=True))
+    return (first + evolve_independent_columns(tree, residues, seed)) * (codes >= first)

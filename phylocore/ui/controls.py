@@ -22,6 +22,7 @@ def control(
     *,
     among: Sequence[str] | None = None,
     shown: Any = None,
+    help: str = "",
     **more: Any,
 ) -> None:
     """The widget for a declared choice of the current request.
@@ -29,19 +30,33 @@ def control(
     `among` lists the values of a choice whose options come from the user's files. `shown` stands
     in for a value of None.
     """
-    choice, stored = CHOICES[name], session.request.value(name)
-    key, problem = f"setting {name}", f"problem with {name}"
-    st.session_state[key] = shown if stored is None else stored
+    stored = session.request.value(name)
+    widget = _widget(CHOICES[name]) if among is None else partial(st.selectbox, options=among)
+    bind(session, name, partial(widget, **more), shown if stored is None else stored, help=help)
+
+
+def bind(
+    session: Session,
+    name: str,
+    widget: Callable[..., Any],
+    value: Any,
+    *,
+    key: str = "",
+    help: str = "",
+    as_choice: Callable[[Any], Any] = lambda value: None if value == "" else value,
+) -> None:
+    """Draw a widget that shows `value`, and that sets the choice `name` when it is changed."""
+    choice, key = CHOICES[name], key or f"setting {name}"
+    problem = f"problem with {key}"
+    st.session_state[key] = value
 
     def apply() -> None:
         try:
-            value = st.session_state[key]
-            session.revise(**{name: None if value == "" else value})
+            session.revise(**{name: as_choice(st.session_state[key])})
         except PhylocoreError as error:
             st.session_state[problem] = str(error)
 
-    widget = _widget(choice) if among is None else partial(st.selectbox, options=among)
-    widget(choice.about.label, key=key, on_change=apply, **{"help": _help(choice)} | more)
+    widget(choice.about.label, key=key, on_change=apply, help=help or _help(choice))
     if problem in st.session_state:
         st.error(literal(st.session_state.pop(problem)))
 

@@ -1,14 +1,16 @@
 """The ways to load a family, on the Data page."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from phylocore.analysis.request import CHOICES, Request
-from phylocore.family.inputs import Inputs, ReadOptions
-from phylocore.ui.controls import control
+from phylocore.family.inputs import Inputs, ReadOptions, residue_range
+from phylocore.ui.controls import bind, control
 from phylocore.ui.session import FIRST_CORRECTIONS, Session
 from phylocore.ui.shell import reporting
 from phylocore.ui.text import literal
@@ -109,9 +111,30 @@ def reading_options(session: Session) -> None:
             help=help,
         )
     with filters.popover("Numbering and filters", width="stretch"):
-        for name in ("first_residue", "drop_query_gaps", "min_row_coverage", "max_column_gaps"):
+        for name in (
+            "first_residue",
+            "residues",
+            "drop_query_gaps",
+            "min_row_coverage",
+            "max_column_gaps",
+        ):
             control(session, name)
         for role in sorted(session.request.sources.keys() - {"alignment"}):
             if st.button(f"Leave out the {role.replace('_', ' ')}"):
                 session.revise(**{role: None})
                 st.rerun()
+
+
+def residue_slider(session: Session) -> tuple[int, int] | None:
+    """The control for the range of residues. Returns the range, if one is chosen."""
+    numbers, text = session.analysis.family.coverage.residue, session.request.options.residues
+    whole, chosen = (int(numbers.min()), int(numbers.max())), residue_range(text) if text else None
+    low, high = np.clip(chosen or whole, *whole).tolist()
+
+    def as_choice(ends: Sequence[int]) -> str | None:
+        return None if tuple(ends) == whole else "{}-{}".format(*ends)
+
+    if whole[0] < whole[1]:
+        slider = partial(st.slider, min_value=whole[0], max_value=whole[1])
+        bind(session, "residues", slider, (low, high), key="residue slider", as_choice=as_choice)
+    return chosen

@@ -8,7 +8,7 @@ from typing import Any
 
 from phylocore.analysis.api import Analysis
 from phylocore.analysis.request import Request
-from phylocore.analysis.step import Step
+from phylocore.analysis.step import Step, given
 from phylocore.analysis.tables import Table, scored_mutant_table
 from phylocore.domain.arrays import Mask
 from phylocore.formats.csv_text import format_csv
@@ -74,8 +74,9 @@ class Run:
             self.steps += [analysis.answer(name).model for name in answers.with_energies]
             self._add("mutants_scored.csv", self._scored_mutants)
         if self.request.uses_tree or family.tree:
+            tree = analysis.steps.tree if self.request.uses_tree else given(family.tree)
             self.files["tree.nwk"] = text(
-                lambda: format_newick(analysis.get(analysis.steps.tree), family.alignment.names)
+                lambda: format_newick(analysis.get(tree), family.alignment.names)
             )
 
     def _add(self, file_name: str, table: Callable[..., Table], *arguments: Any) -> None:

@@ -9,7 +9,7 @@ from phylocore.analysis.request import Request
 from phylocore.analysis.step import Step
 
 Steps = list[Step[Any]]
-SPECTRA = ("naive", "reweighted", "site", "pair", "tree")
+SPECTRA = ("naive", "reweighted", "site", "pair")
 
 
 def site_steps(analysis: Analysis) -> Steps:

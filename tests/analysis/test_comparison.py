@@ -15,6 +15,7 @@ from phylocore.analysis.prediction import PREDICTION
 from phylocore.analysis.settings import Settings
 from phylocore.analysis.step import given
 from phylocore.dca.counts import counting_cost
+from phylocore.dca.gibbs import sample_sequences
 from phylocore.dca.methods import METHODS, Method
 from phylocore.dca.scores import SCORES, Score
 from phylocore.domain.alphabet import PROTEIN
@@ -22,6 +23,7 @@ from phylocore.domain.arrays import Floats, pair_index, square, upper
 from phylocore.domain.errors import InputError
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.training import Frequencies
+from phylocore.evaluate.truth import symmetrised_kl
 from phylocore.report.exports import EXPORTS
 from phylocore.workflows.output_folder import content
 from tests.stock import family_of, protein_family, toy_family
@@ -105,7 +107,7 @@ def test_the_exported_tree_weights_are_those_that_the_method_used(analysis, meth
     text = content(partial(EXPORTS["weights"].write, analysis, "tree")).decode()
     weights = np.array([float(row["weight"]) for row in csv.DictReader(text.splitlines())])
     np.testing.assert_allclose(
-        weights, analysis.get(analysis.recipe("tree").model.arguments[0]).weights, rtol=1e-5
+        weights, analysis.get(analysis.recipe("tree").fit.arguments[0]).weights, rtol=1e-5
     )
 
 
@@ -132,9 +134,9 @@ def test_the_nulls_go_through_the_same_steps_as_the_data(name):
     def titles(step):
         return {each.title for each in analysis.runner.pending([step])}
 
-    real, (null,), _ = analysis.recipe(name).interaction.arguments
+    real, (null,), *_ = analysis.recipe(name).interaction.arguments
     assert titles(real) <= titles(null)
-    assert not titles(null) & {"Inferring the tree", "Fitting μ", "Weighing sequences"}
+    assert not titles(null) & {"Inferring the tree", "Fitting μ"}
 
 
 def test_the_profile_model_is_not_ranked(analysis):
@@ -171,3 +173,24 @@ def test_a_correction_a_method_and_a_score_are_one_table_entry_each(command, mon
     assert float(csv_rows(tmp_path / "out" / "contacts_half.csv")[0]["score"]) > 0
     report = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert all(words in report for words in (FirstHalf.summary, method.title, score.phrase))
+
+
+def test_on_the_toy_the_tree_has_sites_frequencies_and_a_model_far_nearer_the_truth():
+    divergence = np.zeros(2)
+    for seed in range(3):
+        analysis = Analysis(family := toy_family(model_seed=seed, seed=seed))
+        corrected = analysis.frequencies("tree")
+        np.testing.assert_array_equal(corrected.sites, analysis.frequencies("site").sites)
+        np.testing.assert_allclose(corrected.pairs[0].sum(axis=1), corrected.sites[0], atol=1e-5)
+        fair = sample_sequences(family.truth, 1000, 0)
+        divergence += [
+            symmetrised_kl(family.truth, fair, model, sample_sequences(model, 1000, 1))
+            for model in map(analysis.model, ("tree", "naive"))
+        ]
+    assert divergence[0] < 0.5 * divergence[1]
+
+
+def test_the_trees_ranking_does_not_wait_for_its_fields():
+    analysis = Analysis(protein_family())
+    titles = {step.title for step in analysis.runner.pending([analysis.recipe("tree").scores])}
+    assert not titles & {"Correcting sites", "Setting the fields (tree)"}

@@ -16,9 +16,9 @@ from tests.stock import ROOT, protein_family, write_fasta
 pytestmark = pytest.mark.browser
 HOSTILE = "![x](http://127.0.0.1:9/x)<b>y</b>"
 WALK = [
-    ("Data", "are worth", 1),
+    ("Data", "are worth", 2),
     ("Mutation rate", "The fitted mutation rate is μ", 1),
-    ("Site correction", "The rest are inherited copies", 4),
+    ("Site correction", "are inherited copies", 4),
     ("Pair correction", re.compile(r"\d+ of its [\d,]+ eigenvalues are negative"), 5),
     ("Compare DCA", re.compile(r"top \d+ pairs"), None),
     ("Evidence", re.compile("Trust (the tree|no) ranking"), None),

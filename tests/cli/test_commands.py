@@ -7,8 +7,14 @@ import numpy as np
 import pytest
 
 import phylocore
+from phylocore.analysis.runner import Runner
+from phylocore.formats.source import Source
+from phylocore.formats.trees.newick import format_newick
 from phylocore.locations import app_root
-from tests.stock import protein_family
+from phylocore.ui.session import FIRST_CORRECTIONS
+from phylocore.workspace.saved import read_saved
+from phylocore.workspace.workspace import Workspace, new_token
+from tests.stock import protein_family, write_fasta
 from tests.texts import csv_rows
 
 RHOMBOID = app_root() / "sample_data" / "rhomboid"
@@ -250,3 +256,31 @@ def test_the_cache_can_be_seen_and_cleared(command):
     command("run family.fasta --out out")
     assert "holds 0.0 MB" not in command("cache")[1]
     assert "holds 0.0 MB" in command("cache --clear")[1]
+
+
+def test_a_plain_run_says_when_there_is_too_little_data(command, tmp_path):
+    write_fasta(tmp_path / "few.fasta", protein_family(leaves=2))
+    status, out, _ = command("run few.fasta --out out")
+    assert status == 0
+    assert "Too little data" in out
+    assert "shares" not in out
+    assert "Too little data" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+
+
+def test_every_file_quotes_the_same_verdict_on_a_tree_that_does_not_fit(command, tmp_path):
+    (folder := tmp_path / "families").mkdir()
+    write_fasta(folder / "a.fasta", family := protein_family(length=24))
+    names = np.random.default_rng(0).permutation(family.alignment.names)
+    (folder / "a.nwk").write_text(format_newick(family.tree, names))
+    _, out, errors = command("run families/a.fasta --tree families/a.nwk --evidence --out out")
+    assert "Warning: The given tree does not fit" in errors
+    verdict = json.loads((tmp_path / "out" / "summary.json").read_text())["verdict"]
+    assert verdict.startswith("The given tree does not fit")
+    report = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    assert verdict in out
+    assert (report.count(verdict), report.count("Trust ")) == (1, 1)
+
+    command("batch families --out triage --threads 1")
+    assert csv_rows(tmp_path / "triage" / "triage.csv")[0]["verdict"] == verdict
+    request = read_saved(Source.of("out/analysis.phylocore"), Workspace(new_token()).keep)
+    assert " ".join(request.open(Runner()).verdict(FIRST_CORRECTIONS).sentences()) == verdict

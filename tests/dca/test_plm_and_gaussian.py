@@ -13,10 +13,10 @@ from phylocore.dca.options import FitOptions
 from phylocore.dca.scores import average_product_corrected, frobenius_norms
 from phylocore.domain.alphabet import PROTEIN, Alphabet
 from phylocore.domain.arrays import upper
-from phylocore.domain.training import Frequencies, WeightedSequences
+from phylocore.domain.training import Frequencies, History, WeightedSequences
 from phylocore.phylo.clock import clock_tree
 from tests import reference
-from tests.stock import protein_family, random_codes, random_tree
+from tests.stock import noise_scores, protein_family, random_codes, random_tree
 
 ABCD = Alphabet.of("ABCD")
 TREE = clock_tree(random_tree(60), 1.0)
@@ -27,15 +27,26 @@ def weighted(alphabet, length, depth=60):
     return WeightedSequences(alphabet, random_codes(depth, length, alphabet.size), weights)
 
 
+def uneven_effect(length):
+    return TreeEffect(TREE, np.linspace(0.5, 3, length), np.linspace(2.5, 1, length))
+
+
+def uneven_penalties(length):
+    return 0.5 + abs(noise_scores(length))
+
+
 @pytest.mark.parametrize(("alphabet", "length"), [(ABCD, 18), (PROTEIN, 5)])
 @pytest.mark.parametrize("on_tree", [False, True])
 def test_plm_matches_a_plain_solution(alphabet, length, on_tree):
     data = weighted(alphabet, length)
-    drift = reference.drift_design(TREE, 3.0, 2.5) if on_tree else None
-    fields, couplings = reference.plm(data.codes, data.weights, alphabet.size, 0.7, drift)
-    model = fit_regressions(
-        data, 0.7, effect=TreeEffect(TREE, 3.0, 2.5) if on_tree else None, tolerance=1e-5
+    effect, penalties = uneven_effect(length), uneven_penalties(length)
+    drifts = [
+        reference.drift_design(TREE, *own) for own in zip(effect.decay, effect.spread, strict=True)
+    ]
+    fields, couplings = reference.plm(
+        data.codes, data.weights, alphabet.size, penalties, drifts if on_tree else None
     )
+    model = fit_regressions(data, penalties, effect=effect if on_tree else None, tolerance=1e-5)
     np.testing.assert_allclose(model.couplings, upper(couplings), atol=2e-3)
     np.testing.assert_allclose(model.fields, fields, atol=0.02)
 
@@ -44,7 +55,7 @@ def test_the_gradient_matches_finite_differences():
     data, random = weighted(PROTEIN, 5), np.random.default_rng(0)
     sites = count_profile(data).sites
     problem = Regressions(
-        data, OneHot(data.codes, 21), sites, slice(0, 3), 0.7, TreeEffect(TREE, 3.0, 2.5)
+        data, OneHot(data.codes, 21), sites, slice(0, 3), uneven_penalties(5), uneven_effect(5)
     )
     point = problem.start() + random.normal(0, 0.1, problem.start().shape).astype(np.float32)
     gradient, unused = np.zeros_like(point), np.zeros_like(point)
@@ -79,13 +90,15 @@ def test_counts_and_gaussian_dca_match_dense_algebra():
 def test_gaussian_dca_on_the_tree_matches_the_dense_formula():
     data = weighted(ABCD, 20)
     letters = reference.one_hot(data.codes, 4)
-    inverse = np.linalg.inv(np.exp(-2 * reference.path_lengths(TREE)) + np.diag(0.3 / data.weights))
+    inverse = np.linalg.inv(np.exp(-2 * reference.path_lengths(TREE)) + np.diag(2 / data.weights))
     centred = letters - inverse.sum(axis=0) @ letters / inverse.sum()
     scatter = centred.T @ inverse @ centred
     scatter *= np.trace(np.cov(letters.T, aweights=data.weights, bias=True)) / np.trace(scatter)
+    history = History(TREE, np.ones(20), np.ones(20), uneven_penalties(20))
     expected = reference.gaussian_couplings(scatter, 4, data.size)
+    expected *= upper(history.prior)[:, None, None]
     np.testing.assert_allclose(
-        fit_gaussian_on_tree(data, TREE, FitOptions()).couplings, expected, atol=1e-4
+        fit_gaussian_on_tree(data, history, FitOptions()).couplings, expected, atol=1e-4
     )
 
 

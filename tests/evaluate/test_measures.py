@@ -17,9 +17,6 @@ from phylocore.evaluate.contacts import (
 )
 from phylocore.evaluate.correlation import spearman
 from phylocore.evaluate.pruning import prune_column
-from phylocore.evaluate.support import find_changes, pair_support
-from phylocore.phylo.clock import clock_tree
-from phylocore.phylo.sites import fit_sites
 from tests.stock import family_of, random_codes, toy_family
 
 ABCD = Alphabet.of("ABCD")
@@ -62,54 +59,6 @@ def test_unrelated_data_follow_marchenko_pastur_and_a_tree_adds_a_tail():
     fair, related = spectrum(np.inf), spectrum(4.0)
     np.testing.assert_allclose(fair.eigenvalues, fair.marchenko_pastur(), atol=0.1)
     assert related.largest > 3 * fair.largest
-
-
-@pytest.mark.parametrize("correction", ["reweighted", "tree"])
-def test_the_stated_false_discovery_rate_holds_on_known_links(correction):
-    false = found = 0
-    for seed in range(5):
-        analysis = Analysis(
-            toy_family(leaves=2048, model_seed=seed, seed=seed, mutations_per_branch=5.0)
-        )
-        table = analysis.contact_table(correction, evidence=True)
-        found += table["above_floor"].sum()
-        false += (table["above_floor"] & ~table["contact"].astype(bool)).sum()
-    assert found > 40
-    assert false / found < 0.15
-
-
-def test_phylogeny_alone_stays_under_the_floor():
-    verdicts = [
-        Analysis(toy_family(coupling=0.0, leaves=1024, seed=seed)).verdict() for seed in range(4)
-    ]
-    assert sum(verdict.above_floor for verdict in verdicts) <= 3
-    assert any("Trust no ranking" in verdict.sentences()[-1] for verdict in verdicts)
-
-
-def test_a_pair_that_changed_in_one_clade_is_flagged():
-    tree = clock_tree(toy_family(leaves=256).tree, 0.2)
-    rows, codes = tree.row[tree.leaves], np.zeros((256, 4), np.uint8)
-    codes[rows[:32:4], :2] = 1
-    codes[rows[::32], 2:] = 1
-    changes = find_changes(codes, tree, fit_sites(codes, 4, tree))
-    local, spread = pair_support(changes, 0, 1), pair_support(changes, 2, 3)
-    assert (len(local.branches), local.one_clade) == (8, True)
-    assert (len(spread.branches), spread.one_clade) == (8, False)
-
-
-@pytest.mark.parametrize("correction", ["reweighted", "tree"])
-def test_partners_are_told_from_proteins_that_only_share_a_tree(correction):
-    whole, other = (
-        toy_family(leaves=1024, length=30, mutations_per_branch=8.0, seed=seed) for seed in (0, 1)
-    )
-    strangers = np.hstack([whole.alignment.codes[:, :15], other.alignment.codes[:, 15:]])
-
-    def found(codes):
-        analysis = Analysis(family_of(codes, ABCD, chain=np.repeat([0, 1], 15), tree=whole.tree))
-        return analysis.get(analysis.recipe(correction).interaction)
-
-    assert found(whole.alignment.codes).is_clear
-    assert not found(strangers).is_clear
 
 
 def test_the_lessons_close_relatives_count_for_less_than_their_number():

@@ -137,3 +137,32 @@ def test_one_rows_insertion_does_not_set_neighbours_apart(load):
     assert numbering.column.tolist() == [1, 2, 10, 11]
     assert numbering.separation()[0].tolist() == [0, 1, 2, 3]
     assert not numbering.distant_pairs(6).any()
+
+
+@pytest.mark.parametrize("text", ["27-30", "30-27", " 27 – 30", "27:30"])
+def test_a_range_keeps_its_numbers_and_judges_coverage_within_itself(load, text):
+    rows = {
+        "q/25-34": "MKLE-FWACDH",
+        "short": "--LEQF-----",
+        "elsewhere": "MR-----ACDH",
+        "b": "MRLDQFWACDH",
+    }
+    family = load(fasta(rows), residues=text, mutants="L27A\nM25A\n")
+    assert family.numbering.labels() == ["L27", "E28", "col 5", "F29", "W30"]
+    assert (family.alignment.names, family.warnings) == (("q/25-34", "short", "b"), ())
+    assert [bool(mutant.problem) for mutant in family.mutants.mutants] == [False, True]
+    assert family.coverage.residue.tolist() == list(range(25, 35))
+    assert family.coverage.share[[0, 2]].tolist() == [0.75, 0.75]
+
+
+def test_in_a_complex_the_range_is_of_the_first_chain(load):
+    family = load("#3,2\t1,1\n>101\nMKLEF\n", residues="2-9")
+    assert family.numbering.labels() == ["A:K2", "A:L3", "B:E1", "B:F2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("50-60", "numbered from 1 to 33"), ("94", "as in 94-312")]
+)
+def test_a_range_that_cannot_be_used_says_why(load, text, message):
+    with pytest.raises(InputError, match=message):
+        load(FAMILY, residues=text)

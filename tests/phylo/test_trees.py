@@ -10,11 +10,11 @@ from phylocore.domain.errors import InputError
 from phylocore.domain.tree import Tree
 from phylocore.phylo import inference
 from phylocore.phylo.clock import clock_tree
-from phylocore.phylo.covariance import TreeCovariance, tree_weights
+from phylocore.phylo.covariance import TreeCovariance
 from phylocore.phylo.joining import join_neighbours, neighbour_joining_tree
 from phylocore.phylo.programs import PROGRAMS, find_program
 from phylocore.phylo.rate import fit_rate
-from phylocore.phylo.sites import fit_sites
+from phylocore.phylo.sites import fit_own_rates, fit_sites
 from phylocore.simulate.null import evolve_independent_columns
 from tests.reference import path_lengths
 from tests.stock import (
@@ -51,7 +51,7 @@ def test_each_columns_own_rate_is_recovered():
     tree, rates = clock_tree(random_tree(2000, scale=0.1), 1.0), np.array([0.3, 1.0, 3.0])
     start = fit_sites(random_codes(2000, 3, 21), 21, tree)
     codes = evolve_independent_columns(tree, replace(start, rates=rates), (0,))
-    np.testing.assert_allclose(fit_sites(codes, 21, tree, own_rates=True).rates, rates, rtol=0.2)
+    np.testing.assert_allclose(fit_own_rates(codes, 21, tree).rates, rates, rtol=0.2)
 
 
 @pytest.mark.parametrize("tree", [random_tree(2), random_tree(3), random_tree(60), ladder_tree(40)])
@@ -115,7 +115,6 @@ def test_with_no_program_a_thorough_search_joins_neighbours(monkeypatch):
 def test_two_passes_equal_the_dense_correlation_matrix(tree):
     tree, random = clock_tree(tree, 0.7), np.random.default_rng(0)
     times = path_lengths(tree)
-    np.testing.assert_allclose(tree_weights(tree, 3), 1 / np.exp(-3 * times).sum(axis=1), rtol=1e-5)
     noise, panel = random.uniform(0.2, 2, len(times)), new_panel(len(times))
     panel[:] = random.normal(size=panel.shape)
     expected = np.linalg.solve(np.exp(-2 * times) + np.diag(noise), panel)

@@ -3,8 +3,8 @@ import pytest
 
 from phylocore.domain.energies import MutantEnergies
 from phylocore.domain.numbering import Numbering
-from phylocore.predict.consensus import neighbours_support, predict_contacts
 from phylocore.predict.mutant_effects import predict_mutants
+from phylocore.predict.neighbours import neighbours_support, predict_contacts
 from tests.stock import noise_scores
 
 
@@ -25,7 +25,7 @@ def test_neighbours_count_on_a_folded_chain_and_not_on_a_random_graph():
 
     def strength(scores):
         own = scores / scores[columns.distant_pairs(6)].std()
-        gained = predict_contacts((scores,), columns) - own
+        gained = predict_contacts(scores, np.ones(80), columns) - own
         return gained.sum() / neighbours_support(own, columns).sum()
 
     assert strength(hairpin) > 0.2

@@ -20,8 +20,9 @@ def paragraph(tmp_path, corrections=("reweighted", "tree"), **choices):
 def test_the_default_paragraph_tells_the_comparison_from_the_prediction(tmp_path):
     comparison, prediction = paragraph(tmp_path).split("Apart from that comparison")
     assert all(words in comparison for words in ("neighbour joining", "plmDCA", "Frobenius", "80%"))
-    assert "Gaussian" not in comparison
-    assert all(words in prediction for words in ("Gaussian", "pairs around it", "rate on the tree"))
+    assert "same branches" in comparison
+    assert "around it" not in comparison
+    assert all(words in prediction for words in ("scores around it", "rate on the tree"))
 
 
 def test_the_paragraph_follows_the_settings(tmp_path):

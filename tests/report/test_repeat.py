@@ -31,6 +31,8 @@ ARGUMENTS = {
     "alphabet": "--alphabet -ACDEFGHIKLMNPQRSTVWY",
     "query": "--query s5",
     "first_residue": "--first-residue -5",
+    "residues": "--first-residue -5 --residues -3-4",
+    "check_tree": "--tree 'my files/a.nwk' --no-check-tree --corrections tree",
     "drop_query_gaps": "--no-drop-query-gaps",
     "min_row_coverage": "--min-row-coverage 0",
     "max_column_gaps": "--max-column-gaps 0.123456789",

@@ -169,3 +169,13 @@ def test_every_setting_has_a_control_and_a_typed_mu_is_shown_as_used(app):
         name for name in declared(Settings) if f"setting {name}" not in keys | {"setting mu"}
     }
     assert missing == {"between_chains"}  # It has one for a complex.
+
+
+def test_the_slider_on_the_data_page_chooses_a_range(app, tmp_path):
+    upload(app, "a.fasta", write_fasta(tmp_path / "a", protein_family()).read_bytes())
+    finding(app)
+    app.slider(key="residue slider").set_range(4, 13).run()
+    assert "256 sequences of 10 columns" in finding(app)
+    assert app.text_input(key="setting residues").value == "4-13"
+    app.text_input(key="setting residues").set_value("").run()
+    assert "256 sequences of 16 columns" in finding(app)

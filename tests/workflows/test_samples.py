@@ -21,10 +21,10 @@ def test_each_sample_has_a_tree_and_something_to_check_against(name):
     assert analysis.rate().r_squared > 0.95
 
 
-def test_on_rhomboid_the_large_gain_is_the_predictions_and_not_the_trees():
+def test_on_rhomboid_the_tree_gains_a_little_and_the_prediction_more():
     analysis = phylocore.sample("rhomboid")
     reweighted, tree, predicted = map(analysis.precision, ("reweighted", "tree", "prediction"))
-    assert 0.55 < reweighted <= tree < predicted - 0.08
+    assert 0.55 < reweighted < tree - 0.02 < predicted - 0.1
 
 
 def test_the_halves_of_a_real_protein_pair_up_and_interact(tmp_path):

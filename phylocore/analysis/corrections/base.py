@@ -10,8 +10,7 @@ from phylocore.compute.cost import Cost
 from phylocore.corrections.annealing import Annealed
 from phylocore.dca.methods import Method
 from phylocore.domain.arrays import Floats
-from phylocore.domain.training import Frequencies, Profile, WeightedSequences
-from phylocore.domain.tree import Tree
+from phylocore.domain.training import Frequencies, History, Profile, WeightedSequences
 
 
 class Correction(ABC):
@@ -55,8 +54,14 @@ class Correction(ABC):
         return None
 
     @property
-    def relatedness(self) -> Step[Tree] | None:
-        """The clock tree of the `sequences`, if the method is to be told of it."""
+    def history(self) -> Step[History] | None:
+        """Of the `sequences`, if a method that can use it is to be told of it."""
+        return None
+
+    @property
+    def fair_profile(self) -> Step[Profile] | None:
+        """The family's true site frequencies, if the training data do not have them. The model's
+        fields are then set to give these, and its couplings stay as they were fitted."""
         return None
 
     def description(self, method: Method) -> str:

@@ -2,35 +2,49 @@
 
 from functools import cached_property
 
+from phylocore.analysis.corrections.paper import Pair
 from phylocore.analysis.corrections.weighing import Weighing
 from phylocore.analysis.step import Step
-from phylocore.compute.cost import Cost
+from phylocore.corrections.history import PRIOR_METHOD
 from phylocore.dca.methods import Method
+from phylocore.dca.methods.on_tree import SCALED_BY_PRIOR
 from phylocore.domain.arrays import Floats
-from phylocore.domain.tree import Tree
-from phylocore.phylo.covariance import tree_weights
-
-# The method takes up what relatives share, so only near copies need weighing down.
-_WEIGHT_DECAY = 15.0
+from phylocore.domain.training import History, Profile
 
 
 class OnTree(Weighing):
+    """It has the weights of `reweighted`, so that it differs from that by the tree alone."""
+
     title = "tree"
-    summary = "This project's correction: fits the real sequences, with their relatedness as noise."
+    summary = (
+        "This project's correction: reweighting, plus what the tree shows of inherited letters "
+        "and of columns that change together."
+    )
     rank = 1
 
-    @cached_property
+    @property
     def weights(self) -> Step[Floats]:
-        step = Step(tree_weights, self.steps.clock, _WEIGHT_DECAY)
-        return self.titled(step, "Weighing sequences", Cost(memory=2000 * self.steps.size.depth))
+        return self.steps.identity_weights
 
     @property
-    def relatedness(self) -> Step[Tree]:
-        return self.steps.clock
+    def history(self) -> Step[History]:
+        return self.steps.history
+
+    @cached_property
+    def fair_profile(self) -> Step[Profile]:
+        """The site frequencies of `pair`, which on proteins score mutants better than `site`'s."""
+        omega = Pair(self.steps).sites.part("omega")
+        return Step(Profile, self.steps.alphabet, self.sequences.part("size"), omega)
 
     def description(self, method: Method) -> str:
-        weighing = (
-            f"Each sequence had weight 1/Σ exp(−{_WEIGHT_DECAY:g}μt), summed over all sequences "
-            "at their distances t on the tree."
+        sentences = [self._identity_sentence()]
+        if method.has_couplings:
+            sentences += [
+                PRIOR_METHOD,
+                method.on_tree.description if method.on_tree else SCALED_BY_PRIOR,
+            ]
+        fields = (
+            "The fields were set, by mean-field theory, to give site frequencies fitted on the tree"
         )
-        return f"{weighing} {method.on_tree.description}" if method.on_tree else weighing
+        speed_up = Pair(self.steps).speed_up
+        return " ".join([*sentences, fields + f" at {speed_up:g} times μ" * (speed_up != 1) + "."])

@@ -29,6 +29,12 @@ class Weighing(Correction):
         step = Step(count_frequencies, self.sequences)
         return self.titled(step, "Counting pairs", counting_cost(self.steps.size))
 
+    def _identity_sentence(self) -> str:
+        return (
+            "Each sequence had weight 1/n, where n sequences are at least "
+            f"{self.settings.identity * 100:g}% identical to it."
+        )
+
 
 class Naive(Weighing):
     title = "naive"
@@ -61,7 +67,4 @@ class Reweighted(Weighing):
     def description(self, method: Method) -> str:
         if self.steps.family.weights is not None:
             return "Each sequence had the weight given for it in a file."
-        return (
-            "Each sequence had weight 1/n, where n sequences are at least "
-            f"{self.settings.identity * 100:g}% identical to it."
-        )
+        return self._identity_sentence()

@@ -26,7 +26,7 @@ from phylocore.domain.training import Frequencies, Profile, TrainingData, Weight
 
 @dataclass(frozen=True)
 class TreeVariant:
-    """`fit(sequences, clock_tree, options, work)` uses the tree itself, in the way that
+    """`fit(sequences, history, options, work)` uses the tree itself, in the way that
     `description` tells the report."""
 
     fit: Callable[..., PottsModel]
@@ -39,7 +39,8 @@ class Method:
     """`fit(data, options, work)` gets training data of the type `takes`, and returns a model in
     the zero-sum gauge. `cost` raises a LimitError for a size beyond the method.
 
-    A correction that hands over a tree gets `on_tree` if there is one, and else `fit`.
+    A correction that hands over a history gets `on_tree` if there is one, and else `fit`, with
+    the couplings scaled by the history's prior.
     `repair_cost` is added where the frequencies were not counted in any sequences. The report
     cites `source`.
     """

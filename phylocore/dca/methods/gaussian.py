@@ -59,6 +59,11 @@ def model_from_centred(data: Profile, fields: Floats, couplings: Floats) -> Pott
     return PottsModel(data.alphabet, fields, couplings)
 
 
+def fields_for(profile: Profile, model: PottsModel) -> Floats:
+    """The (L, q) fields with which these couplings give the profile, in mean-field theory."""
+    return model_from_centred(profile, log_frequencies(profile), model.couplings).fields
+
+
 def gaussian_cost(size: Size) -> Cost:
     features = size.length * size.letters
     seconds = 1.5e-11 * features**3 + 2e-8 * features**2

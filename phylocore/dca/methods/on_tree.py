@@ -1,8 +1,11 @@
-"""Gaussian DCA and plmDCA that treat relatedness as known correlated noise.
+"""Gaussian DCA and plmDCA that are told the family's history.
 
-`data` carries tree weights and `tree` is a clock tree. A decay is the multiple of μ at which
-a correlation fades along the tree.
+They keep the weights and the regularisation of their plain forms. They add relatedness as known
+correlated noise, and expect of each pair's couplings what the history's prior says. A decay is
+the multiple of μ at which a correlation fades along the tree.
 """
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,43 +14,46 @@ from phylocore.compute.onehot import OneHot, new_panel
 from phylocore.compute.work import SERIAL, Work
 from phylocore.dca.counts import count_profile, counting_cost
 from phylocore.dca.methods.gaussian import fit_covariance, gaussian_cost
-from phylocore.dca.methods.plm import fit_regressions, plm_cost
+from phylocore.dca.methods.plm import default_penalty, fit_regressions, plm_cost
 from phylocore.dca.methods.tree_effect import TreeEffect
 from phylocore.dca.options import FitOptions
-from phylocore.domain.arrays import Floats
+from phylocore.domain.arrays import Floats, upper
 from phylocore.domain.potts import PottsModel
-from phylocore.domain.training import WeightedSequences
-from phylocore.domain.tree import Tree
+from phylocore.domain.training import History, WeightedSequences
 from phylocore.phylo.covariance import TreeCovariance
 
-_GAUSSIAN_DECAY, _GAUSSIAN_NOISE = 2.0, 0.3
-_PLM_PENALTY = 5.0
-_EFFECT_DECAY, _EFFECT_SPREAD = 3.0, 2.5
+_GAUSSIAN_DECAY, _GAUSSIAN_NOISE = 2.0, 2.0
+_EFFECT_DECAY, _EFFECT_SPREAD = 1.5, 1.75
 
+SCALED_BY_PRIOR = "Each pair's couplings were multiplied by that pair's prior."
 GAUSSIAN_ON_TREE = (
-    "The covariance was estimated by generalised least squares, with two sequences correlated as "
-    f"exp(−{_GAUSSIAN_DECAY:g}μt)."
+    "The covariance was estimated by generalised least squares, with relatives correlated along "
+    f"the tree. {SCALED_BY_PRIOR}"
 )
 PLM_ON_TREE = (
-    "Each column's regression had a further term that drifts along the tree and takes up what "
-    f"relatives share, and a default penalty of λ = {_PLM_PENALTY:g}."
+    "Each column's regression had a further term that drifts along the tree at the column's own "
+    "rate, and takes up what relatives share. The penalty on each pair's couplings was divided by "
+    "that pair's prior."
 )
 
 
 def fit_gaussian_on_tree(
-    data: WeightedSequences, tree: Tree, options: FitOptions, work: Work = SERIAL
+    data: WeightedSequences, history: History, options: FitOptions, work: Work = SERIAL
 ) -> PottsModel:
-    covariance = covariance_on_tree(data, tree, work.part(0, 0.3))
-    return fit_covariance(covariance, count_profile(data), options, work.part(0.3, 1))
+    profile = count_profile(data)
+    noise = TreeCovariance(history.tree, _GAUSSIAN_DECAY, _GAUSSIAN_NOISE / data.weights)
+    covariance = generalised_scatter(data, noise, work.part(0, 0.3))
+    covariance *= np.sum(profile.sites * (1 - profile.sites)) / max(np.trace(covariance), 1e-9)
+    return with_prior(fit_covariance(covariance, profile, options, work.part(0.3, 1)), history)
 
 
-def covariance_on_tree(data: WeightedSequences, tree: Tree, work: Work) -> Floats:
-    """The (Lq, Lq) covariance of the letters, without the part that relatives share."""
-    sites = count_profile(data).sites
-    noise = TreeCovariance(tree, _GAUSSIAN_DECAY, _GAUSSIAN_NOISE / data.weights)
-    covariance = generalised_scatter(data, noise, work)
-    covariance *= np.sum(sites * (1 - sites)) / max(np.trace(covariance), 1e-9)
-    return covariance
+def with_prior(model: PottsModel, history: History) -> PottsModel:
+    """For a method with no penalty of its own for each pair.
+
+    Where a penalty holds a coupling small, dividing the one is the same as multiplying the other.
+    """
+    factors = upper(history.prior).astype(np.float32)[:, None, None]
+    return replace(model, couplings=model.couplings * factors)
 
 
 def generalised_scatter(data: WeightedSequences, noise: TreeCovariance, work: Work) -> Floats:
@@ -63,15 +69,12 @@ def generalised_scatter(data: WeightedSequences, noise: TreeCovariance, work: Wo
 
 
 def fit_plm_on_tree(
-    data: WeightedSequences, tree: Tree, options: FitOptions, work: Work = SERIAL
+    data: WeightedSequences, history: History, options: FitOptions, work: Work = SERIAL
 ) -> PottsModel:
-    effect = TreeEffect(tree, _EFFECT_DECAY, _EFFECT_SPREAD)
-    return fit_regressions(
-        data,
-        _PLM_PENALTY * options.regularisation,
-        effect=effect,
-        work=work,
-    )
+    # In a hasty stretch the effect may be larger, and so takes up changes that come in blocks.
+    effect = TreeEffect(history.tree, _EFFECT_DECAY * history.rates, _EFFECT_SPREAD * history.haste)
+    penalty = default_penalty(data.length) * options.regularisation / history.prior
+    return fit_regressions(data, penalty, effect=effect, work=work)
 
 
 def gaussian_on_tree_cost(size: Size) -> Cost:

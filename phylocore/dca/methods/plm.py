@@ -38,19 +38,22 @@ def plm_cost(size: Size, nodes: int = 0) -> Cost:
     panels = size.length / (LANES // size.letters)
     parameter_rows = size.length * size.letters + nodes
     seconds = panels * (3e-8 * size.cells + 1e-6 * (size.depth + 2 * parameter_rows))
-    a_thread = 4 * LANES * (8 * parameter_rows + size.depth)
+    a_thread = 4 * LANES * (8 * parameter_rows + nodes + size.depth)
     return Cost(seconds, size.pair_table_bytes + 6 * size.cells, a_thread)
 
 
 def fit_regressions(
     data: WeightedSequences,
-    penalty: float,
+    penalty: float | Floats,
     *,
     effect: TreeEffect | None = None,
     tolerance: float | None = None,
     work: Work = SERIAL,
 ) -> PottsModel:
-    """Minimise −Σ w·log P(A_i | rest) + penalty·ΣJ² + 0.01·Σh² for every site."""
+    """Minimise −Σ w·log P(A_i | rest) + penalty·ΣJ² + 0.01·Σh² for every site.
+
+    `penalty` is one number, or an (L, L) table with one for each pair.
+    """
     length, q = data.length, data.alphabet.size
     if tolerance is None:
         # With fewer letters the data fix each parameter more closely, and a fit costs less.
@@ -58,10 +61,10 @@ def fit_regressions(
     design, frequencies = OneHot(data.codes, q), count_profile(data).sites
     fields = np.zeros((length, q))
     couplings = np.zeros((pair_count(length), q, q), np.float32)
-    lock = threading.Lock()
+    penalties, lock = np.broadcast_to(penalty, (length, length)), threading.Lock()
 
     def fit(sites: slice) -> None:
-        problem = Regressions(data, design, frequencies, sites, penalty, effect)
+        problem = Regressions(data, design, frequencies, sites, penalties, effect)
         solution = minimise(problem.objective, problem.start(), tolerance)
         problem.unscale(solution)
         for lane, site in enumerate(range(sites.start, sites.stop)):

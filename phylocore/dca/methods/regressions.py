@@ -21,7 +21,10 @@ _CURVATURE_LEFT = 0.2
 
 
 class Regressions:
-    """Parameter rows are: Lq couplings, one of intercepts, then the tree's nodes."""
+    """Parameter rows are: Lq couplings, one of intercepts, then the tree's nodes.
+
+    `penalties` is (L, L): the λ of each pair's couplings.
+    """
 
     def __init__(
         self,
@@ -29,11 +32,11 @@ class Regressions:
         design: OneHot,
         frequencies: Floats,
         sites: slice,
-        penalty: float,
+        penalties: Floats,
         effect: TreeEffect | None,
     ) -> None:
         q = data.alphabet.size
-        self._design, self._penalty, self._letters = design, np.float32(penalty), q
+        self._design, self._letters = design, q
         self._weights = data.weights.astype(np.float32)
         self._observed = np.ascontiguousarray(data.codes[:, sites])
         self._means = frequencies.ravel().astype(np.float32)
@@ -45,12 +48,14 @@ class Regressions:
         expected = _CURVATURE_LEFT * data.size * variance
         curvature = np.outer(self._means * (1 - self._means), expected)
         self._scale = new_panel(design.features + 1)
-        self._scale[:-1] = (curvature + 2 * penalty) ** -0.5
+        self._penalties = new_panel(data.length) + 1
+        self._penalties[:, :used] = np.repeat(penalties[:, sites], q, axis=1)
+        self._scale[:-1] = (curvature + 2 * np.repeat(self._penalties, q, axis=0)) ** -0.5
         self._scale[-1] = (expected + 2 * FIELD_PENALTY) ** -0.5
         self._scale[:, used:] = 0
         for lane, site in enumerate(range(sites.start, sites.stop)):
             self._scale[site * q : (site + 1) * q, lane * q : (lane + 1) * q] = 0
-        self._drift = Drift(effect, data.weights, variance) if effect else None
+        self._drift = Drift(effect, sites, q, data.weights, variance) if effect else None
         self._logits = new_panel(design.depth)
         self.couplings = new_panel(design.features)
         self.fields = np.zeros(LANES, np.float32)
@@ -71,7 +76,7 @@ class Regressions:
     def objective(self, x: Floats, gradient: Floats) -> float:
         rows, logits = len(self._scale), self._logits
         self.unscale(x)
-        value = float(self._penalty * np.vdot(self.couplings, self.couplings))
+        value = _penalty(self.couplings, self._penalties)
         value += FIELD_PENALTY * float(self.fields @ self.fields)
         self._design.times(self.couplings, logits, coarse=True)
         if self._drift:
@@ -81,7 +86,7 @@ class Regressions:
         )
         self._design.transposed_times(logits, gradient[: rows - 1], coarse=True)
         _scale_gradient(
-            x, self._scale, self._means, self.fields, self._penalty, self._letters, gradient
+            x, self._scale, self._means, self.fields, self._penalties, self._letters, gradient
         )
         if self._drift:
             self._drift.fill_gradient(logits, x[rows:], gradient[rows:])
@@ -100,12 +105,24 @@ def _unscale(x: Floats, scale: Floats, means: Floats, couplings: Floats, fields:
 
 
 @kernel
+def _penalty(couplings: Floats, penalties: Floats) -> float:
+    letters, value = len(couplings) // len(penalties), 0.0
+    for column in range(len(penalties)):
+        squares = filled(0, PANEL)
+        for feature in range(column * letters, (column + 1) * letters):
+            row = load(couplings, feature * LANES, PANEL)
+            squares += row * row
+        value += total(squares * load(penalties, column * LANES, PANEL))
+    return value
+
+
+@kernel
 def _scale_gradient(
     x: Floats,
     scale: Floats,
     means: Floats,
     fields: Floats,
-    penalty: Any,
+    penalties: Floats,
     letters: int,
     gradient: Floats,
 ) -> None:
@@ -116,6 +133,7 @@ def _scale_gradient(
     for feature in range(len(means)):
         at = feature * LANES
         factor = load(scale, at, PANEL)
+        penalty = load(penalties, feature // letters * LANES, PANEL)
         raw = load(gradient, at, PANEL) + 2 * penalty * factor * load(x, at, PANEL)
         store(gradient, at, factor * (raw - means[feature] * by_fields))
     store(gradient, len(means) * LANES, by_fields * load(scale, len(means) * LANES, PANEL))

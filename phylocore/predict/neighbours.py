@@ -1,4 +1,4 @@
-"""One ranking from several, in which a pair also gains from its neighbours on the map."""
+"""A ranking in which a pair also gains from its neighbours on the map."""
 
 import numpy as np
 
@@ -20,17 +20,20 @@ _MOST_LENT = 4.0
 _STRONGEST = 0.3
 
 CONTACTS_METHOD = (
-    "Its contacts are the mean of that ranking and one by Gaussian DCA on the tree, with each pair "
-    "raised by the scores of the pairs around it on the map."
+    "Its contacts are that ranking, with each pair raised by the scores around it on the map."
 )
 
 
-def predict_contacts(rankings: tuple[Floats, ...], numbering: Numbering) -> Floats:
-    """(L, L) mean of the rankings, each over its standard deviation, plus neighbours' support."""
+def predict_contacts(scores: Floats, haste: Floats, numbering: Numbering) -> Floats:
+    """(L, L) scores over their standard deviation, plus the support of their neighbours.
+
+    A stretch with `haste` has patches of high scores that are no contacts, and so gains less.
+    """
     counted = _counted(numbering)
-    mean = np.mean([scores / (scores[counted].std() or 1.0) for scores in rankings], axis=0)
-    support = neighbours_support(mean, numbering)
-    return mean + _strength(np.minimum(mean, _MOST_LENT)[counted], support[counted]) * support
+    own = scores / (scores[counted].std() or 1.0)
+    support = neighbours_support(own, numbering)
+    strength = _strength(np.minimum(own, _MOST_LENT)[counted], support[counted])
+    return own + strength * support / np.outer(haste, haste)
 
 
 def _strength(own: Floats, support: Floats) -> float:

@@ -1,0 +1,131 @@
+"""Protein families with no couplings, of the kinds that make a test of significance cry wolf."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from phylocore.domain.alignment import Alignment
+from phylocore.domain.alphabet import PROTEIN
+from phylocore.domain.arrays import Codes
+from phylocore.domain.family import Family
+from phylocore.domain.tree import Tree
+from phylocore.simulate.design import Simulation
+from phylocore.simulate.family import simulate
+
+LEAVES, LENGTH = 1024, 60
+
+
+def evolved(
+    seed: int,
+    *,
+    length: int = LENGTH,
+    mutations: float = 8.0,
+    shape: str = "coalescent",
+    leaves: int = LEAVES,
+) -> Family:
+    """Independent columns of 20 letters, with their true tree, which the seed alone decides."""
+    design = Simulation(
+        length,
+        20,
+        coupling=0.0,
+        tree_shape=shape,
+        leaves=leaves,
+        model_seed=seed + length,
+        seed=seed,
+        mutations_per_branch=mutations * length / LENGTH,
+    )
+    made = simulate(design)
+    return Family.of(
+        Alignment(made.alignment.names, made.alignment.codes + 1, PROTEIN), tree=made.tree
+    )
+
+
+def with_codes(family: Family, codes: Codes) -> Family:
+    return Family.of(replace(family.alignment, codes=np.ascontiguousarray(codes)), tree=family.tree)
+
+
+def one_history(seed: int, **design: Any) -> Family:
+    return replace(evolved(seed, **design), tree=None)
+
+
+def histories(seed: int, lengths: Sequence[int] = (30, 30), **design: Any) -> Family:
+    """Parts of the chain that each have a tree of their own, as after domain shuffling."""
+    random = np.random.default_rng(seed)
+    parts = [evolved(seed + 1000 * k, length=length, **design) for k, length in enumerate(lengths)]
+    codes = np.hstack([random.permutation(part.alignment.codes) for part in parts])
+    return replace(with_codes(parts[0], codes), tree=None)
+
+
+def recombinants(seed: int, share: float = 0.1, **design: Any) -> Family:
+    """A share of the rows have swapped their second halves."""
+    family, random = one_history(seed, **design), np.random.default_rng(seed)
+    codes, rows = family.alignment.codes.copy(), random.permutation(LEAVES)[: int(share * LEAVES)]
+    codes[rows, LENGTH // 2 :] = codes[np.roll(rows, 1), LENGTH // 2 :]
+    return with_codes(family, codes)
+
+
+def shuffled_tree(seed: int) -> Family:
+    family = evolved(seed)
+    return replace(
+        family, tree=family.tree.keep_rows(np.random.default_rng(seed).permutation(LEAVES))
+    )
+
+
+def star_tree(seed: int) -> Family:
+    parent = np.append(-1, np.zeros(LEAVES, int))
+    return replace(
+        evolved(seed), tree=Tree.from_parents(parent, np.ones(LEAVES + 1), np.arange(-1, LEAVES))
+    )
+
+
+def unrelated_tree(seed: int) -> Family:
+    return replace(shuffled_tree(seed + 1000), alignment=evolved(seed).alignment)
+
+
+def unrelated_rows(seed: int) -> Family:
+    return one_history(seed, mutations=math.inf)
+
+
+def runs_of_gaps(seed: int) -> Family:
+    """Half the rows lose a run of up to a third of their letters. X is read as a gap."""
+    family, random = evolved(seed), np.random.default_rng(seed)
+    codes = family.alignment.codes.copy()
+    for row in random.permutation(np.arange(1, LEAVES))[: LEAVES // 2]:
+        start = random.choice([0, 15, 40])
+        codes[row, start : start + random.integers(5, 21)] = 0
+    return replace(with_codes(family, codes), tree=None)
+
+
+def two_sequences(seed: int) -> Family:
+    return one_history(seed, leaves=2)
+
+
+def two_chains(seed: int, make: Callable[..., Family] = one_history, **design: Any) -> Family:
+    family = make(seed, **design)
+    return replace(
+        family, numbering=replace(family.numbering, chain=np.repeat([0, 1], LENGTH // 2))
+    )
+
+
+NULL_FAMILIES: dict[str, Callable[[int], Family]] = {
+    "the true tree": evolved,
+    "an inferred tree": one_history,
+    "an inferred tree, balanced": partial(one_history, shape="balanced", mutations=4.0),
+    "two halves with different histories": histories,
+    "the same, balanced": partial(histories, shape="balanced", mutations=4.0),
+    "three unequal parts": partial(histories, lengths=(35, 15, 10)),
+    "a tenth of the rows recombinant": recombinants,
+    "a shuffled tree": shuffled_tree,
+    "a star tree": star_tree,
+    "an unrelated tree": unrelated_tree,
+    "two chains that share only a tree": two_chains,
+    "the same two chains, balanced": partial(two_chains, shape="balanced", mutations=4.0),
+    "two chains, wrongly paired": partial(two_chains, make=histories),
+    "unrelated rows": unrelated_rows,
+    "runs of gaps or X": runs_of_gaps,
+    "two sequences": two_sequences,
+}

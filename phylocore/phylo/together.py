@@ -1,0 +1,97 @@
+"""Which columns change on the same branches of the tree more than their rates explain.
+
+Residues that touch share a neighbourhood. When that shifts on some branch, they change at the
+same time, whichever letters they change to. An alignment without its tree cannot show this.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from phylocore.compute.work import SERIAL, Work, blocks
+from phylocore.domain.arrays import Codes, Floats, Mask, upper
+from phylocore.domain.tree import Tree
+from phylocore.phylo.sites import UNKNOWN_LETTER, SiteFit, SiteLikelihood, gaps_unknown
+
+# A segment is this many columns on either side of a middle one.
+_REACH = 4
+# A segment changed as a block if that is e to this power times likelier than one change at a time.
+_BLOCK_EVIDENCE = 5.0
+# Added to each variance, so that one change on a very short branch cannot outweigh the others.
+_LEAST_VARIANCE = 0.5
+_BRANCHES_AT_ONCE = 4096
+
+
+def change_together(
+    codes: Codes, tree: Tree, sites: SiteFit, has_gap: bool, work: Work = SERIAL
+) -> Floats:
+    """(L, L) standard deviations by which each pair changes together more than the usual pair."""
+    surprise, changed, known = branch_changes(codes, tree, sites, has_gap, work)
+    parts = blocks(tree.size - 1, _BRANCHES_AT_ONCE)
+    pace = changed.sum(axis=1) / np.maximum(known.sum(axis=1), 1)
+    for part in parts:
+        known[:, part] &= ~_in_blocks(changed[:, part], known[:, part], pace)
+    surprise *= known
+    usual = surprise.sum(axis=1, dtype=np.float64) / (known.sum(axis=1) + 1)
+
+    def products(part: slice) -> Floats:
+        expected = _expected(surprise[:, part], known[:, part], usual)
+        residuals = (surprise[:, part] - expected) / np.sqrt(expected + _LEAST_VARIANCE)
+        return residuals @ residuals.T
+
+    return _standardised(sum(map(products, parts), np.zeros((len(pace),) * 2)))
+
+
+def branch_changes(
+    codes: Codes, tree: Tree, sites: SiteFit, has_gap: bool, work: Work = SERIAL
+) -> tuple[Floats, Floats, Mask]:
+    """Three (L, branches) tables: the nats of information in the letter drawn on a branch, the
+    chance that the letter changed there, and whether any leaf below has a residue to tell by."""
+    shape = (codes.shape[1], tree.size - 1)
+    surprise, changed = np.empty((2, *shape), np.float32)
+    known, after = np.empty(shape, bool), tree.subtree_ends()
+
+    def fill(i: int) -> None:
+        column = gaps_unknown(codes[:, i], has_gap)
+        site = SiteLikelihood(column, sites.omega.shape[1], tree, sites.rates[i])
+        site.evaluate(sites.omega[i])
+        surprise[i] = site.fresh_posterior()[1:] @ -np.log(sites.omega[i], dtype=np.float32)
+        letters = site.posterior()
+        changed[i] = np.abs(letters[1:] - letters[tree.parent[1:]]).sum(axis=1) / 2
+        seen = np.append(0, np.cumsum((tree.row >= 0) & (column[tree.row] != UNKNOWN_LETTER)))
+        known[i] = (seen[after] > seen[:-1])[1:]
+
+    work.map(fill, range(codes.shape[1]))
+    return surprise, changed * known, known
+
+
+def _expected(amounts: Floats, known: Mask, usual: Floats) -> Floats:
+    """Each branch's total, shared out between its known columns by their usual amounts."""
+    shares = usual[:, None].astype(np.float32) * known
+    return shares * (amounts.sum(axis=0) / (shares.sum(axis=0) + 1e-3))
+
+
+def _in_blocks(changed: Floats, known: Mask, pace: Floats) -> Mask:
+    """Where a whole segment changed at once, as in a splice variant or a slip of the alignment."""
+    found, expected = (
+        _segments(table).sum(axis=-1) + 1e-3 for table in (changed, _expected(changed, known, pace))
+    )
+    evidence = found * np.log(found / expected) - (found - expected)  # Poisson's
+    return _segments((found > expected) & (evidence > _BLOCK_EVIDENCE)).any(axis=-1)
+
+
+def _segments(table: Any) -> Any:
+    """(L, branches, width): the values in the segment around each column."""
+    padded = np.pad(table, ((_REACH, _REACH), (0, 0)))
+    return np.lib.stride_tricks.sliding_window_view(padded, 2 * _REACH + 1, axis=0)
+
+
+def _standardised(products: Floats) -> Floats:
+    spread = np.sqrt(np.diag(products)) + 1e-9
+    correlation = products / np.outer(spread, spread)
+    # The strongest mode sets slow columns against fast ones, and says nothing of single pairs.
+    values, vectors = np.linalg.eigh(correlation)
+    correlation -= (values[-1] - values[-2]) * np.outer(vectors[:, -1], vectors[:, -1])
+    correlation -= np.median(upper(correlation))
+    np.fill_diagonal(correlation, 0)
+    return correlation / max(1.48 * np.median(np.abs(upper(correlation))), 1e-3)
