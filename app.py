@@ -36,12 +36,23 @@ with shell.page("home", needs_family=False) as session:
             st.caption(text)
 
     st.subheader("The corrections", anchor=False)
-    st.markdown(
-        "\n".join(f"- **{name}**: {recipe.summary}" for name, recipe in CORRECTIONS.items())
+    st.write(
+        "A correction changes what DCA learns from. The same method and the same score then "
+        "follow every one of them, so a difference between two results is the correction's own."
     )
+    st.markdown("\n".join(f"- **{name}**: {each.summary}" for name, each in CORRECTIONS.items()))
     st.write(
         "The paper is Rodriguez Horta, Barrat-Charlaix and Weigt, *Entropy* 21:1090 (2019), and "
         "equation numbers here are its own. Its pair correction wins on simulated data, but loses "
-        "to reweighting on real proteins, where **tree** is the one to use."
+        "to reweighting on real proteins. On those **tree** does best, by a modest margin: three "
+        "or four more contacts than **reweighted** in every hundred top pairs, and about the same "
+        "mutant effects."
+    )
+    st.subheader("The prediction", anchor=False)
+    st.write(
+        "For a protein, the app also gives its best guess at the contacts and the harmful "
+        "mutants. It starts from **tree** and adds what is known of proteins, such as that "
+        "contacts come in patches. It finds more contacts than any correction does, but that is "
+        "no merit of the tree, so it is always shown apart, as the **prediction**."
     )
     st.caption("Your files stay on the computer that runs this app. Nothing is sent anywhere.")

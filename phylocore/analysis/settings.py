@@ -81,7 +81,7 @@ class Settings:
         float,
         About(
             "Reweighting identity",
-            "In `reweighted` and in Meff, sequences at least this alike share one vote.",
+            "In `reweighted`, `tree` and Meff, sequences at least this alike share one vote.",
             (0, 1),
             0.05,
             expert=True,

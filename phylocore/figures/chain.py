@@ -58,7 +58,7 @@ def chain_tracks(family: Family, rates: Floats | None, chosen: tuple[int, int] |
         yaxis2={
             "domain": [0, 0.54],
             "type": "log",
-            "dtick": "D2",
+            "tickvals": [0.03, 0.1, 0.3, 1, 3, 10, 30],
             "title": {"text": "Rate, times μ"},
             "automargin": True,
         },

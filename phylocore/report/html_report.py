@@ -20,7 +20,7 @@ body { font: 16px/1.5 system-ui, sans-serif; color: #222; max-width: 60rem; marg
        padding: 0 1rem; background: #fff }
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(26rem, 1fr)); gap: 1rem }
 figure { margin: 0; min-width: 0 }
-table { border-collapse: collapse; font-size: .9rem }
+table { border-collapse: collapse; font-size: .9rem; display: block; overflow-x: auto }
 td, th { padding: .15rem .7rem; border-bottom: 1px solid #ddd; text-align: left }
 pre { white-space: pre-wrap; background: #f4f4f4; padding: .7rem }
 """
