@@ -19,11 +19,13 @@ from benchmarks.common import (
     paired,
     part_options,
     print_table,
+    star_tree,
     write_figures,
 )
 from phylocore.analysis.api import Analysis
 from phylocore.analysis.corrections import CORRECTIONS
 from phylocore.analysis.corrections.on_tree import OnTree
+from phylocore.analysis.family_steps import FamilySteps
 from phylocore.analysis.settings import Settings
 from phylocore.analysis.step import Step
 from phylocore.cli.options import options_of
@@ -58,13 +60,23 @@ class PriorAlone(OnTree):
         return Step(_without_drift, self.steps.history)
 
 
+class OnStar(OnTree):
+    """The control: the same correction on a tree that says nothing of who is related to whom."""
+
+    title = "star-tree"
+
+    def __init__(self, steps: FamilySteps) -> None:
+        family = replace(steps.family, tree=star_tree(steps.size.depth))
+        super().__init__(FamilySteps(family, replace(steps.settings, check_tree=False)))
+
+
 def measure(analysis: Analysis, name: str, of_mutants: bool) -> dict[str, float]:
     if of_mutants:
         return {
             "Spearman": spearman(-analysis.table_energies(name), analysis.family.mutants.fitness)
         }
     length = analysis.steps.size.length
-    counts = {"L/2": length // 2, "L": length, "2L": 2 * length}
+    counts = {"100": 100, "L/2": length // 2, "L": length, "2L": 2 * length}
     shares = {title: analysis.precision(name, count) for title, count in counts.items()}
     return shares | {"skipped at L": analysis.check(name).skipped}
 
@@ -75,7 +87,7 @@ def measure(analysis: Analysis, name: str, of_mutants: bool) -> dict[str, float]
     "--names",
     default="naive,tree,prediction",
     show_default=True,
-    help="Corrections, the prediction, or a half of tree: drift-alone, prior-alone.",
+    help="Corrections, the prediction, or a control for tree: drift-alone, prior-alone, star-tree.",
 )
 @click.option("--mutants", "of_mutants", is_flag=True, help="Measure mutants in place of contacts.")
 @part_options
@@ -95,7 +107,7 @@ def main(
     figures: Path | None,
     **settings: Any,
 ) -> None:
-    CORRECTIONS.update({half.title: half for half in (DriftAlone, PriorAlone)})
+    CORRECTIONS.update({each.title: each for each in (DriftAlone, PriorAlone, OnStar)})
     results, curves = defaultdict(dict), {}
     for folder in chosen_folders(data, kind, groups):
         analysis = Analysis(open_family(folder, rows), Settings(**settings))

@@ -19,6 +19,7 @@ from phylocore.analysis.reading import read_family
 from phylocore.domain.arrays import Floats, Ints
 from phylocore.domain.family import Family
 from phylocore.domain.structure import Distances, Structure
+from phylocore.domain.tree import Tree
 from phylocore.family.inputs import Inputs, ReadOptions
 from phylocore.formats.source import Source
 
@@ -102,11 +103,17 @@ def _as_structure(path: Path, columns: Ints) -> Structure:
     )
 
 
+def star_tree(leaves: int) -> Tree:
+    """Every row hangs from the root, so none is more related to another than to the rest."""
+    parent = np.append(-1, np.zeros(leaves, int))
+    return Tree.from_parents(parent, np.ones(leaves + 1), np.arange(-1, leaves))
+
+
 def paired(values: Floats, baseline: Floats) -> str:
     """The mean difference, its standard error, and wins to losses."""
     gaps = values - baseline
-    error = gaps.std(ddof=1) / len(gaps) ** 0.5 if len(gaps) > 1 else float("nan")
-    return f"{gaps.mean():+.3f} ± {error:.3f} ({(gaps > 0).sum()}:{(gaps < 0).sum()})"
+    error = f" ± {gaps.std(ddof=1) / len(gaps) ** 0.5:.3f}" if len(gaps) > 1 else ""
+    return f"{gaps.mean():+.3f}{error} ({(gaps > 0).sum()}:{(gaps < 0).sum()})"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.common import star_tree
 from phylocore.domain.alignment import Alignment
 from phylocore.domain.alphabet import PROTEIN
 from phylocore.domain.arrays import Codes
 from phylocore.domain.family import Family
-from phylocore.domain.tree import Tree
 from phylocore.simulate.design import Simulation
 from phylocore.simulate.family import simulate
 
@@ -75,11 +75,8 @@ def shuffled_tree(seed: int) -> Family:
     )
 
 
-def star_tree(seed: int) -> Family:
-    parent = np.append(-1, np.zeros(LEAVES, int))
-    return replace(
-        evolved(seed), tree=Tree.from_parents(parent, np.ones(LEAVES + 1), np.arange(-1, LEAVES))
-    )
+def with_star_tree(seed: int) -> Family:
+    return replace(evolved(seed), tree=star_tree(LEAVES))
 
 
 def unrelated_tree(seed: int) -> Family:
@@ -120,7 +117,7 @@ NULL_FAMILIES: dict[str, Callable[[int], Family]] = {
     "three unequal parts": partial(histories, lengths=(35, 15, 10)),
     "a tenth of the rows recombinant": recombinants,
     "a shuffled tree": shuffled_tree,
-    "a star tree": star_tree,
+    "a star tree": with_star_tree,
     "an unrelated tree": unrelated_tree,
     "two chains that share only a tree": two_chains,
     "the same two chains, balanced": partial(two_chains, shape="balanced", mutations=4.0),

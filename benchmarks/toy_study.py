@@ -70,11 +70,14 @@ def targets(runs: list[Repetition]) -> list[list[object]]:
         return float(values["pair"].mean() - values["naive"].mean())
 
     divergence, high = values_of(runs, "kl"), int((values_of(runs, "sites_r")["site"] > 0.75).sum())
-    ratio = float(divergence["pair"].mean() / divergence["naive"].mean())
+    ratio, of_tree = (
+        float(divergence[name].mean() / divergence["naive"].mean()) for name in ("pair", "tree")
+    )
     return [
         ["gain in r(f_i)", gain("sites_r"), "≥ 0.12", gain("sites_r") >= 0.12],
         ["runs with r(f_i) > 0.75", f"{high} of {len(runs)}", "the paper: 27 of 30", ""],
         ["KL, pair over naive", ratio, "≤ 0.45", ratio <= 0.45],
+        ["KL, tree over naive", of_tree, "≤ 0.47", of_tree <= 0.47],
         ["gain in PPV", gain("ppv"), "> 0", gain("ppv") > 0],
         ["gain in mutant r", gain("dca_fair"), "> 0", gain("dca_fair") > 0],
     ]

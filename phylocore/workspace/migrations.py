@@ -52,7 +52,7 @@ def _workspace_1_to_2(document: Document) -> Document:
     return {name: list(map(study, document.get(name, ()))) for name in ("studies", "triage")}
 
 
-# By the version that each starts from. Version 2 of a saved analysis only added choices, whose
-# defaults do what version 1 did.
+# By the version that each starts from. Version 2 of a saved analysis only added choices, which
+# an older one gets at their defaults.
 SAVED_ANALYSIS: Migrations = {1: lambda document: document}
 WORKSPACE: Migrations = {1: _workspace_1_to_2}
