@@ -4,7 +4,7 @@ import streamlit as st
 
 from phylocore.analysis.corrections import CORRECTIONS
 from phylocore.ui import shell, work
-from phylocore.ui.navigation import link, script
+from phylocore.ui.navigation import go_to, link
 from phylocore.workflows.samples import WORKED_EXAMPLE
 from phylocore.workflows.walk import walk_steps
 
@@ -22,7 +22,7 @@ with shell.page("home", needs_family=False) as session:
         first, rest = walk_steps(session.request, session.analysis)
         work.start(session, "Rank the pairs", first)
         work.start(session, "The rest of the example", rest)
-        st.switch_page(script("compare"))
+        go_to("compare")
     st.caption("Rhomboid proteases: 2,767 sequences, checked against a crystal structure.")
 
     ways = {
@@ -45,8 +45,8 @@ with shell.page("home", needs_family=False) as session:
         "The paper is Rodriguez Horta, Barrat-Charlaix and Weigt, *Entropy* 21:1090 (2019), and "
         "equation numbers here are its own. Its pair correction wins on simulated data, but loses "
         "to reweighting on real proteins. On those **tree** does best, by a modest margin: three "
-        "or four more contacts than **reweighted** in every hundred top pairs, and about the same "
-        "mutant effects."
+        "or four more contacts than **reweighted** in every hundred top pairs. For mutants it is "
+        "no better."
     )
     st.subheader("The prediction", anchor=False)
     st.write(

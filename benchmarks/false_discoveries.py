@@ -49,7 +49,7 @@ def without_links(title: str, names: list[str], seeds: range) -> list[Any]:
         totals += [
             *(analysis.get(analysis.recipe(name).noise_floor).above > 0 for name in names),
             analysis.family.numbering.is_complex and analysis.get(recipe.interaction).is_clear,
-            verdicts[-1].tree_was_replaced,
+            analysis.tree_was_replaced(),
             np.mean([flag for flag in flags if flag is not None]),
         ]
     draws, bias = np.mean([(verdict.draws, verdict.bias) for verdict in verdicts], axis=0)

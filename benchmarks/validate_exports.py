@@ -111,7 +111,9 @@ def check_pymol(family, inputs, path):
     structure, script = family.structure, path.with_suffix(".pml")
     mapped = np.flatnonzero(structure.mapped)
     i, j = mapped[:-4], mapped[4:]
-    text = viewers.format_pymol(np.column_stack([i, j]), structure, family.alignment.alphabet)
+    text = viewers.format_pymol(
+        np.column_stack([i, j]), structure, family.alignment.alphabet, "heavy", 8
+    )
     script.write_text(text + MEASURE_DASHES)
     command = ["pymol", "-cq", inputs.structure.path.resolve(), script]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()

@@ -1,11 +1,10 @@
-from typing import Any
-
 import streamlit as st
 
 from phylocore.analysis.prediction import PREDICTION
+from phylocore.domain.potts import PottsModel
 from phylocore.figures import contacts
 from phylocore.report.findings import contact_finding, data_caution, hits_phrase, prediction_finding
-from phylocore.ui import controls, display, shell, work
+from phylocore.ui import controls, display, shell, tables, work
 from phylocore.ui.navigation import onward
 
 with shell.page("compare") as session:
@@ -13,9 +12,11 @@ with shell.page("compare") as session:
     family, reference = analysis.family, analysis.reference
     headline = st.container()
     recipe = analysis.recipe(session.request.recommended)
+    uses_model = PottsModel in recipe.score.takes
+    method = f"method ({recipe.method.title}) and the same " if uses_model else ""
     st.write(
-        f"Each correction is followed by the same method ({recipe.method.title}) and the same "
-        f"score ({recipe.score.title}), so any difference here is the correction's own. "
+        f"Each correction is followed by the same {method}score ({recipe.score.title}), so any "
+        "difference here is the correction's own. "
         + (
             f"The curves show what share of the top-ranked pairs are {reference.kind}; higher is "
             "better."
@@ -33,7 +34,10 @@ with shell.page("compare") as session:
         [analysis.steps.identity_weights, *session.request.contact_steps(analysis)],
     )
     with headline:
-        display.finding(data_caution(analysis) or contact_finding(analysis, answers.corrections))
+        caution = data_caution(analysis)
+        display.finding(
+            caution or contact_finding(analysis, answers.corrections), is_bad=bool(caution)
+        )
 
     def contact_map(name: str, count: int, height: int) -> None:
         hits = f": {hits_phrase(analysis.check(name, count))}" if reference else ""
@@ -43,12 +47,6 @@ with shell.page("compare") as session:
             family, name, scores, analysis.counted, reference, count=count, height=height
         )
         display.chart(figure, f"contact map {name}")
-
-    def pair_table(name: str, file_name: str, **more: Any) -> None:
-        needs = [analysis.steps.changes, recipe.noise_floor] if names else []
-        needs += [analysis.recipe(name).noise_floor] if name in names else []
-        table = analysis.contact_table(name, evidence=bool(needs) and all(map(analysis.has, needs)))
-        display.table(table, file_name, hide=("column_", "structure_"), **more)
 
     if names:
         scores = {name: analysis.scores(name) for name in names}
@@ -69,6 +67,7 @@ with shell.page("compare") as session:
             1,
             most,
             min(analysis.top_count, most),
+            key=session.key(f"pairs shown, to {most}"),
             help="The best pairs of each ranking. Any that the structure cannot judge come on top.",
         )
         columns = st.columns(2 if len(names) == 4 else min(len(names), 3))
@@ -78,7 +77,7 @@ with shell.page("compare") as session:
 
         st.subheader("Ranked pairs", anchor=False)
         name = controls.one_of(names, best, "Whose ranking to list.")
-        pair_table(name, f"contacts_{name}.csv")
+        tables.pair_table(session, name, is_wide=True)
 
     if answers.predicts_contacts:
         st.subheader("The prediction", anchor=False)
@@ -87,6 +86,6 @@ with shell.page("compare") as session:
         with left:
             contact_map(PREDICTION, analysis.top_count, 480)
         with right:
-            pair_table(PREDICTION, "contacts.csv", height=460)
+            tables.pair_table(session, PREDICTION, height=460)
     display.equations("compare")
     onward("evidence", "Find out which of these pairs to believe.")

@@ -4,14 +4,16 @@ from phylocore.figures.chain import chain_tracks
 from phylocore.figures.trees import alignment_figure
 from phylocore.ui import display, loading, shell, work
 from phylocore.ui.navigation import link, onward
-from phylocore.ui.text import literal
+from phylocore.ui.text import in_app_words
 
 with shell.page("data", needs_family=False) as session:
     if not session.study:
         st.write("Load an alignment of a protein or RNA family, or start from a sample.")
         loading.loaders(session)
-        st.stop()
-    with st.expander("Load another family, or add files to this one", icon=":material/upload:"):
+        raise display.EndOfPage
+    with st.expander(
+        "Load another family, add files to this one, or open earlier work", icon=":material/upload:"
+    ):
         loading.loaders(session)
 
     analysis = session.analysis
@@ -32,8 +34,9 @@ with shell.page("data", needs_family=False) as session:
     has_tree = work.ready(
         session, "Check the tree" if family.tree else "Infer a tree", analysis.steps.tree_steps
     )
-    for warning in analysis.warnings(with_tree=has_tree):
-        warnings.warning(literal(warning), icon=":material/warning:")
+    with warnings:
+        for warning in analysis.warnings(with_tree=has_tree):
+            display.warning(warning)
     display.chart(
         alignment_figure(family, analysis.get(analysis.steps.tree) if has_tree else None),
         "alignment",
@@ -52,6 +55,6 @@ with shell.page("data", needs_family=False) as session:
 
     st.subheader("How the files were read", anchor=False)
     notes = analysis.notes(with_tree=has_tree and analysis.has(analysis.steps.mu))
-    st.markdown("\n".join(f"- {literal(note)}" for note in notes))
+    st.markdown("\n".join(f"- {in_app_words(note)}" for note in notes))
     onward("mutation_rate", "Measure how fast sequences drift apart on this tree.")
     link("compare", "Or go straight to the contacts.")

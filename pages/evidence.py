@@ -30,7 +30,8 @@ with shell.page("evidence") as session:
     ):
         floor = analysis.get(recipe.noise_floor)
         with headline:
-            display.finding(" ".join(analysis.verdict(names).sentences()))
+            verdict = analysis.verdict(names)
+            display.finding(" ".join(verdict.sentences()), is_bad=not verdict.above_floor)
         display.chart(contacts.floor_figure(name, scores, analysis.counted, floor), "noise floor")
     if family.numbering.is_complex and work.ready(
         session, "Score the interaction", [recipe.interaction]
@@ -41,7 +42,7 @@ with shell.page("evidence") as session:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Click a point on the map, or tick a row of the table.")
         controls.contact_definition(session)
-    picker = PairPicker(scores, analysis.counted, recipe.scores.key)
+    picker = PairPicker(session, name)
     pair, count, reference = picker.selected, analysis.top_count, analysis.reference
     left, right = st.columns(2)
     with left:
@@ -58,14 +59,15 @@ with shell.page("evidence") as session:
             )
         )
     with right:
-        picker.table(analysis.contact_table(name, evidence=bool(floor)), f"contacts_{name}.csv")
+        picker.table()
 
     evidence = pair_evidence(analysis, by_pairs, *pair)
     support, labels = evidence.support, [family.numbering.labels()[column] for column in pair]
     st.subheader(" and ".join(f"`{label}`" for label in labels), anchor=False)
     st.write(
-        f"The two columns changed on {support.changes[0]:,} and {support.changes[1]:,} branches, "
-        f"and **together on {len(support.branches):,}**."
+        f"This pair is number {picker.rank:,} in the table. Its columns changed on "
+        f"{support.changes[0]:,} and {support.changes[1]:,} branches, and **together on "
+        f"{len(support.branches):,}**."
     )
     if support.one_clade:
         st.warning(

@@ -1,21 +1,25 @@
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from phylocore.analysis.corrections import recommended
 from phylocore.analysis.prediction import PREDICTION
+from phylocore.analysis.request import CHOICES
+from phylocore.formats.csv_text import format_csv
 from phylocore.report.exports import EXPORTS
 from phylocore.report.gallery import exhibits
 from phylocore.report.repeat import file_names, python_lines
-from phylocore.ui import controls, display, shell, work
+from phylocore.ui import controls, display, shell, tables, work
+from phylocore.ui.downloads import download
 from phylocore.workflows.output_folder import content
 from phylocore.workflows.run import Run
 from phylocore.workspace.saved import FILE_NAME
 
 with shell.page("export") as session:
     analysis, workspace = session.analysis, session.workspace
-    has_evidence = not session.runner.pending(analysis.verdict_steps(session.request.corrections))
+    has_evidence = tables.has_verdict(session)
     request = replace(session.request, evidence=has_evidence)
     run = Run(request, analysis)
     st.write(
@@ -24,22 +28,31 @@ with shell.page("export") as session:
     )
     with st.container(horizontal=True):
         if is_ready := work.ready(session, "Finish the analysis", run.steps):
-            display.download(
+            download(
                 "Report", partial(content, run.files["report.html"]), "report.html", type="primary"
             )
-        display.download("Saved analysis", partial(content, run.files[FILE_NAME]), FILE_NAME)
+        download("Saved analysis", partial(content, run.files[FILE_NAME]), FILE_NAME)
     if is_ready and not has_evidence:
         st.caption(
             "Find the noise floor on the Evidence page, and the report will include the verdict."
         )
     files, figures, repeat, storage = st.tabs(["Files", "Figures", "Repeat it", "Storage"])
 
-    with files, shell.reporting():
+    with files, display.reporting():
         if is_ready:
+            writers: dict[str, Any] = {
+                name: partial(content, write) for name, write in run.files.items()
+            }
+            every_pair = [f"contacts_{name}.csv" for name in run.answers.compared]
+            for name in run.answers.compared:
+                make, file_name = tables.ranked_pairs(session, name)
+                writers[file_name] = lambda make=make: format_csv(make())
             with st.container(horizontal=True):
-                for file_name, write in run.files.items():
-                    if file_name not in ("report.html", FILE_NAME):
-                        display.download(f"`{file_name}`", partial(content, write), file_name)
+                for file_name in sorted(writers.keys() - {"report.html", FILE_NAME, *every_pair}):
+                    download(f"`{file_name}`", writers[file_name], file_name)
+            with st.expander("Tables of every pair, neighbours in the chain included"):
+                for file_name in every_pair:
+                    download(f"`{file_name}`", writers[file_name], file_name)
         st.subheader("For other tools", anchor=False)
         sources = {
             key: each.sources(analysis, request.corrections) for key, each in EXPORTS.items()
@@ -55,7 +68,7 @@ with shell.page("export") as session:
         name = controls.one_of(names, first, "Whose results to export.")
         if work.ready(session, "Prepare the file", export.needs(analysis, name)):
             file_name = export.file_name(name)
-            display.download(
+            download(
                 f"`{file_name}`",
                 partial(content, lambda stream: export.write(analysis, name, stream)),
                 file_name,
@@ -89,8 +102,8 @@ with shell.page("export") as session:
         st.code(python_lines(request, run.answers), "python", wrap_lines=True)
         with st.container(horizontal=True):
             for role, source in request.sources.items():
-                display.download(
-                    role.replace("_", " ").capitalize(),
+                download(
+                    CHOICES[role].about.label,
                     source.path.read_bytes,
                     file_names(request)[role],
                     key=f"input {role}",

@@ -9,9 +9,19 @@ from phylocore.figures import contacts, frequencies
 from phylocore.figures.landscape import components_figure, energy_histogram
 from phylocore.figures.mutations import energy_scatter
 from phylocore.formats.alignments.fasta import format_numbered_fasta
-from phylocore.ui import controls, display, shell, work
+from phylocore.ui import controls, display, shell, tables, work
+from phylocore.ui.downloads import download
 from phylocore.ui.session import remembered
 from phylocore.workflows import outside_model
+
+SEQUENCE_TITLES = {
+    "name": "Sequence",
+    "energy": "Energy",
+    "delta_energy": "ΔH from the query",
+    "gaps_or_unknown_letters": "Gaps or unknown letters",
+    "identity_to_query": "Identity to the query",
+    "aligned_here": "Aligned here",
+}
 
 with shell.page("landscape") as session:
     analysis = session.analysis
@@ -35,7 +45,7 @@ with shell.page("landscape") as session:
         ["Draw new sequences", "Score your sequences", "Compare another model"]
     )
 
-    with drawn, shell.reporting():
+    with drawn, display.reporting():
         count = st.select_slider(
             "Sequences",
             (250, 500, 1000, 2000, 5000),
@@ -76,16 +86,17 @@ with shell.page("landscape") as session:
                     f"drawn from {name}": projection.sample_energies,
                 }
                 display.chart(energy_histogram(energies, name), "energies")
-            display.download(
+            download(
                 "Download as FASTA",
                 lambda: format_numbered_fasta(samples.codes, samples.alphabet),
                 f"samples_{name}.fasta",
             )
 
-    with own, shell.reporting():
+    with own, display.reporting():
         if upload := st.file_uploader(
             "Sequences",
             help="FASTA, aligned to the family or not. A lower energy is more probable.",
+            key=session.key("sequences to score"),
         ):
             table = remembered(
                 "scored sequences",
@@ -94,12 +105,13 @@ with shell.page("landscape") as session:
                     get(recipe.model), family, session.keep(upload)
                 ),
             )
-            display.table(table, "sequence_energies.csv")
+            tables.table(table, "sequence_energies.csv", tables.titled(table, SEQUENCE_TITLES))
 
-    with other, shell.reporting():
+    with other, display.reporting():
         if upload := st.file_uploader(
             "A model of this alignment",
             help="phylocore's .npz, plmc's .model or adabmDCA's parameters.",
+            key=session.key("model to compare"),
         ):
             theirs = remembered(
                 "outside model",

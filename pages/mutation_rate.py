@@ -4,6 +4,7 @@ from phylocore.analysis.pair_evidence import pair_correction
 from phylocore.figures.rate import rate_figure
 from phylocore.ui import controls, display, shell, work
 from phylocore.ui.navigation import onward
+from phylocore.ui.text import literal
 
 with shell.page("mutation_rate") as session:
     analysis = session.analysis
@@ -14,7 +15,7 @@ with shell.page("mutation_rate") as session:
 
     own = f" Your own value, {chosen:.3g}, is used in its place." if chosen else ""
     if fit.problem:
-        st.warning(f"{fit.problem} The columns' frequencies suggest μ = {fit.mu:.3g}.{own}")
+        st.warning(f"{fit.problem} The value μ = {fit.mu:.3g} is only assumed.{own}")
     else:
         display.finding(
             f"The fitted mutation rate is μ = {fit.mu:.3g}: relatives have forgotten each other "
@@ -26,12 +27,15 @@ with shell.page("mutation_rate") as session:
         "soon the curve reaches the plateau of unrelated sequences. If the points stray from the "
         "curve, distrust the tree."
     )
+    st.caption(literal(" ".join(analysis.get(analysis.steps.chosen_tree).notes)))
     plot, side = st.columns([3, 1], gap="large")
     with plot:
         display.chart(rate_figure(fit, chosen), "mutation rate")
     with side:
         st.metric(
-            "Fitted μ", f"{fit.mu:.3g}", help="Mutations a site, for each unit of branch length."
+            "Assumed μ" if fit.problem else "Fitted μ",
+            f"{fit.mu:.3g}",
+            help="Mutations a site, for each unit of branch length.",
         )
         st.metric(
             "Plateau", f"{fit.plateau:.1f}", help="Columns in which unrelated sequences differ."

@@ -2,11 +2,13 @@ import streamlit as st
 
 from phylocore.analysis.prediction import PREDICTION
 from phylocore.analysis.request import CHOICES
-from phylocore.analysis.tables import scored_mutant_table, substitutions
+from phylocore.analysis.tables import distinct, scored_mutant_table, substitutions
+from phylocore.family.matching.mutants import readings_of
 from phylocore.figures.mutations import energy_map, energy_scatter, measurement_scatter
-from phylocore.report.findings import mutation_finding
-from phylocore.ui import controls, display, shell, work
+from phylocore.report.findings import data_caution, mutation_finding
+from phylocore.ui import controls, display, shell, tables, work
 from phylocore.ui.navigation import onward
+from phylocore.ui.text import literal
 
 with shell.page("mutations") as session:
     analysis = session.analysis
@@ -14,8 +16,8 @@ with shell.page("mutations") as session:
     headline = st.container()
     st.write(
         "A model gives every sequence an energy, and a mutation that raises it should harm the "
-        "protein. Each cell is one substitution in the query: red is damaging, white is neutral. "
-        "The order of the mutants means more than the values do."
+        "protein. Each cell is one substitution in the query: red is damaging, white is neutral "
+        "and blue is favoured. The order of the mutants means more than the values do."
     )
     with st.container(horizontal=True, gap="large"):
         answers = analysis.answers(controls.corrections_picker(session))
@@ -27,12 +29,17 @@ with shell.page("mutations") as session:
             "correction: it adds to those of `tree` what is known of rates, contacts and "
             "amino acids."
         )
-    work.need(session, "Score the mutants", session.request.mutant_steps(analysis))
+    steps = [analysis.steps.identity_weights, *session.request.mutant_steps(analysis)]
+    work.need(session, "Score the mutants", steps)
+    labels = {other: "Prediction" if other == PREDICTION else f"ΔH, {other}" for other in names}
     energies = {other: analysis.energies(other).singles for other in names}
     singles, possible = analysis.mutation_table(name), substitutions(family)
     with headline:
-        display.finding(mutation_finding(family, name, energies[name]))
-    display.chart(energy_map(family, energies[name]), "mutant energies")
+        caution = data_caution(analysis)
+        display.finding(
+            caution or mutation_finding(family, name, energies[name]), is_bad=bool(caution)
+        )
+    display.chart(energy_map(family, name, energies[name]), "mutant energies")
 
     left, right = st.columns(2, gap="large")
     with left:
@@ -47,39 +54,59 @@ with shell.page("mutations") as session:
             st.subheader("Against each other", anchor=False)
             own = values.pop(name)
             display.chart(
-                energy_scatter(singles["mutant"], own, f"ΔH, {name}", values), "mutant methods"
+                energy_scatter(singles["mutant"], own, labels[name], values), "mutant methods"
             )
     with right:
         st.subheader("Single mutants", anchor=False)
-        file_name = "mutations.csv" if name == PREDICTION else f"mutations_{name}.csv"
-        display.table(singles, file_name, height=330)
+        file_name = "mutations.csv" if name == answers.for_mutants else f"mutations_{name}.csv"
+        titles = {"mutant": "Mutant", "delta_energy": "ΔH", PREDICTION: "Prediction"}
+        if name == PREDICTION:
+            titles["delta_energy"] = "ΔH, tree"
+        tables.table(singles, file_name, tables.titled(singles, titles), height=330)
 
     st.subheader("Your mutants", anchor=False)
-    models = [analysis.answer(other).model for other in names]
+    models, table = [analysis.answer(other).model for other in names], family.mutants
     left, right = st.columns(2, gap="large")
-    with left, shell.reporting():
+    with left, display.reporting():
         example = ":".join(singles["mutant"][:: max(len(singles["mutant"]) // 2, 1)][:2])
         typed = st.text_input(
-            "Type a mutant", placeholder=example, help="Join several substitutions with a colon."
+            "Type a mutant",
+            placeholder=example,
+            help="Join several substitutions with a colon.",
+            key=session.key("typed mutant"),
         )
         if typed and work.ready(session, "Fit the models", models):
-            for column, other in zip(st.columns(len(names)), names, strict=True):
-                label = "Prediction" if other == PREDICTION else f"ΔH, {other}"
-                column.metric(label, f"{analysis.score_mutant(typed, other):+.2f}")
-    with right, shell.reporting():
-        upload = st.file_uploader("Or upload a table", help=CHOICES["mutants"].about.help)
+            for whose, mutant in readings_of(typed, family).items():
+                if table and table.numbering:
+                    own_name = literal(*family.names_of([mutant]))
+                    st.caption(f"In {whose} numbering; on the map it is {own_name}.")
+                for column, other in zip(st.columns(len(names)), names, strict=True):
+                    energy = analysis.mutant_energies([mutant], other)[0]
+                    column.metric(labels[other], f"{energy:+.2f}")
+    with right, display.reporting():
+        upload = st.file_uploader(
+            "Or upload a table", help=CHOICES["mutants"].about.help, key=session.key("mutant table")
+        )
         if upload and st.button("Score this table", type="primary"):
             session.revise(mutants=session.keep(upload), measurement=None)
             st.rerun()
-    if (table := family.mutants) and work.ready(session, "Score the table", models):
+    if table and work.ready(session, "Score the table", models):
         predicted = {other: analysis.table_energies(other) for other in names}
-        left, right = st.columns(2, gap="large")
+        if table.numbering:
+            st.info(
+                "Your table numbers the residues differently from the query, so each of its "
+                "mutants is given both names below. You can type a mutant in either numbering."
+            )
+        left, right = st.columns([1, 2], gap="large")
         with left:
             controls.control(session, "measurement", among=table.header, shown=table.measurement)
             controls.control(session, "lower_is_fitter")
+        with right:
             if table.measurement:
                 display.chart(measurement_scatter(family, predicted), "mutant measurements")
-        with right:
-            display.table(scored_mutant_table(table, predicted), "mutants_scored.csv")
+        scored = scored_mutant_table(family, predicted)
+        added = ["On the map"] * bool(table.numbering) + [*labels.values(), "Why not scored"]
+        shown = dict(zip(distinct([*table.header, *added]), scored.values(), strict=True))
+        tables.table(scored, "mutants_scored.csv", shown)
     display.equations("mutations")
     onward("export", "Take the tables, figures and models with you.")

@@ -13,7 +13,8 @@ with shell.page("pair_correction") as session:
     st.write(
         "Two letters that arose once in the same clade look correlated in all its members. The "
         "pair correction finds the joint frequencies that are most likely on the tree, so such a "
-        "coincidence counts once. Correlations that fall towards zero were ancestry, not coupling."
+        "coincidence counts once. Its pseudocount shrinks every correlation somewhat, most in a "
+        "small family. Those that fall much further than the rest were ancestry, not coupling."
     )
     with st.popover("Make it quicker", icon=":material/bolt:"):
         controls.control(session, "pair_steps")
@@ -21,7 +22,7 @@ with shell.page("pair_correction") as session:
     steps = pair_steps(analysis)
     if not work.ready(session, "Correct the pairs", steps):
         link("compare", "Contacts and mutants need not wait for this.")
-        st.stop()
+        raise display.EndOfPage
 
     observed, corrected, changes, annealed = map(get, steps[:4])
     spectra = {name: get(analysis.recipe(name).spectrum) for name in SPECTRA}
@@ -61,10 +62,10 @@ with shell.page("pair_correction") as session:
     st.subheader("Eigenvalue spectra", anchor=False)
     st.write(
         "Unrelated sequences with no couplings would follow the dotted lines, and phylogeny adds a "
-        "heavy tail on the left. Each pair is corrected on its own, so no real alignment could "
-        f"have the whole corrected matrix: {spectra['pair'].negative_count:,} of its "
-        f"{len(spectra['pair'].eigenvalues):,} eigenvalues are negative. Methods that invert it "
-        "set those to zero first."
+        "heavy tail on the left. Each pair is corrected on its own, so the whole corrected matrix "
+        f"may be one that no real alignment could have. Here {spectra['pair'].negative_count:,} of "
+        f"its {len(spectra['pair'].eigenvalues):,} eigenvalues are negative; methods that invert "
+        "it set any such to zero first."
     )
     display.chart(frequencies.spectrum_figure(spectra), "spectra")
 

@@ -20,7 +20,7 @@ with shell.page("repetitions", needs_family=False) as session:
         "results come from as many unrelated sequences: the best that any correction could do."
     )
     with st.expander("The simulation", icon=":material/science:"):
-        design, _ = lab.design_inputs()
+        design = lab.design_inputs(session)
     measure = st.selectbox(
         "Measure",
         TITLES,

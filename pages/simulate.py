@@ -4,6 +4,7 @@ from phylocore.figures import contacts, frequencies
 from phylocore.report.findings import contact_finding, uncoupled_finding
 from phylocore.ui import display, lab, shell, work
 from phylocore.ui.navigation import onward
+from phylocore.ui.text import literal
 
 with shell.page("simulate", needs_family=False) as session:
     headline = st.container()
@@ -13,10 +14,21 @@ with shell.page("simulate", needs_family=False) as session:
         "every apparent contact is phylogeny or chance."
     )
     lab.simulation_form(session)
-    if not (session.study and session.analysis.family.truth):
-        st.stop()
+    if not (study := lab.shown_simulation(session)):
+        raise display.EndOfPage
 
-    analysis = session.analysis
+    is_current = study is session.study
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(f"**{literal(study.title)}**: {literal(study.simulation)}.")
+        if not is_current:
+            st.button(
+                "Show it on the other pages",
+                help="The family that they show now stays under Earlier work, on the Data page.",
+                on_click=session.switch_to,
+                args=(study.id,),
+            )
+    # Expert settings act on the family that the sidebar names.
+    analysis = session.analysis if is_current else session.analysis_of(study.request)
     family, get, recipes = (
         analysis.family,
         analysis.get,
@@ -38,6 +50,7 @@ with shell.page("simulate", needs_family=False) as session:
             display.chart(contacts.ppv_figure(scores, reference), "simulated precision")
         else:
             finding = uncoupled_finding(get(recipes["naive"].spectrum))
+            st.caption("The best pairs under `naive`.")
             display.chart(
                 contacts.contact_map(
                     family,
@@ -72,4 +85,5 @@ with shell.page("simulate", needs_family=False) as session:
             frequencies.pair_scatter(family, true, estimates, "True", "Estimated", connected=True),
             "simulated pairs",
         )
-    onward("data", "This is now the current family, and every page plots against its truth.")
+    if is_current:
+        onward("data", "This is the current family, and every page plots against its truth.")

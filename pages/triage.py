@@ -2,7 +2,7 @@ import streamlit as st
 
 from phylocore.figures.triage import triage_figure
 from phylocore.ui import display, shell
-from phylocore.ui.navigation import script
+from phylocore.ui.navigation import go_to
 from phylocore.ui.triage import Triage
 from phylocore.workflows.triage import ranked, triage_table
 
@@ -18,8 +18,11 @@ with shell.page("triage", needs_family=False) as session:
     rows = ranked(triage.rows())
     triage.show_progress(len(rows))
     if not rows:
-        st.stop()
+        raise display.EndOfPage
 
+    for row in rows:
+        if row.status != "ok":
+            display.error(f"{row.family} failed: {row.message}")
     finished = [row for row in rows if row.status == "ok"]
     table = triage_table(rows)
     if finished:
@@ -32,5 +35,9 @@ with shell.page("triage", needs_family=False) as session:
         display.chart(triage_figure(table), "triage")
     st.caption("Click a column's title to sort, and Open to see a family on the other pages.")
     triage.table(rows, table)
+    if warned := [row for row in finished if row.message]:
+        with st.expander(f"Warnings for {len(warned)} of the families", icon=":material/warning:"):
+            for row in warned:
+                display.warning(f"{row.family}: {row.message}")
     if triage.opened():
-        st.switch_page(script("evidence"))
+        go_to("evidence")

@@ -14,6 +14,12 @@ def app_root() -> Path:
     return installed if installed.is_dir() else PACKAGE.parent
 
 
+def child_environment() -> dict[str, str]:
+    """For a process that imports this package, which in a checkout may not be installed."""
+    search_path = filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")])
+    return os.environ | {"PYTHONPATH": os.pathsep.join(search_path)}
+
+
 def cache_folder() -> Path:
     """Stored results, which can always be computed again."""
     return Path(os.environ.get("PHYLOCORE_CACHE") or platformdirs.user_cache_dir("phylocore"))
@@ -26,3 +32,7 @@ def data_folder() -> Path:
 
 # Names the saved analysis that `phylocore app RESULTS` opens.
 OPENED_VARIABLE = "PHYLOCORE_OPEN"
+
+# Set when each browser is to have a workspace of its own, even on loopback.
+SHARED_VARIABLE = "PHYLOCORE_SHARED"
+LOOPBACK = ("127.0.0.1", "localhost")

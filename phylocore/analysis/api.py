@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -36,7 +36,7 @@ from phylocore.evaluate.contacts import (
 )
 from phylocore.evaluate.verdict import Verdict
 from phylocore.family.inputs import Files, ReadOptions
-from phylocore.family.matching.mutants import parse_mutant
+from phylocore.family.matching.mutants import readings_of
 from phylocore.phylo.kinship import rejection
 from phylocore.phylo.rate import RateFit
 
@@ -165,6 +165,7 @@ class Analysis:
             self.family,
             values,
             listed=self.counted if listed is None else listed,
+            counted=self.counted,
             reference=self.reference,
             floor=self.get(self.recipe(scored).noise_floor) if has_floor else None,
             changes=self.get(self.steps.changes) if evidence else None,
@@ -213,10 +214,11 @@ class Analysis:
         return self._table_energies[correction]
 
     def score_mutant(self, text: str, correction: str = "tree") -> float:
-        """The energy change of a mutant such as `K50R` or `K50R:A51G`."""
-        mutant = parse_mutant(text, self.family.numbering, self.steps.alphabet)
-        if mutant.problem:
-            raise InputError(f"{text} cannot be scored: {mutant.problem}")
+        """The energy change of a mutant such as `K50R` or `K50R:A51G`.
+
+        It is read in the query's numbering or, if it fits only there, in the mutant table's.
+        """
+        mutant = next(iter(readings_of(text, self.family).values()))
         return float(self.mutant_energies([mutant], correction)[0])
 
     def predict_mutant(self, text: str) -> dict[str, float]:
@@ -255,8 +257,16 @@ class Analysis:
             self.get(self.recipe(trusted).noise_floor) if answers.compared else None,
             compared,
             shared,
-            self.tree_was_replaced(),
+            tuple(self._premises()),
         )
+
+    def _premises(self) -> Iterator[str]:
+        if self.tree_was_replaced():
+            yield "The given tree does not fit, so all this rests on an inferred one."
+        elif self.family.tree and self.get(self.steps.kinship).rejects_given:
+            yield "The given tree does not fit, but its check is off, so none of this is reliable."
+        if self.settings.mu:
+            yield f"This rests on your own μ of {self.settings.mu:.3g}, not on a fitted one."
 
     def tree_was_replaced(self) -> bool:
         """Whether a tree was given, and fitted so badly that an inferred one is used instead."""

@@ -34,25 +34,25 @@ class Prediction:
         if family.alignment.alphabet != PROTEIN:
             raise InputError("The prediction is made for proteins only. Name a correction.")
         self.steps = FamilySteps(family, Settings())
-        self._tree = Recipe(Pipeline.of("tree", self.steps.settings), self.steps)
+        self.tree = Recipe(Pipeline.of("tree", self.steps.settings), self.steps)
 
     @property
     def model(self) -> Step[PottsModel]:
         """Its couplings join the substitutions of a multiple mutant."""
-        return self._tree.model
+        return self.tree.model
 
     @cached_property
     def scores(self) -> Step[Floats]:
         """(L, L), higher for likelier contacts."""
         haste, numbering = self.steps.history.part("haste"), self.steps.family.numbering
-        step = Step(predict_contacts, self._tree.scores, haste, numbering)
+        step = Step(predict_contacts, self.tree.scores, haste, numbering)
         return step.stored("Predicting contacts", Cost())
 
     @cached_property
     def energies(self) -> Step[MutantEnergies]:
         rates = self.steps.sites_with_rates.part("rates")
-        sites = self._tree.correction.profile.part("sites")
-        step = Step(predict_mutants, self._tree.energies, rates, sites, self._tree.scores)
+        sites = self.tree.correction.profile.part("sites")
+        step = Step(predict_mutants, self.tree.energies, rates, sites, self.tree.scores)
         return step.stored("Predicting mutants", Cost())
 
 

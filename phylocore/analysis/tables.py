@@ -3,7 +3,7 @@
 A cell with no value is None.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,7 +12,6 @@ from phylocore.analysis.prediction import PREDICTION
 from phylocore.domain.arrays import Floats, Mask
 from phylocore.domain.energies import MutantEnergies
 from phylocore.domain.family import Family
-from phylocore.domain.mutants import MutantTable
 from phylocore.evaluate.contacts import Reference, ranked_pairs
 from phylocore.evaluate.noise import NoiseFloor
 from phylocore.evaluate.support import Changes, pair_support
@@ -25,13 +24,15 @@ def contact_table(
     values: Mapping[str, Floats],
     *,
     listed: Mask,
+    counted: Mask,
     reference: Reference | None = None,
     floor: NoiseFloor | None = None,
     changes: Changes | None = None,
 ) -> Table:
     """The `listed` pairs, ranked by the first of the (L, L) `values`, which each get a column.
 
-    `floor` is that of the values named "score". `changes` describes the best 2L pairs.
+    `floor` is that of the values named "score", and holds for the `counted` pairs alone.
+    `changes` describes the best 2L pairs.
     """
     numbering, structure = family.numbering, family.structure
     i, j = ranked_pairs(next(iter(values.values())), listed)
@@ -59,7 +60,7 @@ def contact_table(
         if reference.between_copies.any():
             table["between_copies"] = reference.between_copies[i, j]
     if floor:
-        table["above_floor"] = table["score"] > floor.level
+        table["above_floor"] = (table["score"] > floor.level) & counted[i, j]
     if changes:
         best = [pair_support(changes, *pair) for pair in np.column_stack([i, j])[: 2 * len(listed)]]
         rest = [None] * (len(i) - len(best))
@@ -91,20 +92,35 @@ def mutation_table(family: Family, values: Mapping[str, MutantEnergies]) -> Tabl
     } | {name: energies.singles[columns, codes] for name, energies in values.items()}
 
 
-def scored_mutant_table(mutants: MutantTable, energies: Mapping[str, Floats]) -> Table:
-    """The user's own columns, then a column for each of `energies`, then why a row has none."""
-    own = [(name, [row[k] for row in mutants.rows]) for k, name in enumerate(mutants.header)]
-    added = [
+def scored_mutant_table(family: Family, energies: Mapping[str, Floats]) -> Table:
+    """The columns of the user's mutant table, one for each of `energies`, and why a row has none.
+
+    If the table has a numbering of its own, each mutant's name in the query's comes before these.
+    """
+    table = family.mutants
+    assert table
+    columns: list[tuple[str, Any]] = [
+        (name, [row[k] for row in table.rows]) for k, name in enumerate(table.header)
+    ]
+    if table.numbering:
+        columns.append(("query_mutant", family.names_of(table.mutants)))
+    columns += [
         (name if name == PREDICTION else f"delta_energy_{name}", values)
         for name, values in energies.items()
     ]
-    problems = ("not_scored", [mutant.problem for mutant in mutants.mutants])
-    table: Table = {}
-    for name, values in (*own, *added, problems):
-        while name in table:
-            name += "_"
-        table[name] = values
-    return table
+    columns.append(("not_scored", [mutant.problem for mutant in table.mutants]))
+    names, values = zip(*columns, strict=True)
+    return dict(zip(distinct(names), values, strict=True))
+
+
+def distinct(titles: Iterable[str]) -> list[str]:
+    """A title that is taken gets an underscore."""
+    found: list[str] = []
+    for title in titles:
+        while title in found:
+            title += "_"
+        found.append(title)
+    return found
 
 
 def _blank_unless(known: Mask | bool, values: np.ndarray) -> np.ndarray:

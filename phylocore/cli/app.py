@@ -8,9 +8,13 @@ from pathlib import Path
 import click
 
 from phylocore.cli.options import PATH
-from phylocore.locations import OPENED_VARIABLE, app_root
-
-_LOOPBACK = ("127.0.0.1", "localhost")
+from phylocore.locations import (
+    LOOPBACK,
+    OPENED_VARIABLE,
+    SHARED_VARIABLE,
+    app_root,
+    child_environment,
+)
 
 
 @click.command()
@@ -18,27 +22,41 @@ _LOOPBACK = ("127.0.0.1", "localhost")
 @click.option(
     "--port", type=click.IntRange(1, 65535), help="By default 8501, or the next free one."
 )
-@click.option("--host", default=_LOOPBACK[0], show_default=True, help="The address to listen on.")
-@click.option("--name", "names", multiple=True, help="A further host name that browsers will use.")
+@click.option("--host", default=LOOPBACK[0], show_default=True, help="The address to listen on.")
+@click.option(
+    "--name",
+    "names",
+    multiple=True,
+    help="A host name that browsers will use. With one, each browser has its own workspace.",
+)
 def app(results: Path | None, port: int | None, host: str, names: tuple[str, ...]) -> None:
     """Open the app in a browser, on the RESULTS of a run or a saved analysis if given."""
-    environment = dict(os.environ)
+    environment = child_environment()
     if results:
         from phylocore.workspace.saved import take_results
 
         environment[OPENED_VARIABLE] = str(take_results(results).absolute())
-    # A browser address spares Streamlit from asking an outside service for this machine's.
+    if names:
+        environment[SHARED_VARIABLE] = "1"
     visible = names[0] if names else host
     flags = [f"--server.address={host}", f"--browser.serverAddress={visible}"]
-    flags += [f"--server.allowedHosts={name}" for name in (*_LOOPBACK, host, *names)]
+    flags += [f"--server.allowedHosts={name}" for name in (*LOOPBACK, host, *names)]
     flags += [f"--server.port={port}"] * bool(port)
-    if host not in _LOOPBACK:
+    if host not in LOOPBACK:
         click.echo("Anyone who can reach this address can use the app: it has no login.", err=True)
     if host in ("0.0.0.0", "::") and not names:
         raise click.UsageError(
             f"With --host {host}, give --name: the name or address that browsers will use."
         )
-    command = [sys.executable, "-P", "-m", "streamlit", "run", str(app_root() / "app.py"), *flags]
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "phylocore.ui.server",
+        "run",
+        str(app_root() / "app.py"),
+        *flags,
+    ]
     if os.name == "posix":
         os.execve(sys.executable, command, environment)
     raise SystemExit(subprocess.run(command, env=environment).returncode)

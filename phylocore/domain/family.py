@@ -1,5 +1,6 @@
 """Everything known about a family before any analysis."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from phylocore.domain.alignment import Alignment
 from phylocore.domain.arrays import Codes, Floats, Ints
-from phylocore.domain.mutants import MutantTable
+from phylocore.domain.mutants import Mutant, MutantTable
 from phylocore.domain.numbering import Numbering
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.structure import Structure
@@ -68,6 +69,16 @@ class Family:
             Coverage(numbers, alignment.residue_counts() / alignment.depth),
             **known,
         )
+
+    def names_of(self, mutants: Iterable[Mutant]) -> list[str]:
+        """Such as `K50R:A51G`, in the query's numbering. Empty for one that cannot be scored."""
+        labels, letters = self.numbering.labels(), self.alignment.alphabet.letters
+
+        def name(mutant: Mutant) -> str:
+            changes = zip(mutant.columns, mutant.letters, strict=True)
+            return ":".join(labels[column] + letters[code] for column, code in changes) or "wt"
+
+        return ["" if mutant.problem else name(mutant) for mutant in mutants]
 
 
 def describe_family(family: Family) -> dict[str, Any]:

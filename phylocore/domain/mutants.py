@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from phylocore.domain.arrays import Floats
+from phylocore.domain.numbering import Numbering
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,8 @@ class MutantTable:
     """The user's table as text, with a mutant for each of its rows.
 
     `fitness` is the column named `measurement`, signed so that higher is fitter, and NaN
-    where a row (or the whole table) has no measurement.
+    where a row (or the whole table) has no measurement. `numbering` is the table's, if that is
+    not the query's.
     """
 
     header: tuple[str, ...]
@@ -30,3 +32,4 @@ class MutantTable:
     mutants: tuple[Mutant, ...]
     measurement: str | None
     fitness: Floats
+    numbering: Numbering | None = None

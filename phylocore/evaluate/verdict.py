@@ -15,7 +15,8 @@ class Verdict:
     """`draws` is the independent draws per site, and `residues` the mean number of rows that have
     a residue in a column. `floor` is the `trusted` correction's, and None if the method ranks no
     pairs. `agreement` is the share of its top L pairs that `compared` has too; both are None with
-    a single correction. `tree_was_replaced` tells that the given tree did not fit."""
+    a single correction. `premises` say what all this rests on, where that is not what the user
+    gave or the data show."""
 
     sequences: int
     columns: int
@@ -26,7 +27,7 @@ class Verdict:
     floor: NoiseFloor | None
     compared: str | None
     agreement: float | None
-    tree_was_replaced: bool
+    premises: tuple[str, ...]
 
     @property
     def bias(self) -> float:
@@ -47,18 +48,18 @@ class Verdict:
     def sentences(self) -> list[str]:
         if has_too_little_data(self.effective_sequences):
             return [too_little_data(self.sequences, self.effective_sequences)]
-        depth = self.draws / self.columns
+        # The words follow the numbers as they are printed.
+        depth, bias = round(self.draws / self.columns, 1), round(self.bias, 2)
         said = [
+            *self.premises,
             f"The family is {_word(depth, _DEPTH_WORDS)}: its {self.sequences:,} sequences are "
             f"worth {self.draws:,.0f} independent draws per site, or {depth:.1f} for each column "
             f"(Meff is {self.effective_sequences:,.0f}).",
-            f"Phylogenetic bias is {_word(self.bias, _BIAS_WORDS)}: {self.bias:.0%} of the letters "
+            f"Phylogenetic bias is {_word(bias, _BIAS_WORDS)}: {bias:.0%} of the letters "
             "in a column are inherited copies.",
         ]
-        if self.tree_was_replaced:
-            said.insert(0, "The given tree does not fit, so all this rests on an inferred one.")
         if self.agreement is not None and self.above_floor:
-            effect = "barely changes" if self.agreement >= 0.8 else "changes"
+            effect = "barely changes" if round(self.agreement, 2) >= 0.8 else "changes"
             said.append(
                 f"The correction {effect} the answer: {self.trusted} and {self.compared} share "
                 f"{self.agreement:.0%} of their top {self.columns} pairs."
@@ -70,8 +71,9 @@ class Verdict:
             return "The inference method fits no couplings, so there is no ranking to test."
         if not self.above_floor:
             return (
-                f"Trust no ranking: phylogeny and conservation can explain every score of "
-                f"{self.trusted}."
+                f"Trust no ranking: too few pairs under {self.trusted} stand out from phylogeny, "
+                f"conservation and chance to call any at a false-discovery rate of "
+                f"{self.floor.rate:.0%}. The best may still hold more contacts than random pairs."
             )
         return (
             f"Trust the {self.trusted} ranking as far as its top {self.above_floor:,} pairs. They "

@@ -1,7 +1,5 @@
 """Reading a family's files and matching them to one another."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from phylocore.domain.alphabet import Alphabet
@@ -17,7 +15,6 @@ from phylocore.family.inputs import Inputs, ReadOptions
 from phylocore.family.matching.base_pairs import read_base_pairs
 from phylocore.family.matching.leaves import read_matched_tree
 from phylocore.family.matching.mutant_tables import read_mutant_file
-from phylocore.family.matching.mutants import sites_of
 from phylocore.family.matching.structure import map_structure
 from phylocore.family.matching.weights import read_weights
 from phylocore.family.names import RowNames
@@ -96,7 +93,6 @@ def load_family(inputs: Inputs, options: ReadOptions, partners: Partners | None)
         chain=query.chain_of_columns()[columns],
         place=np.cumsum(on_chain)[columns],
     )
-    table_sites = sites_of(replace(numbering, residue=table_numbers[columns]))
     in_chain = query.positions_of_chain(0) >= 0
     return Family(
         alignment=whole.take_rows(rows).take_columns(columns),
@@ -109,7 +105,7 @@ def load_family(inputs: Inputs, options: ReadOptions, partners: Partners | None)
         tree=tree,
         structure=structure,
         base_pairs=read_base_pairs(file, columns, notes),
-        mutants=table.placed(table_sites, alphabet, notes) if table else None,
+        mutants=table.placed(numbering, table_numbers[columns], alphabet, notes) if table else None,
         weights=read_weights(inputs.weights, names, rows, notes) if inputs.weights else None,
         truth=_read_truth(inputs.truth, alphabet, numbering) if inputs.truth else None,
         notes=tuple(notes.lines),

@@ -18,6 +18,7 @@ from phylocore.figures.style import (
     GREY,
     GUIDE,
     SELECTED,
+    chain_lines,
     figure,
     line,
     pair_labels,
@@ -35,7 +36,7 @@ def ppv_figure(scores: Mapping[str, Floats], reference: Reference) -> go.Figure:
     traces, hover = [], "top %{x}: %{y:.0%}, with %{customdata:,} skipped"
     for name, matrix in scores.items():
         curve, skipped = (values[:shown] for values in ppv_curve(matrix, reference))
-        title = f"{name} ({skipped[-1]:,} skipped)" if skipped.any() else name
+        title = f"{name} ({skipped[-1]:,} skipped by {shown})" if skipped.any() else name
         ranks = np.arange(1, len(curve) + 1)
         traces.append(
             line(ranks, curve, title, colour=COLOURS[name], customdata=skipped, hovertemplate=hover)
@@ -96,7 +97,14 @@ def contact_map(
     ]
     note = "; ".join(filter(None, notes))
     return figure(
-        traces, "Residue", "Residue", height=height, note=note, xaxis=axis, yaxis=vertical
+        traces,
+        "Residue",
+        "Residue",
+        height=height,
+        note=note,
+        xaxis=axis,
+        yaxis=vertical,
+        shapes=chain_lines(family.numbering, "xy"),
     )
 
 
@@ -120,8 +128,8 @@ def _kinds(
     kinds = {
         "hit": (judged & contact, COLOURS[name], "circle"),
         "miss": (judged & ~contact, ACCENT, "x"),
-        "skipped: between copies": (between, COLOURS["pair-paper"], "diamond"),
-        "skipped: no residue": (~judged & ~between, GREY, "square"),
+        "skipped: copies": (between, COLOURS["pair-paper"], "diamond"),
+        "skipped: absent": (~judged & ~between, GREY, "square"),
     }
     return {kind: look for kind, look in kinds.items() if look[0].any()}
 
@@ -174,14 +182,9 @@ def floor_figure(name: str, scores: Floats, counted: Mask, floor: NoiseFloor) ->
                 showlegend=run == 0,
             )
         )
-    traces.append(
-        line(
-            [1, max(len(best), 2)],
-            [floor.level] * 2,
-            f"noise floor ({floor.above:,} above)",
-            line=GUIDE | {"color": ALERT},
-        )
-    )
+    if floor.above:  # Otherwise no level holds the false-discovery rate.
+        title, style = f"noise floor ({floor.above:,} above)", GUIDE | {"color": ALERT}
+        traces.append(line([1, max(len(best), 2)], [floor.level] * 2, title, line=style))
     return figure(traces, "Rank of the pair", "Score", height=340, xaxis={"type": "log"})
 
 

@@ -5,17 +5,19 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import plotly.graph_objects as go
 
+from phylocore.analysis.prediction import PREDICTION
 from phylocore.analysis.tables import substitutions
 from phylocore.domain.arrays import Floats
 from phylocore.domain.family import Family
 from phylocore.evaluate.correlation import spearman, worded
-from phylocore.figures.style import COLOURS, DIVERGING, figure, plain, points, thinned
+from phylocore.figures.style import COLOURS, DIVERGING, chain_lines, figure, plain, points, thinned
 
 
-def energy_map(family: Family, energies: Floats) -> go.Figure:
+def energy_map(family: Family, name: str, energies: Floats) -> go.Figure:
     """The query's own letters, and its gaps, are left empty."""
     alphabet, possible = family.alignment.alphabet, substitutions(family)
     limit = float(np.quantile(np.abs(energies[possible]), 0.99)) if possible.any() else 1.0
+    quantity = "Prediction" if name == PREDICTION else "ΔH"
     heat = go.Heatmap(
         z=np.where(possible, energies, np.nan)[:, alphabet.residues].T.astype(np.float32),
         x=[plain(label) for label in family.numbering.labels()],
@@ -23,8 +25,8 @@ def energy_map(family: Family, energies: Floats) -> go.Figure:
         zmin=-limit,
         zmax=limit,
         colorscale=DIVERGING,
-        colorbar={"title": {"text": "ΔH"}, "thickness": 12},
-        hovertemplate="%{x}%{y}: ΔH = %{z:.2f}<extra></extra>",
+        colorbar={"title": {"text": quantity}, "thickness": 12},
+        hovertemplate="%{x}%{y}: %{z:.2f}<extra></extra>",
         hoverongaps=False,
     )
     axis = {"type": "category", "showgrid": False}
@@ -36,6 +38,7 @@ def energy_map(family: Family, energies: Floats) -> go.Figure:
         height=height,
         xaxis=axis | {"nticks": 30},
         yaxis=axis | {"dtick": 1, "autorange": "reversed"},
+        shapes=chain_lines(family.numbering, "x"),
     )
 
 
@@ -64,16 +67,9 @@ def energy_scatter(
 
 def measurement_scatter(family: Family, energies: Mapping[str, Floats]) -> go.Figure:
     """Against the family's mutant table."""
-    table, letters = family.mutants, family.alignment.alphabet.letters
+    table = family.mutants
     assert table
-    residues = family.numbering.labels()
-    labels = [
-        ":".join(
-            residues[column] + letters[code]
-            for column, code in zip(mutant.columns, mutant.letters, strict=True)
-        )
-        for mutant in table.mutants
-    ]
+    labels = family.names_of(table.mutants)
     return energy_scatter(
         labels, table.fitness, f"Measured {table.measurement} (higher is fitter)", energies, sign=-1
     )

@@ -15,11 +15,17 @@ from phylocore.domain.numbering import Numbering
 _PALETTE = ("#D55E00", "#56B4E9", "#CC79A7", "#0072B2", "#E69F00", "#009E73", "#F0E442")
 COLOURS = defaultdict(lambda: _PALETTE[-1], zip(CORRECTIONS, _PALETTE, strict=False))
 COLOURS[PREDICTION] = "#A6761D"
-# These read on light and dark backgrounds alike.
 GREY, FAINT = "#8A8F98", "rgba(138,143,152,0.3)"
 ACCENT, ALERT, SELECTED = "#8E5BD0", "#D7263D", "#F2B600"
 DIVERGING = [[0, "#2166AC"], [0.5, "#F4F4F4"], [1, "#B2182B"]]
 GUIDE = {"color": GREY, "dash": "dash", "width": 1}
+_TEMPLATE = go.layout.Template(
+    layout={
+        "xaxis": {"showgrid": False, "title": {"standoff": 12}},
+        "yaxis": {"gridcolor": "#E8EAEE", "title": {"standoff": 12}},
+        "hoverlabel": {"namelength": -1},
+    }
+)
 
 
 def plain(text: str) -> str:
@@ -32,15 +38,20 @@ def figure(
 ) -> go.Figure:
     """`note` says what was thinned or left out. `layout` may add to either axis."""
     base = {
-        "template": "none",
+        "template": _TEMPLATE,
+        # Streamlit would fill these in from its theme, and a saved figure would then be dark.
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "font": {"color": "#3D4045"},
         "height": height,
-        "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
+        "margin": {"l": 10, "r": 14, "t": 36, "b": 10},
         "legend": {
             "orientation": "h",
             "x": 0,
             "y": 1.02,
             "yanchor": "bottom",
             "itemsizing": "constant",
+            "font": {"size": 11},
         },
         "hovermode": "closest",
     }
@@ -96,6 +107,17 @@ def residue_axis(numbering: Numbering) -> dict[str, Any]:
         "range": [-0.5, length - 0.5],
         "showgrid": False,
     }
+
+
+def chain_lines(numbering: Numbering, axes: str) -> list[dict[str, Any]]:
+    """Shapes that part a complex's chains, across each of `axes` ("x", "y") that counts columns."""
+    return [
+        {"type": "line", "line": GUIDE, f"{axis}0": edge, f"{axis}1": edge}
+        | {f"{other}ref": f"{other} domain", f"{other}0": 0, f"{other}1": 1}
+        for edge in np.flatnonzero(np.diff(numbering.chain)) + 0.5
+        for axis, other in ("xy", "yx")
+        if axis in axes
+    ]
 
 
 def pair_labels(numbering: Numbering, i: Any, j: Any) -> list[str]:

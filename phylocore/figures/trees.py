@@ -12,7 +12,16 @@ from phylocore.domain.alphabet import Alphabet
 from phylocore.domain.arrays import Floats, Ints
 from phylocore.domain.family import Family
 from phylocore.domain.tree import Tree
-from phylocore.figures.style import ALERT, GREY, figure, line, plain, points, residue_axis
+from phylocore.figures.style import (
+    ALERT,
+    GREY,
+    chain_lines,
+    figure,
+    line,
+    plain,
+    points,
+    residue_axis,
+)
 
 _MOST_ROWS = 400
 _LETTER_COLOURS = plotly.colors.qualitative.Safe[:10] + plotly.colors.qualitative.Set3 * 5
@@ -51,7 +60,8 @@ def alignment_figure(family: Family, tree: Tree | None) -> go.Figure:
     rows = drawing.rows if drawing else np.arange(0, depth, -(-depth // _MOST_ROWS))
     columns = np.arange(family.alignment.length)
     axis = residue_axis(family.numbering) | {"domain": [0.26 if drawing else 0, 1]}
-    return _beside_tree(family, drawing, rows, columns, [], "Residue of the query", axis)
+    picture = _beside_tree(family, drawing, rows, columns, [], "Residue of the query", axis)
+    return picture.update_layout(shapes=chain_lines(family.numbering, "x"))
 
 
 def painted_tree_figure(

@@ -4,6 +4,7 @@ A script names no file. The only text that it takes from the user's structure is
 and residue numbers, and only those that are plain letters and digits.
 """
 
+import math
 import re
 from collections.abc import Iterator
 
@@ -12,17 +13,18 @@ from phylocore.domain.arrays import Ints
 from phylocore.domain.structure import Structure
 from phylocore.formats.letters import is_nucleic
 
-CONTACT_DISTANCE = 8.0
 _COLOURS = {"contact": "0072B2", "between_copies": "009E73", "apart": "D55E00"}
 _LEGEND = "# Blue: in contact. Green: in contact only between copies of a chain. Orange: apart."
+_DEFINITION = "# Residues are in contact if their {} lie within {:g} angstroms."
+_ATOMS = {"heavy": "closest heavy atoms", "beta": "beta carbons"}
 _CHAIN = re.compile(r"[A-Za-z0-9]*")
 _RESIDUE = re.compile(r"-?[0-9]+[A-Za-z]?")
 
 
 def format_pymol(
-    pairs: Ints, structure: Structure, alphabet: Alphabet, *, cutoff: float = CONTACT_DISTANCE
+    pairs: Ints, structure: Structure, alphabet: Alphabet, atoms: str, cutoff: float
 ) -> str:
-    """`pairs` is (n, 2) kept columns. `cutoff` applies to the closest heavy atoms."""
+    """`pairs` is (n, 2) kept columns, which touch if their `atoms` lie within `cutoff` Å."""
 
     def atom(column: int) -> str:
         # PyMOL reads a bare minus as a range.
@@ -32,10 +34,11 @@ def format_pymol(
             f"and name {_trace_atom(alphabet)})"
         )
 
-    drawn = list(_drawable(pairs, structure, cutoff))
+    drawn = list(_drawable(pairs, structure, atoms, cutoff))
     lines = [
         "# Open the structure in PyMOL, then run this file (File > Run Script).",
         _LEGEND,
+        _DEFINITION.format(_ATOMS[atoms], cutoff),
         f"# {len(drawn)} of {len(pairs)} pairs lie in the structure.",
         "delete pairs_*",
         "as cartoon, polymer",
@@ -48,7 +51,7 @@ def format_pymol(
 
 
 def format_chimerax(
-    pairs: Ints, structure: Structure, alphabet: Alphabet, *, cutoff: float = CONTACT_DISTANCE
+    pairs: Ints, structure: Structure, alphabet: Alphabet, atoms: str, cutoff: float
 ) -> str:
     """As `format_pymol`."""
 
@@ -56,10 +59,11 @@ def format_chimerax(
         chain = f"/{structure.chain[column]}" if structure.chain[column] else ""
         return f"{chain}:{structure.residue[column]}@{_trace_atom(alphabet)}"
 
-    drawn = list(_drawable(pairs, structure, cutoff))
+    drawn = list(_drawable(pairs, structure, atoms, cutoff))
     lines = [
         "# Open one model of the structure in ChimeraX, then open this file.",
         _LEGEND,
+        _DEFINITION.format(_ATOMS[atoms], cutoff),
         f"# {len(drawn)} of {len(pairs)} pairs lie in the structure.",
         "cartoon",
         "color light gray",
@@ -76,19 +80,18 @@ def _trace_atom(alphabet: Alphabet) -> str:
     return "C4'" if is_nucleic(alphabet) else "CA"
 
 
-def _drawable(pairs: Ints, structure: Structure, cutoff: float) -> Iterator[tuple[int, int, str]]:
+def _drawable(
+    pairs: Ints, structure: Structure, atoms: str, cutoff: float
+) -> Iterator[tuple[int, int, str]]:
     is_plain = [
         _CHAIN.fullmatch(chain) and _RESIDUE.fullmatch(residue)
         for chain, residue in zip(structure.chain, structure.residue, strict=True)
     ]
+    distances = getattr(structure, atoms)
     for i, j in pairs.tolist():
-        if not (is_plain[i] and is_plain[j]):
+        if not (is_plain[i] and is_plain[j]) or math.isnan(distances.within[i, j]):
             continue
-        if structure.heavy.within[i, j] < cutoff:
+        if distances.within[i, j] < cutoff:
             yield i, j, "contact"
         else:
-            yield (
-                i,
-                j,
-                "between_copies" if structure.heavy.between_copies[i, j] < cutoff else "apart",
-            )
+            yield i, j, "between_copies" if distances.between_copies[i, j] < cutoff else "apart"

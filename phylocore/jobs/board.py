@@ -2,7 +2,8 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -24,10 +25,25 @@ from phylocore.simulate.family import simulate
 _REMEMBERED = 500
 
 
+@dataclass(frozen=True)
+class Tab:
+    """A browser tab. `subject` stands for the data and settings that it shows."""
+
+    owner: str
+    name: str
+    subject: Hashable
+
+
+@dataclass(frozen=True)
+class _Purpose:
+    keys: set[str]
+    subject: Hashable
+
+
 class JobBoard:
     def __init__(self) -> None:
         self.queue = JobQueue(max(2, available_threads() // 4), reserved=1)
-        self._jobs: dict[str, dict[Job, set[str]]] = defaultdict(dict)
+        self._jobs: dict[str, dict[Job, _Purpose]] = defaultdict(dict)
         self._lock = threading.Lock()
 
     def warm_up(self) -> None:
@@ -38,7 +54,7 @@ class JobBoard:
 
     def start(
         self,
-        owner: str,
+        tab: Tab,
         title: str,
         steps: Sequence[Step[Any]],
         runner: Runner,
@@ -47,25 +63,34 @@ class JobBoard:
     ) -> Job:
         """Queue the steps that `runner`'s store lacks. Raises a LimitError if they cannot fit."""
         task = partial(_run_steps, runner.store, steps)
-        job = Job(owner, title, task, runner.estimate(steps), is_batch)
+        job = Job(tab.owner, title, task, runner.estimate(steps), is_batch)
         with self._lock:
-            jobs = self._jobs[owner]
-            jobs[job] = {step.key for step in runner.pending(steps)}
+            jobs = self._jobs[tab.owner]
+            jobs[job] = _Purpose({step.key for step in runner.pending(steps)}, tab.subject)
             for old in [old for old in jobs if not old.is_active][:-_REMEMBERED]:
                 del jobs[old]
-        return self.queue.submit(job)
+        return self.queue.submit(job, tab.name)
+
+    def watch(self, tab: Tab, shown: Iterable[Job]) -> None:
+        """A tab waits for the jobs on its page, and for any that was started for its subject."""
+        with self._lock:
+            jobs = self._jobs[tab.owner].items()
+            own = [job for job, purpose in jobs if purpose.subject == tab.subject]
+        self.queue.watch(tab.name, {*shown, *own})
 
     def covering(self, owner: str, pending: Sequence[Step[Any]]) -> Job | None:
         """The owner's job that has these steps in hand, or else the last that left them undone."""
         keys = {step.key for step in pending}
         with self._lock:
-            found = [job for job, covered in self._jobs[owner].items() if keys <= covered]
+            found = [job for job, purpose in self._jobs[owner].items() if keys <= purpose.keys]
         active = next((job for job in found if job.is_active), None)
-        return active or next((job for job in found[-1:] if job.state is not State.DONE), None)
+        return active or next((job for job in found[-1:] if job.has_stopped_short), None)
 
     def active(self, owner: str) -> list[Job]:
+        """Those that are running come first."""
         with self._lock:
-            return [job for job in self._jobs[owner] if job.is_active]
+            jobs = [job for job in self._jobs[owner] if job.is_active]
+        return sorted(jobs, key=lambda job: job.state is not State.RUNNING)
 
 
 def _run_steps(

@@ -6,25 +6,29 @@ server with it. Workers are reused, so that a job does not wait for imports.
 
 import contextlib
 import enum
-import os
+import math
 import pickle
 import subprocess
 import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import psutil
 
 from phylocore.analysis.runner import Progress
-from phylocore.locations import PACKAGE
+from phylocore.locations import child_environment
 
 # A picklable function, which is given a function to report its progress to.
 Task: TypeAlias = Callable[[Callable[[Progress], None]], Any]
 _LONG_JOB = 30.0
+# A job of up to this many seconds is as good as free to start again.
+BRIEF_JOB = 3.0
+# A watcher who has not been heard from for this many seconds has left.
+_PATIENCE = 15.0
 
 
 class State(enum.Enum):
@@ -33,11 +37,13 @@ class State(enum.Enum):
     DONE = "done"
     FAILED = "failed"
     CANCELLED = "cancelled"
+    DROPPED = "dropped"
 
 
 @dataclass(eq=False)
 class Job:
-    """`estimate` is in seconds. `message` says why a job failed."""
+    """`estimate` is in seconds. `message` says why a job failed. `watchers` has the time until
+    which each counts as waiting for it; unless the queue is told of any, someone always is."""
 
     owner: str
     title: str
@@ -49,19 +55,32 @@ class Job:
     result: Any = None
     message: str = ""
     finished: threading.Event = field(default_factory=threading.Event)
+    watchers: dict[str, float] = field(default_factory=lambda: {"": math.inf})
 
     @property
     def is_active(self) -> bool:
         return self.state in (State.QUEUED, State.RUNNING)
 
     @property
+    def has_stopped_short(self) -> bool:
+        return self.state in (State.FAILED, State.CANCELLED)
+
+    @property
     def is_long(self) -> bool:
         return self.is_batch or self.estimate > _LONG_JOB
+
+    @property
+    def is_awaited(self) -> bool:
+        return max(self.watchers.values(), default=-math.inf) > time.monotonic()
 
 
 class JobQueue:
     """Short jobs go ahead of long ones and batches, and owners take turns. Long jobs leave
-    `reserved` of the workers free for short ones."""
+    `reserved` of the workers free for short ones.
+
+    A job that nobody waits for is dropped if it is brief. Otherwise it runs when the machine is
+    idle, and goes back into the queue if its worker is needed. Its finished steps are kept.
+    """
 
     def __init__(self, workers: int, *, reserved: int = 0) -> None:
         self._long_slots = workers - reserved
@@ -74,11 +93,22 @@ class JobQueue:
         for thread in self._threads:
             thread.start()
 
-    def submit(self, job: Job) -> Job:
+    def submit(self, job: Job, watcher: str = "") -> Job:
         with self._changed:
+            if watcher:
+                job.watchers = {watcher: time.monotonic() + _PATIENCE}
             self._waiting.append(job)
-            self._changed.notify_all()
+            self._make_room()
         return job
+
+    def watch(self, watcher: str, jobs: Collection[Job]) -> None:
+        """The watcher now waits for these jobs and no others, and must say so again soon."""
+        with self._changed:
+            for job in [*self._waiting, *self._running]:
+                job.watchers.pop(watcher, None)
+                if job in jobs:
+                    job.watchers[watcher] = time.monotonic() + _PATIENCE
+            self._make_room()
 
     def position(self, job: Job) -> int:
         """The place of a queued job, from 1; else 0."""
@@ -105,18 +135,38 @@ class JobQueue:
     def _in_order(self) -> list[Job]:
         turns = Counter((job.owner, job.is_long) for job in self._running)
 
-        def priority(job: Job) -> tuple[bool, int, float]:
-            turns[job.owner, job.is_long] += 1
-            return job.is_long, turns[job.owner, job.is_long], self._last_served.get(job.owner, 0)
+        def priority(job: Job) -> tuple[bool, bool, int, float]:
+            kind = job.owner, job.is_long
+            turns[kind] += job.is_awaited
+            return not job.is_awaited, job.is_long, turns[kind], self._last_served.get(job.owner, 0)
 
         return sorted(self._waiting, key=priority)
 
+    def _fits(self, job: Job, beside: Collection[Job]) -> bool:
+        long_jobs = sum(other.is_long for other in beside)
+        has_slot = not job.is_long or long_jobs < self._long_slots
+        return has_slot and len(beside) < len(self._threads)
+
     def _next(self) -> Job | None:
-        long_jobs = sum(job.is_long for job in self._running)
-        allowed = (
-            job for job in self._in_order() if not job.is_long or long_jobs < self._long_slots
-        )
-        return next(allowed, None)
+        is_idle = not any(job.is_awaited for job in [*self._waiting, *self._running])
+        wanted = (job for job in self._in_order() if job.is_awaited or is_idle)
+        return next((job for job in wanted if self._fits(job, self._running)), None)
+
+    def _make_room(self) -> None:
+        for job in [job for job in self._waiting if not job.is_awaited]:
+            if not job.is_long and job.estimate <= BRIEF_JOB:
+                self._waiting.remove(job)
+                self._finish(job, State.DROPPED)
+        busy = {job for job in self._running if job.state is State.RUNNING}
+        for job in (job for job in self._in_order() if job.is_awaited):
+            for other in [other for other in busy if not other.is_awaited]:
+                if not self._fits(job, busy) and self._fits(job, busy - {other}):
+                    busy.remove(other)
+                    other.state = State.QUEUED
+                    self._running[other].kill()
+            if self._fits(job, busy):
+                busy.add(job)
+        self._changed.notify_all()
 
     def _serve(self) -> None:
         worker = _Worker()
@@ -134,7 +184,12 @@ class JobQueue:
             state = worker.run(task, job)
             with self._changed:
                 del self._running[job]
-                self._finish(job, state)
+                if job.state is State.QUEUED:  # It had to make room.
+                    job.progress, job.message = None, ""
+                    self._waiting.append(job)
+                    self._changed.notify_all()
+                else:
+                    self._finish(job, state)
 
     def _finish(self, job: Job, state: State) -> None:
         if job.is_active:
@@ -145,13 +200,11 @@ class JobQueue:
 
 class _Worker:
     def __init__(self) -> None:
-        # The package's parent is on the path so that a checkout works without being installed.
-        search_path = filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")])
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "phylocore.jobs.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(search_path)},
+            env=child_environment(),
         )
 
     @property

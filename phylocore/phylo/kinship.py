@@ -96,7 +96,7 @@ def rejection(kinship: Kinship) -> str:
     """The warning for a given tree that was replaced."""
     return (
         "The given tree does not fit this alignment, and an inferred tree is used in its place. "
-        f"It explains {kinship.given:.0%} of the variation in the letters, where a tree inferred "
-        f"from other columns explains {kinship.inferred:.0%}. Check that it is this family's tree, "
-        "and that its leaves have the right names."
+        f"The given tree explains {kinship.given:.0%} of the variation in the letters, where one "
+        f"inferred from other columns explains {kinship.inferred:.0%}. Check that you gave this "
+        "family's tree, and that its leaves have the right names."
     )

@@ -11,7 +11,7 @@ from phylocore.analysis.api import Analysis
 from phylocore.analysis.step import Step
 from phylocore.domain.choices import check_choice
 from phylocore.domain.errors import InputError
-from phylocore.evaluate.contacts import ranked_pairs
+from phylocore.evaluate.contacts import top_pairs
 from phylocore.formats import contacts, models, viewers
 from phylocore.formats.alignments.fasta import format_numbered_fasta
 from phylocore.formats.csv_text import format_csv
@@ -83,9 +83,10 @@ def _ccmpred(analysis: Analysis, stream: BinaryIO, scores: Any) -> str:
 
 def _script(format_script: Callable[..., str]) -> Callable[..., str]:
     def make(analysis: Analysis, stream: BinaryIO, scores: Any) -> str:
-        pairs = np.column_stack(ranked_pairs(scores, analysis.counted))[: analysis.top_count]
-        structure, cutoff = analysis.family.structure, analysis.settings.contact_cutoff
-        return format_script(pairs, structure, analysis.steps.alphabet, cutoff=cutoff)
+        best = top_pairs(scores, analysis.counted, analysis.reference, analysis.top_count)
+        structure, alphabet = analysis.family.structure, analysis.steps.alphabet
+        atoms, cutoff = analysis.settings.contact_atoms, analysis.settings.contact_cutoff
+        return format_script(np.column_stack(best), structure, alphabet, atoms, cutoff)
 
     return make
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from phylocore.analysis.api import Analysis
+from phylocore.analysis.corrections import CORRECTIONS
 from phylocore.analysis.prediction import PREDICTION
 from phylocore.analysis.recipe import NO_COUPLINGS
 from phylocore.analysis.request import Request
@@ -38,6 +39,15 @@ def main_findings(request: Request, analysis: Analysis) -> list[str]:
     return findings
 
 
+def tree_origin(analysis: Analysis) -> str:
+    """Where the tree comes from, as far as is known without computing anything."""
+    if not analysis.family.tree:
+        return "No tree was given, so one is inferred."
+    if analysis.has(analysis.steps.kinship) and analysis.tree_was_replaced():
+        return "The given tree does not fit, so one is inferred."
+    return "The tree was given."
+
+
 def data_caution(analysis: Analysis) -> str:
     """What to say in place of any finding about pairs, if the family is too small for one."""
     effective = analysis.effective_sequences()
@@ -58,7 +68,7 @@ def contact_finding(analysis: Analysis, corrections: Sequence[str]) -> str:
         return NO_COUPLINGS
     if reference and reference.judged.any():
         checks = {name: analysis.check(name, count) for name in names}
-        order = sorted(names, key=lambda name: -checks[name].hits)
+        order = sorted(names, key=lambda name: (-checks[name].hits, CORRECTIONS[name].rank))
         listed = _listed([f"{checks[name].share:.0%} under {name}" for name in order])
         sentences = [
             f"Of the top {checks[best].judged} pairs, {reference.kind} make up {listed}; chance "
@@ -83,20 +93,24 @@ def contact_finding(analysis: Analysis, corrections: Sequence[str]) -> str:
 
 def prediction_finding(analysis: Analysis) -> str:
     made_of = "lets neighbouring pairs of the tree ranking support each other"
-    if not (analysis.reference and analysis.reference.judged.any()):
-        return f"The prediction is no correction: it {made_of}, which usually finds more contacts."
-    check = analysis.check(PREDICTION, analysis.top_count)
-    return (
-        f"The prediction has {hits_phrase(check)} among its top {check.judged} pairs. It "
-        f"{made_of}, and what that gains is not the work of any correction."
-    )
+    said = f"The prediction is no correction: it {made_of}, which usually finds more contacts."
+    if analysis.reference and analysis.reference.judged.any():
+        check = analysis.check(PREDICTION, analysis.top_count)
+        said = (
+            f"The prediction has {hits_phrase(check)} among its top {check.judged} pairs. It "
+            f"{made_of}, and what that gains is not the work of any correction."
+        )
+    own, base = analysis.recipe("tree"), analysis.prediction.tree
+    if not own.pipeline.ranks_pairs or own.scores.key != base.scores.key:
+        said += " It starts from the ranking under the default settings, not under yours."
+    return said
 
 
 def hits_phrase(check: Precision) -> str:
     """`62% hits`, and the pairs skipped if there are any."""
     if not check.judged:
         return "no pair that can be checked"
-    skipped = f" ({check.skipped:,} skipped, which the structure cannot judge)"
+    skipped = f" ({check.skipped:,} skipped)"
     return f"{check.share:.0%} hits{skipped * bool(check.skipped)}"
 
 

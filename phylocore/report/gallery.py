@@ -72,7 +72,9 @@ def _mutations(request: Request, analysis: Analysis) -> Iterator[Exhibit]:
     yield Exhibit(
         f"Mutant effects ({answers.for_mutants})",
         "The effect of each substitution in the query. Red is damaging.",
-        lambda: mutations.energy_map(family, analysis.energies(answers.for_mutants).singles),
+        lambda: mutations.energy_map(
+            family, answers.for_mutants, analysis.energies(answers.for_mutants).singles
+        ),
     )
     if family.mutants and family.mutants.measurement:
         yield Exhibit(

@@ -36,14 +36,14 @@ def shell_command(request: Request, exports: Sequence[str] = ()) -> str:
     }
     words = ["phylocore", "run", values.pop("alignment"), "--out", "results"]
     values |= {"corrections": request.value("corrections")}
-    for name, value in (values | _changed(request, ReadOptions, Settings, Scope)).items():
+    for name, value in (values | changed_choices(request, Scope)).items():
         words += CHOICES[name].words(value)
     return shlex.join([*words, "--export", ",".join(exports)] if exports else words)
 
 
 def python_lines(request: Request, answers: Answers) -> str:
     """They give the tables of `contacts.csv` and `mutations.csv`."""
-    values = file_names(request) | _changed(request, ReadOptions, Settings)
+    values = file_names(request) | changed_choices(request)
     arguments = [repr(values.pop("alignment")), *(f"{k}={v!r}" for k, v in values.items())]
     lines = ["import phylocore", "", f"analysis = phylocore.load({', '.join(arguments)})"]
     if answers.with_scores:
@@ -52,6 +52,7 @@ def python_lines(request: Request, answers: Answers) -> str:
     return "\n".join([*lines, f"mutations = analysis.mutations({answers.for_mutants!r})", ""])
 
 
-def _changed(request: Request, *records: type) -> dict[str, Any]:
-    values = {name: request.value(name) for name in declared(*records)}
+def changed_choices(request: Request, *more: type) -> dict[str, Any]:
+    """The ways of reading, the settings and the choices of `more` that are not at their default."""
+    values = {name: request.value(name) for name in declared(ReadOptions, Settings, *more)}
     return {name: value for name, value in values.items() if value != CHOICES[name].default}

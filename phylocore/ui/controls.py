@@ -1,6 +1,7 @@
 """Widgets whose values live in the workspace, and so survive a page switch or a refresh."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -9,11 +10,20 @@ import streamlit as st
 from phylocore.analysis.request import CHOICES
 from phylocore.domain.choices import Choice
 from phylocore.domain.errors import PhylocoreError
+from phylocore.ui import display
 from phylocore.ui.session import Session
-from phylocore.ui.text import literal
 
 # The largest whole number that a box takes, for choices that have no limit of their own.
 _LARGEST = 2**32 - 1
+
+
+@dataclass
+class _Drawn:
+    """The value that a widget has in the browser, and how often it had to be replaced."""
+
+    value: Any
+    number: int = 0
+    problem: str = ""
 
 
 def control(
@@ -23,6 +33,7 @@ def control(
     among: Sequence[str] | None = None,
     shown: Any = None,
     help: str = "",
+    clears: Sequence[str] = (),
     **more: Any,
 ) -> None:
     """The widget for a declared choice of the current request.
@@ -32,7 +43,8 @@ def control(
     """
     stored = session.request.value(name)
     widget = _widget(CHOICES[name]) if among is None else partial(st.selectbox, options=among)
-    bind(session, name, partial(widget, **more), shown if stored is None else stored, help=help)
+    value = shown if stored is None else stored
+    bind(session, name, partial(widget, **more), value, help=help, clears=clears)
 
 
 def bind(
@@ -43,22 +55,40 @@ def bind(
     *,
     key: str = "",
     help: str = "",
+    clears: Sequence[str] = (),
     as_choice: Callable[[Any], Any] = lambda value: None if value == "" else value,
 ) -> None:
-    """Draw a widget that shows `value`, and that sets the choice `name` when it is changed."""
-    choice, key = CHOICES[name], key or f"setting {name}"
-    problem = f"problem with {key}"
+    """Draw a widget that shows `value`, and that sets the choice `name` when it is changed.
+
+    The choices in `clears` then go back to None.
+    """
+    choice, stem = CHOICES[name], session.key(key or f"setting {name}")
+    drawn = st.session_state.setdefault(f"drawn {stem}", _Drawn(value))
+    if drawn.value != value:
+        # A box cannot be emptied from here, and would send its old value back. A new one can't.
+        drawn.value, drawn.number = value, drawn.number + 1
+    key = f"{stem}, {drawn.number}"
     st.session_state[key] = value
 
     def apply() -> None:
+        drawn.value = st.session_state[key]
         try:
-            session.revise(**{name: as_choice(st.session_state[key])})
+            session.revise(**dict.fromkeys(clears), **{name: as_choice(drawn.value)})
         except PhylocoreError as error:
-            st.session_state[problem] = str(error)
+            drawn.problem = str(error)
 
     widget(choice.about.label, key=key, on_change=apply, help=help or _help(choice))
-    if problem in st.session_state:
-        st.error(literal(st.session_state.pop(problem)))
+    if drawn.problem:
+        display.error(drawn.problem)
+        drawn.problem = ""
+
+
+def blank_control(name: str, key: str) -> Any:
+    """The widget for a choice of a family that is not loaded yet, and its value."""
+    choice = CHOICES[name]
+    start = {} if choice.default is None else {"value": choice.default}
+    value = _widget(choice)(choice.about.label, key=key, help=_help(choice), **start)
+    return (value.strip() or None) if isinstance(value, str) else value
 
 
 def _widget(choice: Choice) -> Callable[..., Any]:
@@ -86,19 +116,19 @@ def _help(choice: Choice) -> str:
 
 
 def corrections_picker(session: Session) -> tuple[str, ...]:
-    choice = CHOICES["corrections"]
+    choice, key = CHOICES["corrections"], session.key("corrections")
 
     def apply() -> None:
-        chosen = st.session_state["corrections"]
+        chosen = st.session_state[key]
         if chosen:
             session.revise(corrections=tuple(name for name in choice.options() if name in chosen))
 
-    st.session_state["corrections"] = list(session.request.corrections)
+    st.session_state[key] = list(session.request.corrections)
     st.pills(
         choice.about.label,
         list(choice.options()),
         selection_mode="multi",
-        key="corrections",
+        key=key,
         on_change=apply,
         help=_help(choice),
     )
@@ -134,7 +164,10 @@ def contact_definition(session: Session) -> None:
 
 
 def expert_settings(session: Session) -> None:
-    st.caption("They change every correction alike. The prediction keeps its own.")
+    st.caption(
+        "They change every correction alike. Only the support from neighbours changes the "
+        "prediction, which has no ranking of its own without it."
+    )
     for name, choice in CHOICES.items():
         if choice.about.expert:
             control(session, name)

@@ -1,22 +1,41 @@
 """The parts that pages are made of."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 
-import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from phylocore.analysis.tables import Table
-from phylocore.formats.csv_text import format_csv
+from phylocore.domain.errors import PhylocoreError
 from phylocore.locations import PACKAGE
-from phylocore.ui.text import literal
-
-_MOST_ROWS = 1000
+from phylocore.ui.text import in_app_words, literal
 
 
-def finding(text: str) -> None:
+class EndOfPage(Exception):
+    """Raised by a page that has nothing more to show."""
+
+
+def finding(text: str, *, is_bad: bool = False) -> None:
     """The sentence that a page leads with."""
-    st.success(literal(text), icon=":material/lightbulb:")
+    (st.warning if is_bad else st.success)(literal(text), icon=":material/lightbulb:")
+
+
+def warning(message: str) -> None:
+    st.warning(in_app_words(message), icon=":material/warning:")
+
+
+def error(message: str) -> None:
+    st.error(in_app_words(message))
+
+
+@contextlib.contextmanager
+def reporting() -> Iterator[None]:
+    """Show a problem with the input as a message, and go on with the rest of the page."""
+    try:
+        yield
+    except PhylocoreError as problem:
+        error(str(problem))
 
 
 def equations(page: str) -> None:
@@ -25,7 +44,8 @@ def equations(page: str) -> None:
 
 
 def chart(figure: go.Figure, key: str, *, image: str = "svg", **more: Any) -> Any:
-    """The camera in its corner saves it as an `image`."""
+    """The camera in its corner saves it as an `image`. That saves what is on screen, so a chart
+    keeps its own white ground under any theme."""
     saving = {
         "format": image,
         "filename": key.replace(" ", "_"),
@@ -35,44 +55,8 @@ def chart(figure: go.Figure, key: str, *, image: str = "svg", **more: Any) -> An
         "displaylogo": False,
         "toImageButtonOptions": saving,
         "modeBarButtonsToRemove": ["lasso2d", "select2d"],
-    }
-    return st.plotly_chart(figure, key=key, config=config | more.pop("config", {}), **more)
-
-
-def table(
-    columns: Table,
-    file_name: str,
-    *,
-    hide: tuple[str, ...] = (),
-    leading: Table | None = None,
-    **more: Any,
-) -> Any:
-    """Cells show as plain text. The download has every row, and the columns that start
-    with `hide`, but not the `leading` ones."""
-    shown = {
-        name: values[:_MOST_ROWS]
-        for name, values in ((leading or {}) | columns).items()
-        if not name.startswith(hide)
-    }
-    frame = pd.DataFrame(shown).convert_dtypes()
-    event = st.dataframe(frame.round(3), hide_index=True, placeholder="", **more)
-    rows = len(next(iter(columns.values())))
-    label = "Download as CSV" + f" (all {rows:,} rows)" * (rows > _MOST_ROWS)
-    download(label, lambda: format_csv(columns), file_name)
-    return event
-
-
-def download(label: str, make: Any, file_name: str, **more: Any) -> None:
-    """`make` is called only on a click."""
-    more.setdefault("key", f"download {file_name}")
-    st.download_button(
-        label,
-        make,
-        file_name,
-        on_click="ignore",
-        icon=":material/download:",
-        **more,
-    )
+    } | more.pop("config", {})
+    return st.plotly_chart(figure, key=key, theme=None, config=config, **more)
 
 
 def metrics(values: dict[str, tuple[str, str]]) -> None:

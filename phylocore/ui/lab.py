@@ -16,28 +16,29 @@ from phylocore.simulate.design import TREE_SHAPES, Simulation
 from phylocore.simulate.family import SimulatedFamily, simulate
 from phylocore.ui import work
 from phylocore.ui.session import Session
+from phylocore.ui.text import literal
 from phylocore.workflows.output_folder import content
 from phylocore.workflows.simulated import FILE_NAMES, simulated_files, simulated_options
+from phylocore.workspace.studies import SimulationOrder, Study
 
 SHOWN = ("naive", "reweighted", "pair")
-_LOADED = "the loaded family's"
 _BRANCHES = (0.25, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0, math.inf)
 
 
-def design_inputs(shapes: tuple[str, ...] = tuple(TREE_SHAPES)) -> tuple[Simulation, str]:
-    """The design, and the tree chosen among `shapes`. The lab's pages share the values.
+def design_inputs(session: Session) -> Simulation:
+    """The lab's pages share the design, and the workspace keeps it.
 
     The ranges are narrower than the command's, so that a lesson never waits for long.
     """
+    stored = session.contents.design
 
-    def kept(name: str, key: str = "") -> dict[str, Any]:
-        about = declared(Simulation)[name].about
-        shared = {"key": f"design {key or name}", "persist_state": "session"}
-        return {"label": about.label, "help": about.help, **shared}
+    def kept(name: str) -> dict[str, Any]:
+        about, key = declared(Simulation)[name].about, f"design {name}"
+        st.session_state.setdefault(key, getattr(stored, name))
+        return {"label": about.label, "help": about.help, "key": key, "persist_state": "session"}
 
     def within(name: str, lowest: float, highest: float) -> dict[str, Any]:
-        value = getattr(Simulation, name)
-        return {"min_value": lowest, "max_value": highest, "value": value, **kept(name)}
+        return {"min_value": lowest, "max_value": highest, **kept(name)}
 
     model, tree = st.columns(4), st.columns(4)
     values: dict[str, Any] = {
@@ -47,60 +48,92 @@ def design_inputs(shapes: tuple[str, ...] = tuple(TREE_SHAPES)) -> tuple[Simulat
         ),
         "degree": model[2].slider(step=0.5, **within("degree", 0.0, 8.0)),
         "coupling": model[3].slider(step=0.1, **within("coupling", 0.0, 2.0)),
-        "leaves": tree[1].select_slider(
-            options=[2**k for k in range(6, 15)], value=Simulation.leaves, **kept("leaves")
-        ),
+        "tree_shape": tree[0].selectbox(options=TREE_SHAPES, **kept("tree_shape")),
+        "leaves": tree[1].select_slider(options=[2**k for k in range(6, 15)], **kept("leaves")),
         "mutations_per_branch": tree[2].select_slider(
-            options=_BRANCHES,
-            value=Simulation.mutations_per_branch,
-            format_func=lambda value: f"{value:g}".replace("inf", "∞"),
-            **kept("mutations_per_branch"),
+            options=_BRANCHES, format_func=_worded, **kept("mutations_per_branch")
         ),
     }
-    shape = tree[0].selectbox(options=shapes, **kept("tree_shape", f"shape of {len(shapes)}"))
     both: dict[str, Any] = {"help": "Another seed draws another model and history."}
     seed = tree[3].number_input(**within("seed", 0, 10**6) | both)
     design = Simulation(**values, model_seed=seed, seed=seed)
-    return replace(design, tree_shape=shape) if shape in TREE_SHAPES else design, shape
+    if design != stored:
+        session.change(lambda contents: replace(contents, design=design))
+    return design
 
 
 def simulation_form(session: Session) -> None:
-    """Simulates on a click, and makes the result the current family."""
-    studies = session.workspace.read().studies
+    """Simulates on a click. The order is kept in the workspace, so a refresh does not drop it."""
+    studies = [*filter(None, [session.study]), *session.contents.listed]
     real = next((study for study in studies if not study.request.inputs.truth), None)
     with st.form("simulation"):
-        design, shape = design_inputs((*TREE_SHAPES, _LOADED) if real else (*TREE_SHAPES,))
+        design = design_inputs(session)
         with st.container(horizontal=True, vertical_alignment="center", gap="large"):
             clicked = st.form_submit_button(
                 "Simulate", type="primary", icon=":material/play_arrow:"
             )
+            whose = literal(real.title) if real else "a family of yours"
+            on_tree = st.checkbox(f"On the tree of {whose}", disabled=not real)
             fitted = st.checkbox(
-                "Evolve the model fitted to the loaded family",
+                f"With the model of {whose}",
                 disabled=not real,
-                help="The reweighted model of the last real family that you loaded replaces the "
-                "toy one.",
+                help="Its reweighted model is evolved in place of the toy one.",
             )
     if clicked:
-        given: dict[str, Any] = {}
-        if real and (fitted or shape == _LOADED):
-            analysis = session.analysis_of(real.request)
-            given["model"] = analysis.recipe("reweighted").model if fitted else None
-            given["tree"] = analysis.steps.tree if shape == _LOADED else None
-        st.session_state["simulating"] = Step(simulate, design, **given).stored(
-            "Simulating", Cost(0.1)
-        )
-        work.start(session, "Simulate", [st.session_state["simulating"]]).finished.wait(1)
-    if step := st.session_state.get("simulating"):
-        work.need(session, "Run the simulation", [step])
-        del st.session_state["simulating"]
-        _make_current(session, session.runner.get(step))
+        tree_of, model_of = (real.id if real and used else None for used in (on_tree, fitted))
+        order = SimulationOrder(design, tree_of, model_of)
+        work.start(session, "Simulate", [_step(session, order)]).finished.wait(1)
+        session.change(lambda contents: replace(contents, simulating=order))
+    if waiting := session.contents.simulating:
+        work.need(session, "Run the simulation", [step := _step(session, waiting)])
+        _keep(session, session.runner.get(step), _described(session, waiting))
         st.rerun()
 
 
-def _make_current(session: Session, family: SimulatedFamily) -> None:
+def shown_simulation(session: Session) -> Study | None:
+    """The tab's own study if that is a simulation, and else the newest."""
+    if session.study and session.study.simulation:
+        return session.study
+    simulations = (study for study in session.contents.listed if study.simulation)
+    return max(simulations, key=lambda study: study.created, default=None)
+
+
+def _worded(value: float) -> str:
+    return f"{value:g}".replace("inf", "∞")
+
+
+def _step(session: Session, order: SimulationOrder) -> Step[SimulatedFamily]:
+    given: dict[str, Any] = {}
+    if study := session.contents.find(order.tree_of):
+        given["tree"] = session.analysis_of(study.request).steps.tree
+    if study := session.contents.find(order.model_of):
+        given["model"] = session.analysis_of(study.request).recipe("reweighted").model
+    return Step(simulate, order.design, **given).stored("Simulating", Cost(0.1))
+
+
+def _described(session: Session, order: SimulationOrder) -> str:
+    design = order.design
+    tree_of, model_of = map(session.contents.find, (order.tree_of, order.model_of))
+    model = (
+        f"{design.length} columns of {design.letters} letters, with {design.degree:g} links each "
+        f"of strength {design.coupling:g}"
+    )
+    tree = f"a {design.tree_shape} tree of {design.leaves:,} sequences"
+    return (
+        f"{f'The model of {model_of.title}' if model_of else model}, on "
+        f"{f'the tree of {tree_of.title}' if tree_of else tree}; "
+        f"{_worded(design.mutations_per_branch)} mutations per branch; seed {design.seed}"
+    )
+
+
+def _keep(session: Session, family: SimulatedFamily, description: str) -> None:
+    """It goes on the other pages only if that puts no family of the visitor's out of sight."""
     sources = {
         role: session.workspace.keep(FILE_NAMES[role], io.BytesIO(content(write)))
         for role, write in simulated_files(family).items()
     }
     request = Request(Inputs(**sources), simulated_options(family), corrections=SHOWN)
-    session.show("Simulated family", request)
+    study = Study("Simulation", request, simulation=description)
+    session.change(lambda contents: replace(contents.added(study), simulating=None))
+    if not session.study or session.study.simulation:
+        session.switch_to(study.id)

@@ -1,5 +1,6 @@
 """The ways to load a family, on the Data page."""
 
+import itertools
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -10,14 +11,24 @@ import streamlit as st
 
 from phylocore.analysis.request import CHOICES, Request
 from phylocore.family.inputs import Inputs, ReadOptions, residue_range
-from phylocore.ui.controls import bind, control
+from phylocore.ui.controls import bind, blank_control, control
+from phylocore.ui.display import reporting
+from phylocore.ui.earlier_work import earlier_work
 from phylocore.ui.session import FIRST_CORRECTIONS, Session
-from phylocore.ui.shell import reporting
 from phylocore.ui.text import literal
 from phylocore.workflows.samples import SAMPLES
+from phylocore.workspace.studies import Study
 
 _MAIN_FILES = ("alignment", "tree", "structure")
 _FURTHER_FILES = ("partner", "query_sequence", "weights")
+_READING = (
+    "alphabet",
+    "first_residue",
+    "residues",
+    "drop_query_gaps",
+    "min_row_coverage",
+    "max_column_gaps",
+)
 _MOST_LISTED = 2000
 
 
@@ -32,7 +43,7 @@ def loaders(session: Session) -> None:
                 st.rerun()
             column.caption(sample.summary)
     with earlier, reporting():
-        _earlier_work(session)
+        earlier_work(session)
 
 
 def _upload_form(session: Session) -> None:
@@ -45,11 +56,13 @@ def _upload_form(session: Session) -> None:
         return found
 
     round_ = st.session_state.get("uploads taken", 0)
-    uploads = uploaders(_MAIN_FILES)
-    with st.expander("More files, and the alphabet"):
+    uploads, options = uploaders(_MAIN_FILES), {}
+    with st.expander("More files, and how to read a new alignment"):
         uploads |= uploaders(_FURTHER_FILES)
-        about = CHOICES["alphabet"].about
-        alphabet = st.text_input(about.label, placeholder=about.automatic, help=about.help)
+        columns = itertools.cycle(st.columns(4, vertical_alignment="bottom"))
+        for name in ("query", *_READING):
+            with next(columns):
+                options[name] = blank_control(name, f"new {name} {round_}")
     uploads = {role: upload for role, upload in uploads.items() if upload}
     is_new = "alignment" in uploads or not session.study
     label = "Load" if is_new or not uploads else "Add to the current family"
@@ -60,31 +73,13 @@ def _upload_form(session: Session) -> None:
         if is_new:
             request = Request(
                 Inputs(**sources),
-                ReadOptions(alphabet=alphabet.strip() or None),
+                ReadOptions(**options),
                 corrections=FIRST_CORRECTIONS,
             )
-            session.show(Path(sources["alignment"].name).name, request)
+            session.add(Study(Path(sources["alignment"].name).name, request))
         else:
             session.revise(**sources)
         st.session_state["uploads taken"] = round_ + 1  # new keys empty the boxes
-        st.rerun()
-
-
-def _earlier_work(session: Session) -> None:
-    listing, saved = st.columns(2)
-    studies = session.workspace.read().studies[1:]
-    with listing:
-        for number, study in enumerate(studies):
-            if st.button(literal(study.title), key=f"earlier {number}", icon=":material/history:"):
-                session.show(study.title, study.request)
-                st.rerun()
-        if not studies:
-            st.caption("The other families that you load in this browser will be listed here.")
-    upload = saved.file_uploader(
-        "A saved analysis", help="A .phylocore file, from the Export page or `phylocore run`."
-    )
-    if saved.button("Open", disabled=not upload):
-        session.open_saved(session.keep(upload))
         st.rerun()
 
 
@@ -98,6 +93,8 @@ def reading_options(session: Session) -> None:
         if len(names) > _MOST_LISTED
         else "."
     )
+    if sequence := session.request.inputs.query_sequence:
+        help += f" It now comes from {literal(sequence.name)}, which choosing a row leaves out."
     query, filters = st.columns([3, 1], vertical_alignment="bottom")
     with query:
         control(
@@ -109,18 +106,13 @@ def reading_options(session: Session) -> None:
             shown=family.query_name,
             accept_new_options=len(names) > _MOST_LISTED,
             help=help,
+            clears=["query_sequence"],
         )
     with filters.popover("Numbering and filters", width="stretch"):
-        for name in (
-            "first_residue",
-            "residues",
-            "drop_query_gaps",
-            "min_row_coverage",
-            "max_column_gaps",
-        ):
+        for name in _READING:
             control(session, name)
         for role in sorted(session.request.sources.keys() - {"alignment"}):
-            if st.button(f"Leave out the {role.replace('_', ' ')}"):
+            if st.button(f"Leave out the {CHOICES[role].about.label.lower()}"):
                 session.revise(**{role: None})
                 st.rerun()
 

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 import streamlit as st
 
@@ -11,6 +11,9 @@ from phylocore.analysis.api import Analysis
 from phylocore.analysis.request import Request
 from phylocore.analysis.step import Step
 from phylocore.domain.errors import PhylocoreError
+
+# The name of the tab's study, in its address and in its state.
+STUDY = "study"
 
 
 @dataclass(frozen=True)
@@ -75,14 +78,21 @@ def script(name: str) -> str:
     return "app.py" if name == "home" else f"pages/{name}.py"
 
 
-def link(name: str, label: str = "") -> None:
-    st.page_link(
-        script(name), label=label or PAGES[name].title, icon=f":material/{PAGES[name].icon}:"
-    )
+def address() -> dict[str, str]:
+    """The query that leads back to this tab's study."""
+    return {STUDY: st.session_state[STUDY]} if STUDY in st.session_state else {}
+
+
+def link(name: str, label: str = "", icon: str = "") -> None:
+    label, icon = label or PAGES[name].title, icon or PAGES[name].icon
+    st.page_link(script(name), label=label, icon=f":material/{icon}:", query_params=address())
+
+
+def go_to(name: str) -> NoReturn:
+    st.switch_page(script(name), query_params=address())
 
 
 def onward(name: str, reason: str) -> None:
     """The way on, at the foot of a page."""
     st.divider()
-    label = f"**Next: {PAGES[name].title}.** {reason}"
-    st.page_link(script(name), label=label, icon=":material/arrow_forward:")
+    link(name, f"**Next: {PAGES[name].title}.** {reason}", "arrow_forward")

@@ -1,49 +1,57 @@
 """One selected pair, shared by a contact map and a table."""
 
+import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from phylocore.analysis.tables import Table
-from phylocore.domain.arrays import Floats, Mask
 from phylocore.domain.errors import InputError
 from phylocore.evaluate.contacts import ranked_pairs
-from phylocore.ui import display
-from phylocore.ui.session import remembered
+from phylocore.ui import display, tables
+from phylocore.ui.session import Session, remembered
+
+_TABLE = "pair table"
 
 
 class PairPicker:
-    """Starts at the best pair, and again whenever `ranking` changes."""
+    """Starts at a correction's best pair, and again whenever the ranking changes."""
 
-    def __init__(self, scores: Floats, counted: Mask, ranking: str) -> None:
-        self._i, self._j = ranked_pairs(scores, counted)
+    def __init__(self, session: Session, name: str) -> None:
+        self._session, self._name, analysis = session, name, session.analysis
+        self._i, self._j = ranked_pairs(analysis.scores(name), analysis.counted)
         if not len(self._i):
             raise InputError("No pair of columns is far enough apart. Lower the least separation.")
-        self._chosen = remembered(
-            "picked pair", ranking, lambda: [int(self._i[0]), int(self._j[0])]
-        )
+        ranking = analysis.recipe(name).scores.key, analysis.steps.definition
+        self._state = remembered("picked pair", ranking, lambda: {"row": 0})
+
+    @property
+    def rank(self) -> int:
+        """From 1."""
+        return self._state["row"] + 1
 
     @property
     def selected(self) -> tuple[int, int]:
-        return self._chosen[0], self._chosen[1]
+        return int(self._i[self.rank - 1]), int(self._j[self.rank - 1])
 
     def map(self, figure: go.Figure) -> None:
         def pick() -> None:
             for point in st.session_state["contact map"].selection.points[:1]:
-                self._chosen[:] = sorted([int(point["x"]), int(point["y"])])
+                i, j = sorted([point["x"], point["y"]])
+                for row in np.flatnonzero((self._i == i) & (self._j == j)):
+                    self._state["row"] = int(row)
 
         display.chart(figure, "contact map", on_select=pick, selection_mode="points")
 
-    def table(self, columns: Table, file_name: str) -> None:
+    def table(self) -> None:
         def pick() -> None:
-            for row in st.session_state["pair table"].selection.rows:
-                self._chosen[:] = int(self._i[row]), int(self._j[row])
+            for row in st.session_state[_TABLE].selection.rows:
+                self._state["row"] = row
 
-        hidden = ("column_", "structure_chain", "separation")
-        display.table(
-            columns,
-            file_name,
-            hide=hidden,
-            key="pair table",
+        rows = [self.rank - 1] if self.rank <= tables.MOST_ROWS else []
+        st.session_state[_TABLE] = {"selection": {"rows": rows}}
+        tables.pair_table(
+            self._session,
+            self._name,
+            key=_TABLE,
             on_select=pick,
             selection_mode="single-row",
             height=420,

@@ -1,6 +1,8 @@
-"""A visitor's workspace, and the analysis on screen."""
+"""A visitor's workspace, and the study that this browser tab shows."""
 
+import functools
 import os
+import secrets
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -12,49 +14,64 @@ from phylocore.analysis.reading import reading_step
 from phylocore.analysis.request import Request
 from phylocore.analysis.runner import Runner
 from phylocore.analysis.step import Step
+from phylocore.domain.errors import InputError, PhylocoreError
 from phylocore.domain.family import Family
 from phylocore.formats.source import Source
-from phylocore.jobs.board import JobBoard
+from phylocore.jobs.board import JobBoard, Tab
 from phylocore.locations import OPENED_VARIABLE
+from phylocore.ui.navigation import STUDY
+from phylocore.ui.server import stop_address_lookups
+from phylocore.ui.visitor import own_workspace
 from phylocore.workflows.samples import SAMPLES, sample_request
 from phylocore.workspace.saved import read_saved
-from phylocore.workspace.workspace import Contents, Study, Workspace, is_token, new_token
+from phylocore.workspace.studies import Contents, Study
 
 Value = TypeVar("Value")
 READ = "Read the files"
 FIRST_CORRECTIONS = ("naive", "reweighted", "tree")
-_COOKIE = "phylocore_workspace"
-# Browsers keep a cookie for at most 400 days; each visit renews it.
-_COOKIE_RULES = f"path=/; max-age={400 * 24 * 3600}; SameSite=Strict"
 # Each visitor is shown `phylocore app RESULTS` once, so that a refresh undoes nothing.
 _SHOWN_THE_SAVED: set[str] = set()
 # Files that take longer than this many seconds are read by a worker, with progress and Cancel.
 _READ_AT_ONCE = 2.0
+# The step's key takes a pass over the files, and a workspace's files never change.
+_reading_step = functools.lru_cache(256)(reading_step)
 
 
 @st.cache_resource(show_spinner=False)
 def board() -> JobBoard:
+    stop_address_lookups()  # for a server that `streamlit run` started
     jobs = JobBoard()
     jobs.warm_up()
     return jobs
 
 
 class Session:
-    """Made anew for each run of a page. What lasts is in the workspace, on disk."""
+    """Made anew for each run of a page. What lasts is in the workspace, on disk.
+
+    The tab remembers only which study it shows, and has that in its address for a refresh.
+    """
 
     def __init__(self) -> None:
-        self.workspace = Workspace(_token())
-        self._take(self.workspace.read())
+        self.workspace = own_workspace()
+        self.contents = self.workspace.read()
+        if STUDY not in st.session_state:
+            self._show(self.contents.find(st.query_params.get(STUDY)) or self._latest)
+        self.study = self.contents.find(st.session_state.get(STUDY))
         saved = os.environ.get(OPENED_VARIABLE)
         if saved and self.workspace.owner not in _SHOWN_THE_SAVED:
             _SHOWN_THE_SAVED.add(self.workspace.owner)
             self.open_saved(Source.of(saved))
 
     @property
+    def tab(self) -> Tab:
+        name = st.session_state.setdefault("tab", secrets.token_hex(8))
+        return Tab(self.workspace.owner, name, self.study and _subject(self.request))
+
+    @property
     def runner(self) -> Runner:
-        """It holds the results read so far, so each family gets a new one."""
-        family = self.study and self.study.request.inputs.alignment
-        return remembered("runner", family, lambda: Runner(self.workspace.store))
+        """It holds the results read so far, so each study gets a new one."""
+        study = self.study and self.study.id
+        return remembered("runner", study, lambda: Runner(self.workspace.store))
 
     @property
     def request(self) -> Request:
@@ -63,45 +80,66 @@ class Session:
 
     @property
     def analysis(self) -> Analysis:
-        request = self.request
-        key = (request.inputs, request.options, request.settings, self.runner)
-        return remembered("analysis", key, lambda: self.analysis_of(request))
+        key = (_subject(self.request), self.runner)
+        return remembered("analysis", key, lambda: self.analysis_of(self.request))
+
+    def key(self, name: str) -> str:
+        """For a widget that must start afresh with each study."""
+        return f"{name} of {self.study and self.study.id}"
 
     def analysis_of(self, request: Request) -> Analysis:
         return Analysis(self.runner.get(self.reading(request)), request.settings, self.runner)
 
     def reading(self, request: Request) -> Step[Family]:
-        """Remembered, since its key takes a pass over the files."""
-        key = (request.inputs, request.options)
-        return remembered("reading", key, lambda: reading_step(*key))
+        return _reading_step(request.inputs, request.options)
 
     def must_wait_for(self, request: Request) -> bool:
         pending = self.runner.pending([self.reading(request)])
         return sum(step.cost.seconds for step in pending) > _READ_AT_ONCE
 
-    def show(self, title: str, request: Request) -> None:
-        """Make this the current family, once its files are read. If they are bad, nothing
-        changes."""
-        if self.must_wait_for(request):
-            board().start(self.workspace.owner, READ, [self.reading(request)], self.runner)
-            self.workspace.write(opening=(Study(title, request),))
-        else:
-            self.analysis_of(request)
-            self.workspace.show(Study(title, request))
-        self._take(self.workspace.read())
+    def change(self, edit: Callable[[Contents], Contents]) -> None:
+        self.contents = self.workspace.change(edit)
+        self.study = self.contents.find(st.session_state.get(STUDY))
+
+    def switch_to(self, id: str) -> None:
+        self.change(lambda contents: contents.opened(id))
+        self._show(self.contents.find(id))
+
+    def add(self, study: Study) -> None:
+        """Show a new study. If its files are bad, nothing changes."""
+        opening = None if self._read_at_once(study.request) else study.request
+        self.change(lambda contents: contents.added(replace(study, opening=opening)))
+        self.switch_to(study.id)
 
     def revise(self, **changes: Any) -> None:
-        """Change any choices of the current request."""
-        assert self.study
-        self.show(self.study.title, self.request.revised(**changes))
+        """Change any choices of the current study. If they are bad, nothing changes."""
+        latest = self.workspace.read().find(st.session_state.get(STUDY))
+        if not latest:
+            raise InputError("This family has been deleted in another tab.")
+        request = latest.request.revised(**changes)
+        new = {"request" if self._read_at_once(request) else "opening": request}
+        self.change(lambda contents: contents.changed(latest.id, **new))
+
+    def finish_opening(self) -> None:
+        """Once a worker has read a study's new files, take them or, if they are bad, go back."""
+        if not (self.study and self.study.opening):
+            return
+        id, request, is_new = self.study.id, self.study.opening, self.study.opening == self.request
+        try:
+            if self._read_at_once(request, again=False):
+                self.change(lambda contents: contents.changed(id, request=request, opening=None))
+        except PhylocoreError:
+            self.change(lambda now: now.without(id) if is_new else now.changed(id, opening=None))
+            self._show(self.study or self._latest)
+            raise
 
     def open_sample(self, name: str) -> None:
         request = replace(sample_request(name), corrections=FIRST_CORRECTIONS)
-        self.show(SAMPLES[name].title, self.workspace.adopt(request))
+        self._add_unless_shown(SAMPLES[name].title, self.workspace.adopt(request))
 
     def open_saved(self, source: Source) -> None:
         request = read_saved(source, self.workspace.keep)
-        self.show(request.inputs.alignment.name, request)
+        self._add_unless_shown(request.inputs.alignment.name, request)
 
     def keep(self, upload: Any) -> Source:
         upload.seek(0)
@@ -115,10 +153,33 @@ class Session:
         self.clear_results()
         self.workspace.delete()
 
-    def _take(self, contents: Contents) -> None:
-        self.study = next(iter(contents.studies), None)
-        self.opening = next(iter(contents.opening), None)
-        self.notice = contents.notice
+    @property
+    def _latest(self) -> Study | None:
+        return next(iter(self.contents.listed), None)
+
+    def _show(self, study: Study | None) -> None:
+        self.study = study
+        if study:
+            st.session_state[STUDY] = study.id
+            if st.query_params.get(STUDY) != study.id:
+                st.query_params[STUDY] = study.id
+
+    def _add_unless_shown(self, title: str, request: Request) -> None:
+        if not (self.study and self.request == request):
+            self.add(Study(title, request))
+
+    def _read_at_once(self, request: Request, *, again: bool = True) -> bool:
+        """Read the files, or else see that a worker does. `again` repeats a job that failed."""
+        if not self.must_wait_for(request):
+            self.analysis_of(request)
+            return True
+        steps = [self.reading(request)]
+        job = board().covering(self.workspace.owner, self.runner.pending(steps))
+        if job and job.has_stopped_short and not again:
+            raise PhylocoreError(job.message or "Reading the files was cancelled.")
+        if not (job and job.is_active):
+            board().start(self.tab, READ, steps, self.runner)
+        return False
 
 
 def remembered(name: str, key: Any, make: Callable[[], Value]) -> Value:
@@ -128,11 +189,6 @@ def remembered(name: str, key: Any, make: Callable[[], Value]) -> Value:
     return st.session_state[name][1]
 
 
-def _token() -> str:
-    """From a cookie. In the address it would be shared with whoever is sent a link."""
-    if "token" not in st.session_state:
-        cookie = st.context.cookies.get(_COOKIE)
-        st.session_state.token = cookie if is_token(cookie) else new_token()
-    cookie = f"{_COOKIE}={st.session_state.token}; {_COOKIE_RULES}"
-    st.sidebar.html(f"<script>document.cookie = '{cookie}'</script>", unsafe_allow_javascript=True)
-    return st.session_state.token
+def _subject(request: Request) -> tuple[Any, ...]:
+    """All that a result can depend on."""
+    return request.inputs, request.options, request.settings

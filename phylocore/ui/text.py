@@ -1,8 +1,24 @@
-"""Keeping users' text out of Markdown's reach."""
+"""Messages as Markdown: users' text stays text, and options become the app's controls."""
 
 import re
 
-_ORDINARY = re.compile(r"\(?[^\W_]+(?:[-'’,][^\W_]+|\.\d+)*%?\)?[.,:;]?|…[.,]?")
+from phylocore.analysis.request import CHOICES
+
+_ORDINARY = re.compile(r"\(?[^\W_]+(?:[-'’,][^\W_]+|\.\d+)*%?\)?[.,:;]?|…[.,]?|[·×∞]")
+
+_LABELS = {choice.flag: choice.about.label for choice in CHOICES.values()}
+_OPTION = re.compile(rf"(?<!\S)({'|'.join(_LABELS)})(?![\w-])")
+
+
+def in_app_words(message: str) -> str:
+    """Markdown for a message that may advise options of the command line."""
+    first, *rest = _OPTION.split(message)
+    words = [literal(first)]
+    for flag, after in zip(rest[::2], rest[1::2], strict=True):
+        stop = after[:1] if after[:1] in ".,;" else ""
+        words += [f"**{_LABELS[flag]}**{stop}", literal(after[len(stop) :])]
+    where = "The controls in bold are on the Data page." if rest else ""
+    return " ".join(filter(None, [*words, where]))
 
 
 def literal(text: str) -> str:

@@ -53,19 +53,24 @@ def find_families(path: Path) -> tuple[list[Found], list[str]]:
 def group_files(sources: Iterable[Source], family: str = "") -> tuple[list[Found], list[str]]:
     """Each alignment, with the tree and structure that share its stem, or that share its
     folder if that is one `family`'s. Also the names of the files that belong to none."""
+    groups, skipped = sort_files(sources, family)
+    families = [found for found in groups if "alignment" in found.sources]
+    strays = (found for found in groups if "alignment" not in found.sources)
+    return families, skipped + [each.name for found in strays for each in found.sources.values()]
+
+
+def sort_files(sources: Iterable[Source], family: str = "") -> tuple[list[Found], list[str]]:
+    """As `group_files`, but a group may lack an alignment."""
     groups: dict[str, dict[str, list[Source]]] = defaultdict(lambda: defaultdict(list))
     skipped = []
     for source in sources:
-        stem, role = _stem_and_role(source)
+        stem, role = stem_and_role(source)
         if role:
             groups[family or stem][role].append(source)
         else:
             skipped.append(source.name)
     families = []
     for name, roles in sorted(groups.items()):
-        if "alignment" not in roles:
-            skipped += [source.name for files in roles.values() for source in files]
-            continue
         found = Found(name, {role: files[0] for role, files in roles.items()})
         for role, files in roles.items():
             if len(files) > 1:
@@ -82,7 +87,7 @@ def _files_in(folder: Path) -> list[Source]:
     return [Source.of(path) for path in paths if path.is_file() and not path.name.startswith(".")]
 
 
-def _stem_and_role(source: Source) -> tuple[str, str | None]:
+def stem_and_role(source: Source) -> tuple[str, str | None]:
     name = Path(_COMPRESSION.sub("", source.name))
     role, stem = _ROLES.get(name.suffix[1:].lower()), name.stem
     if role == "tree" and _ROLES.get(Path(stem).suffix[1:].lower()) == "alignment":

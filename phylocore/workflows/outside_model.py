@@ -55,12 +55,12 @@ def mutants_csv(model: PottsModel, family: Family) -> str:
     if not table:
         return format_csv(mutation_table(family, {"delta_energy": energies}))
     return format_csv(
-        scored_mutant_table(table, {"model": energies.of_mutants(table.mutants, model)})
+        scored_mutant_table(family, {"model": energies.of_mutants(table.mutants, model)})
     )
 
 
 def sequence_table(model: PottsModel, family: Family, source: Source) -> Table:
-    sequences = read_sequences(source, family)
+    sequences, aligned_here = read_sequences(source, family)
     energies = model.energies(sequences.codes)
     return {
         "name": sequences.names,
@@ -68,6 +68,7 @@ def sequence_table(model: PottsModel, family: Family, source: Source) -> Table:
         "delta_energy": energies - model.energies(family.query[None])[0],
         "gaps_or_unknown_letters": (sequences.codes < model.alphabet.residues.start).sum(axis=1),
         "identity_to_query": (sequences.codes == family.query).mean(axis=1),
+        "aligned_here": aligned_here,
     }
 
 

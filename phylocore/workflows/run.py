@@ -86,6 +86,5 @@ class Run:
         return self.analysis.contact_table(name, listed=listed, evidence=self.request.evidence)
 
     def _scored_mutants(self) -> Table:
-        assert self.analysis.family.mutants
         energies = {name: self.analysis.table_energies(name) for name in self.answers.with_energies}
-        return scored_mutant_table(self.analysis.family.mutants, energies)
+        return scored_mutant_table(self.analysis.family, energies)

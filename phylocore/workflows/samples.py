@@ -23,7 +23,12 @@ SAMPLES = {
     "rhomboid": Sample(
         "Rhomboid proteases",
         "2,767 membrane proteins, with the structure of E. coli GlpG (PDB 2NRF).",
-        {"alignment": "alignment.fasta.gz", "tree": "tree.nwk.gz", "structure": "2NRF.pdb.gz"},
+        {
+            "alignment": "alignment.fasta.gz",
+            "tree": "tree.nwk.gz",
+            "structure": "2NRF.pdb.gz",
+            "query_sequence": "GlpG.fasta",
+        },
     ),
     "dhfr": Sample(
         "Dihydrofolate reductase",

@@ -50,18 +50,18 @@ class TriageRow:
         return cls(family, "failed", message=message)
 
 
-def triage_step(family: str, request: Request, owner: str) -> Step[TriageRow]:
-    """For the app. The family's own results go to the owner's store, ready to be opened."""
-    return Step(_triage, family, request, owner).stored("Triage", Cost(10))
+def triage_step(request: Request, owner: str) -> Step[TriageRow]:
+    """For the app, which adds the family's name. Its results go to the owner's store."""
+    return Step(_triage, request, owner).stored("Triage", Cost(10))
 
 
-def _triage(family: str, request: Request, owner: str, work: Work) -> TriageRow:
+def _triage(request: Request, owner: str, work: Work) -> TriageRow:
     runner = Runner(
         Store(owner=owner), threads=work.threads, watch=lambda now: work.report(now.job_done)
     )
     analysis = request.open(runner)
     runner.run(request.steps(analysis))
-    return TriageRow.of(family, summarise(request, analysis, shell_command(request)))
+    return TriageRow.of("", summarise(request, analysis, shell_command(request)))
 
 
 def ranked(rows: Iterable[TriageRow]) -> list[TriageRow]:

@@ -5,6 +5,7 @@ document of the old version into one of the new.
 """
 
 import contextlib
+import hashlib
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
@@ -39,17 +40,26 @@ def upgraded(content: bytes, migrations: Migrations, file_name: str) -> Document
 
 
 def _workspace_1_to_2(document: Document) -> Document:
-    """Version 1 kept each file's digest beside its name, under `inputs`."""
+    """Version 1 had no ids, a separate list for Triage, and each digest beside its file's name."""
 
-    def study(old: Any) -> Any:
+    def study(old: Any, kind: str) -> Any:
         with contextlib.suppress(*DAMAGE):  # One damaged entry must not cost the others.
             files = {role: file for role, file in old["request"]["inputs"].items() if file}
             names = {role: file["name"] for role, file in files.items()}
             digests = {role: file["path"] for role, file in files.items()}
-            return old | {"request": old["request"] | {"files": names}, "digests": digests}
-        return old
+            return {
+                # Reading does not write, so every reading must give the same id.
+                "id": hashlib.sha256(msgspec.json.encode([kind, old])).hexdigest()[:12],
+                "title": old["title"],
+                "request": {"request": old["request"] | {"files": names}, "digests": digests},
+                "in_triage": kind == "triage",
+                "is_listed": kind == "studies",
+                "created": 0,
+            }
+        return None
 
-    return {name: list(map(study, document.get(name, ()))) for name in ("studies", "triage")}
+    kinds = ("studies", "triage")
+    return {"studies": [study(old, kind) for kind in kinds for old in document.get(kind, ())]}
 
 
 # By the version that each starts from. Version 2 of a saved analysis only added choices, which

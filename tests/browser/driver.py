@@ -24,14 +24,17 @@ _FLAGS = [
 ]
 
 
-def launch(playwright):
+def launch(playwright, *flags):
     """The browser named in CHROMIUM, else the one on PATH, else Playwright's own."""
     found = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-    return playwright.chromium.launch(executable_path=found, args=_FLAGS)
+    return playwright.chromium.launch(executable_path=found, args=[*_FLAGS, *flags])
 
 
 class Server:
-    def __init__(self, folder, *arguments):
+    """Unless other `arguments` are given, each browser has a workspace of its own."""
+
+    def __init__(self, folder, *arguments, **environment):
+        arguments, self.environment = arguments or ("--name", "localhost"), environment
         self.folder, self.arguments, self.port = Path(folder), arguments, free_port()
         self.url, self.log = f"http://127.0.0.1:{self.port}", self.folder / "server.log"
 
@@ -41,6 +44,7 @@ class Server:
             "PHYLOCORE_DATA": str(self.folder / "data"),
             "PYTHONPATH": str(ROOT),
             "STREAMLIT_SERVER_HEADLESS": "true",
+            **self.environment,
         }
         command = [
             sys.executable,
@@ -69,14 +73,16 @@ class Server:
 
 
 class Visitor:
-    """One person's browser, with cookies of its own."""
+    """One person's browser, with cookies of its own, or a further tab of one's `context`."""
 
-    def __init__(self, browser, server, path="", **options):
-        self.server, self.requests = server, []
-        self.context = browser.new_context(**{"viewport": {"width": 1366, "height": 900}} | options)
+    def __init__(self, browser, server, path="", context=None, **options):
+        self.server, self.requests, self.errors = server, [], []
+        options.setdefault("viewport", {"width": 1366, "height": 900})
+        self.context = context or browser.new_context(**options)
         self.page = self.context.new_page()
         self.page.set_default_timeout(PATIENCE)
         self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("pageerror", lambda error: self.errors.append(error.message))
         self.main, self.sidebar = (
             self.page.get_by_test_id(part) for part in ("stMain", "stSidebar")
         )
@@ -130,8 +136,42 @@ class Visitor:
         expect(box.get_by_test_id("stFileChipIconSpinner")).to_have_count(0)
         self.settle()
 
-    def download(self, label):
-        return self._saved_by(self.main.get_by_test_id("stDownloadButton").get_by_text(label))
+    def load(self, alignment, **others):
+        """From the Data page. `others` are further files, by the label of their box."""
+        self.unfold("Load another family")
+        self.tab("Your files")
+        for label, path in {"Alignment": alignment, **others}.items():
+            self.upload(label, path)
+        before = self.page.url
+        self.click("Load")
+        expect(self.page).not_to_have_url(before)
+        self.sees("are worth")
+        self.settle()
+
+    def unfold(self, label):
+        """Open the expander, if there is one and it is shut."""
+        for summary in self.page.locator("details:not([open]) > summary", has_text=label).all():
+            summary.click()
+            self.page.wait_for_timeout(600)  # A list that is open shuts if the page moves.
+
+    def type(self, label, text):
+        self.page.get_by_label(label, exact=True).filter(visible=True).fill(text)
+        self.page.keyboard.press("Enter")
+
+    def choose(self, label, option):
+        box = self.page.get_by_role("combobox", name=label)
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
+
+    def has_column(self, title):
+        """A table describes itself only while it is in view."""
+        self.main.get_by_test_id("stDataFrame").scroll_into_view_if_needed()
+        expect(self.main.locator("th", has_text=title)).to_be_attached()
+
+    def download(self, label, place=0):
+        buttons = self.main.get_by_test_id("stDownloadButton").get_by_text(label)
+        return self._saved_by(buttons.nth(place))
 
     def save_plot(self):
         return self._saved_by(self.main.get_by_role("button", name="Download plot"))

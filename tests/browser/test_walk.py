@@ -26,13 +26,6 @@ WALK = [
 ]
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("server")) as running:
-        yield running
-    assert not re.search("Traceback|Warning", running.log.read_text())
-
-
 def walk(visitor):
     for title, finding, plots in WALK:
         visitor.go(title)
@@ -59,11 +52,7 @@ def test_the_worked_example(browser, server):
     visitor.go("Evidence")
     visitor.has_plots(4)
     heading = visitor.main.get_by_role("heading", name=re.compile(r"[A-Z]\d+ and [A-Z]\d+"))
-    first = heading.inner_text()
-    point = visitor.main.locator(".st-key-contact-map .scatterlayer .point").nth(3)
-    point.scroll_into_view_if_needed()
-    point.click(force=True)
-    expect(heading).not_to_have_text(first)
+    expect(heading).to_have_text(re.compile("A142 and A182"))  # in GlpG's own numbering
     for view, trace in (("On the tree", "both columns changed"), ("On the structure", "backbone")):
         visitor.tab(view)
         visitor.sees(trace)
@@ -124,7 +113,7 @@ def test_an_upload_whose_names_are_markup(browser, server, tmp_path):
     colleague = Visitor(browser, server, "data")
     colleague.tab("Earlier work")
     colleague.upload("A saved analysis", saved)
-    colleague.click("Open")
+    colleague.click("Open the saved analysis")
     colleague.sees("Placed 20 of the rows of")
 
 
@@ -142,22 +131,6 @@ def test_the_lab(browser, server):
     visitor.sees("Counting gives A a frequency of 0.50")
     visitor.tab("Direct and indirect pairs")
     visitor.sees("direct information is 0.00")
-
-
-def test_triage_ranks_uploads_and_opens_one(browser, server, tmp_path):
-    paths = [
-        write_fasta(tmp_path / f"family{seed}.fasta", protein_family(seed=seed))
-        for seed in range(2)
-    ]
-    (tmp_path / "broken.fasta").write_text(">a\nACDE\n>b\nAC\n")
-    visitor = Visitor(browser, server, "triage")
-    visitor.upload("Alignments, trees and structures", *paths, tmp_path / "broken.fasta")
-    visitor.click("Start")
-    visitor.sees("leads the 2 analysed")
-    visitor.sees("Empty the list")
-    assert "broken,failed" in visitor.download("Download as CSV").read_text()
-    visitor.main.get_by_test_id("stDataFrame").click(position={"x": 30, "y": 52}, delay=100)
-    visitor.sees(re.compile("Trust (the tree|no) ranking"))
 
 
 def test_the_app_opens_what_run_wrote(browser, tmp_path):

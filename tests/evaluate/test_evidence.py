@@ -95,7 +95,7 @@ def test_families_with_no_couplings_have_no_pair_above_the_floor(kind):
     ] == [0, 0]
 
 
-@pytest.mark.parametrize("make", [null_families.shuffled_tree, null_families.star_tree])
+@pytest.mark.parametrize("make", [null_families.shuffled_tree, null_families.with_star_tree])
 def test_a_tree_that_does_not_fit_is_replaced_and_that_is_said(make):
     analysis, inferred = Analysis(make(0)), Analysis(null_families.one_history(0))
     (warning,) = analysis.warnings(with_tree=True)

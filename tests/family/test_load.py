@@ -128,7 +128,7 @@ def test_weights_survive_a_round_trip_in_any_order(load):
 @pytest.mark.parametrize("row", [RELATIVE, "-" + RELATIVE, "GGG" + RELATIVE + "PP"])
 def test_uploaded_sequences_land_in_the_kept_columns(load, source, row):
     family = load(fasta({"own": "-" + PROTEIN}))
-    assert rows_of(read_sequences(source(fasta({"new": row})), family)) == [RELATIVE]
+    assert rows_of(read_sequences(source(fasta({"new": row})), family)[0]) == [RELATIVE]
 
 
 def test_one_rows_insertion_does_not_set_neighbours_apart(load):

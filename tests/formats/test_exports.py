@@ -25,7 +25,9 @@ def test_viewer_scripts_take_only_plain_names_from_the_structure(load):
     structure = load(fasta({"a": PROTEIN}), structure=pdb_chain(PROTEIN, first=-1)).structure
     structure = replace(structure, chain=(*structure.chain[:-1], "A;quit"))
     pairs = np.array([[0, 9], [0, len(PROTEIN) - 1]])
-    pymol, chimerax = (f(pairs, structure, AMINO_ACIDS) for f in (format_pymol, format_chimerax))
+    pymol, chimerax = (
+        f(pairs, structure, AMINO_ACIDS, "heavy", 8) for f in (format_pymol, format_chimerax)
+    )
     assert 'chain "A" and resi \\-1' in pymol
     assert "pbond /A:-1@CA /A:8@CA" in chimerax
     assert "quit" not in pymol + chimerax

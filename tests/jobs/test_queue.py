@@ -97,3 +97,21 @@ def test_workers_do_not_outlive_their_server(tmp_path):
         pids = [int(pid) for pid in server.stdout.readline().split()]
     assert len(pids) == 2
     assert eventually(lambda: all(map(is_gone, pids)))
+
+
+def test_jobs_that_nobody_waits_for_give_way_and_then_go_on(queue, tmp_path):
+    held = [hold(queue, tmp_path / "go", estimate=10)[0] for _ in range(2)]
+    brief, wanted = quick(queue), quick(queue, estimate=10)
+    queue.watch("", [held[0], wanted])
+    assert outcome(wanted)[0] is State.DONE
+    assert [job.state for job in (*held, brief)] == [State.RUNNING, State.QUEUED, State.DROPPED]
+    (tmp_path / "go").touch()
+    assert outcome(held[1]) == (State.DONE, None, "")
+
+
+def test_a_watcher_who_falls_silent_has_left(queue, tmp_path, monkeypatch):
+    monkeypatch.setattr("phylocore.jobs.queue._PATIENCE", 0)
+    left = queue.submit(Job("a", "held", partial(tasks.wait_for, tmp_path / "go"), 99), "a tab")
+    assert eventually(lambda: left.progress)
+    assert outcome(quick(queue, "b", estimate=99))[0] is State.DONE
+    assert left.is_active

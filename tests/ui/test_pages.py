@@ -1,6 +1,7 @@
 """The pages without a browser, through the real entry point."""
 
 import time
+from dataclasses import replace
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -8,9 +9,11 @@ from streamlit.testing.v1 import AppTest
 from phylocore.analysis.settings import Settings
 from phylocore.domain.choices import declared
 from phylocore.locations import app_root
+from phylocore.simulate.design import Simulation
 from phylocore.ui.navigation import PAGES, WALK, script
 from phylocore.ui.session import board
-from phylocore.ui.text import literal
+from phylocore.ui.text import in_app_words, literal
+from phylocore.workspace.studies import SimulationOrder
 from phylocore.workspace.workspace import Workspace
 from tests.stock import protein_family, write_fasta
 
@@ -26,6 +29,11 @@ def click(app, label):
     return next(button for button in app.main.button if button.label == label).click().run()
 
 
+def control(app, name):
+    widgets = (*app.number_input, *app.selectbox, *app.toggle, *app.text_input, *app.slider)
+    return next(widget for widget in widgets if (widget.key or "").startswith(f"{name} of "))
+
+
 def finding(app, page=None):
     """Accept every offer to compute, and give the sentence that the page then leads with."""
     if page:
@@ -35,8 +43,9 @@ def finding(app, page=None):
         assert not app.exception
         assert not app.error
         offers = [button for button in app.main.button if (button.key or "").startswith("run ")]
-        if app.success and not app.get("progress"):
-            return app.success[0].value
+        found = [box for box in (*app.success, *app.warning) if "lightbulb" in box.icon]
+        if found and not app.get("progress"):
+            return found[0].value
         if offers:
             offers[0].click()
         time.sleep(0.1)
@@ -85,7 +94,7 @@ def test_bad_input_leaves_the_loaded_family_and_a_changed_setting_shows_no_old_r
     finding(app, "site_correction")
     fitted = app.success[0].value
     finding(app, "mutation_rate")
-    app.number_input(key="setting mu").set_value(50.0).run()
+    control(app, "setting mu").set_value(50.0).run()
     assert "Your own value, 50, is used" in finding(app)
     assert finding(app, "site_correction") != fitted
 
@@ -108,9 +117,10 @@ def test_rna_and_a_complex_go_through_the_walk(app):
     )
     upload(app, "complex.a3m", f"#12,12\t1,1\n{fasta}".encode())
     finding(app, "compare")
-    app.toggle(key="setting between_chains").set_value(True).run()
+    control(app, "setting between_chains").set_value(True).run()
     table = app.dataframe[0].value
-    assert (len(table), set(table.chain_i), set(table.chain_j)) == (144, {"A"}, {"B"})
+    assert len(table) == 144
+    assert table.Pair.str.fullmatch(r"A:\w+ – B:\w+").all()
 
 
 def test_simulating_with_no_couplings_and_from_a_real_family(app, tmp_path):
@@ -118,10 +128,12 @@ def test_simulating_with_no_couplings_and_from_a_real_family(app, tmp_path):
     app.switch_page(script("simulate")).run()
     app.slider(key="design coupling").set_value(0.0)
     assert "No columns are coupled" in finding(click(app, "Simulate"))
-    app.selectbox(key="design shape of 4").set_value("the loaded family's")
-    app.checkbox[0].check()
+    for box in app.checkbox:
+        box.check()
     assert "Of the top 16 pairs, true links" in finding(click(app, "Simulate"))
+    click(app, "Show it on the other pages")
     assert "256 sequences of 16 columns" in finding(app, "data")
+    assert "Simulation (2)" in app.sidebar.markdown[0].value
 
 
 def test_markdown_in_a_name_is_put_out_of_reach():
@@ -148,10 +160,11 @@ def test_slow_files_are_read_by_a_job_and_bad_ones_leave_the_family(app, tmp_pat
     assert "256 sequences of 16 columns" in finding(app)
     workspace = Workspace(app.session_state.token)
     upload(app, "bad.fasta", b">a\nACDE\n>b\nAC\n")
-    while workspace.read().opening:
+    while any(study.opening for study in workspace.read().studies):
         app.run()
     assert "different lengths" in app.error[0].value
-    assert workspace.current.title == "good.fasta"
+    assert [study.title for study in workspace.read().studies] == ["good.fasta"]
+    assert "good.fasta" in app.sidebar.markdown[0].value
 
 
 def test_every_setting_has_a_control_and_a_typed_mu_is_shown_as_used(app):
@@ -159,9 +172,10 @@ def test_every_setting_has_a_control_and_a_typed_mu_is_shown_as_used(app):
     keys = set()
     for page in ("data", "pair_correction", "compare", "mutation_rate"):
         app.switch_page(script(page)).run()
-        keys |= {widget.key for widget in (*app.number_input, *app.selectbox, *app.toggle)}
+        widgets = (*app.number_input, *app.selectbox, *app.toggle)
+        keys |= {(widget.key or "").split(" of ")[0] for widget in widgets}
     finding(app)
-    app.number_input(key="setting mu").set_value(2.0).run()
+    control(app, "setting mu").set_value(2.0).run()
     assert any(
         "use μ = 2, except that `pair` takes 4 times that, 8" in c.value for c in app.caption
     )
@@ -174,8 +188,28 @@ def test_every_setting_has_a_control_and_a_typed_mu_is_shown_as_used(app):
 def test_the_slider_on_the_data_page_chooses_a_range(app, tmp_path):
     upload(app, "a.fasta", write_fasta(tmp_path / "a", protein_family()).read_bytes())
     finding(app)
-    app.slider(key="residue slider").set_range(4, 13).run()
+    control(app, "residue slider").set_range(4, 13).run()
     assert "256 sequences of 10 columns" in finding(app)
-    assert app.text_input(key="setting residues").value == "4-13"
-    app.text_input(key="setting residues").set_value("").run()
+    assert control(app, "setting residues").value == "4-13"
+    control(app, "setting residues").set_value("").run()
     assert "256 sequences of 16 columns" in finding(app)
+
+
+def test_options_in_a_message_become_the_apps_controls():
+    assert in_app_words("Give --query or --query-sequence, not x--query or --out.") == (
+        "Give **Query** or **Query sequence**, not ` x--query ` or ` --out `. "
+        "The controls in bold are on the Data page."
+    )
+
+
+def test_a_simulation_that_was_ordered_before_a_refresh_is_finished(app):
+    order = SimulationOrder(Simulation(leaves=64))
+    Workspace(app.session_state.token).change(lambda now: replace(now, simulating=order))
+    assert "true links make up" in finding(app, "simulate")
+    assert any("tree of 64 sequences" in caption.value for caption in app.caption)
+
+
+def test_too_little_data_is_said_of_mutants_too(app):
+    upload(app, "two.fasta", b">a\nACDEFGHIKL\n>b\nACDEFGHIKM\n")
+    for page in ("compare", "evidence", "mutations"):
+        assert finding(app, page).startswith("Too little data")

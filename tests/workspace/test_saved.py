@@ -18,7 +18,8 @@ from phylocore.workflows.output_folder import OutputFolder
 from phylocore.workflows.run import Run
 from phylocore.workspace.migrations import FORMAT_VERSION, SAVED_ANALYSIS, WORKSPACE
 from phylocore.workspace.saved import read_saved, take_results
-from phylocore.workspace.workspace import Study, Workspace, is_token, new_token
+from phylocore.workspace.studies import Study
+from phylocore.workspace.workspace import PERSONAL, Workspace, is_token, new_token
 from tests.stock import protein_family, write_fasta
 
 # Never write these files again: they stand for those on users' disks.
@@ -52,9 +53,11 @@ def workspace():
 
 def test_a_workspace_of_version_1_opens_and_is_written_back_whole(workspace):
     before = workspace.read()
-    assert_is_the_version_1_analysis(workspace.current.request)
+    for study in (*before.listed, *before.triage):
+        assert_is_the_version_1_analysis(study.request)
+    assert (len(before.studies), workspace.read()) == (2, before)
     assert (before.triage[0].title, before.notice) == ("tiny", "")
-    workspace.write()
+    workspace.change(lambda contents: contents)
     stored = json.loads((workspace.folder / "workspace.json").read_bytes())
     assert (stored["format_version"], workspace.read()) == (FORMAT_VERSION, before)
 
@@ -66,7 +69,7 @@ def test_every_earlier_version_has_a_migration():
 def test_a_newer_workspace_is_refused_and_left_as_it_is(workspace):
     (index := workspace.folder / "workspace.json").write_text(text := '{"format_version": 99}')
     with pytest.raises(InputError, match=r"workspace.json comes from a newer .* version 99"):
-        workspace.write(triage=())
+        workspace.change(lambda contents: contents)
     assert index.read_text() == text
 
 
@@ -86,7 +89,7 @@ def test_a_damaged_workspace_costs_nothing_but_itself(workspace, damage, triaged
     index, uploads = workspace.folder / "workspace.json", workspace.upload_size()
     index.write_text(damaged := damage(index.read_text()))
     contents = workspace.read()
-    assert (len(contents.studies), len(contents.triage)) == (0, triaged)
+    assert (len(contents.listed), len(contents.triage)) == (0, triaged)
     (aside,) = workspace.folder.glob("workspace.damaged-*")
     assert (aside.read_text(), workspace.upload_size()) == (damaged, uploads)
     assert aside.name in workspace.read().notice
@@ -148,8 +151,17 @@ def test_uploads_are_not_results(monkeypatch):
     monkeypatch.setenv("PHYLOCORE_CACHE_GB", "0")
     workspace = Workspace(token := new_token())
     source = workspace.keep("a.fasta", io.BytesIO(b">a\nACDE\n>b\nACDF\n"))
-    workspace.show(Study("a", request := Request(Inputs(source))))
+    request = Request(Inputs(source))
+    workspace.change(lambda contents: contents.added(Study("a", request)))
     request.open(Runner(workspace.store)).scores()
     workspace.store.clear(everyones=True)
-    assert Workspace(token).current.request.open(Runner()).family.alignment.depth == 2
-    assert Workspace(new_token()).current is None
+    assert Workspace(token).read().studies[0].request.open(Runner()).family.alignment.depth == 2
+    assert not Workspace(new_token()).read().studies
+
+
+def test_a_version_1_workspace_moves_whole_into_another(workspace):
+    personal = Workspace(PERSONAL)
+    personal.absorb(workspace)
+    contents = personal.read()
+    assert (len(contents.listed), len(contents.triage), workspace.folder.exists()) == (1, 1, False)
+    assert_is_the_version_1_analysis(contents.listed[0].request)

@@ -17,8 +17,8 @@ class OnTree(Weighing):
 
     title = "tree"
     summary = (
-        "This project's correction: reweighting, plus what the tree shows of inherited letters "
-        "and of columns that change together."
+        "This project's correction: reweighting, plus what the tree shows of inherited letters, "
+        "of columns that change together, and of stretches that evolve too fast to trust."
     )
     rank = 1
 

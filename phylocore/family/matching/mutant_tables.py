@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from phylocore.domain.alphabet import Alphabet
-from phylocore.domain.arrays import Floats
+from phylocore.domain.arrays import Floats, Ints
 from phylocore.domain.errors import InputError
 from phylocore.domain.mutants import MutantTable
+from phylocore.domain.numbering import Numbering
 from phylocore.family.inputs import ReadOptions
-from phylocore.family.matching.mutants import OUTSIDE, Sites, resolve
+from phylocore.family.matching.mutants import OUTSIDE, resolve, sites_of
 from phylocore.formats.mutants import Change, parse_changes
 from phylocore.formats.notes import Notes, counted, examples, shortened
 from phylocore.formats.source import Source
@@ -45,7 +46,12 @@ class MutantFile:
                     votes[change.number][change.old] += 1
         return {number: letters.most_common(1)[0][0] for number, letters in votes.items()}
 
-    def placed(self, sites: Sites, alphabet: Alphabet, notes: Notes) -> MutantTable:
+    def placed(
+        self, query: Numbering, numbers: Ints, alphabet: Alphabet, notes: Notes
+    ) -> MutantTable:
+        """`numbers` are this table's residue numbers for the kept columns."""
+        own = replace(query, residue=numbers)
+        sites, is_renumbered = sites_of(own), (numbers != query.residue)[query.has_residue].any()
         mutants = tuple(resolve(changes, sites, alphabet) for changes in self.changes)
         problems = [mutant.problem for mutant in mutants if mutant.problem]
         others = [problem for problem in problems if OUTSIDE not in problem]
@@ -58,7 +64,10 @@ class MutantFile:
                 f"({examples(list(dict.fromkeys(others)))}).",
                 warn=len(others) > len(mutants) / 10,
             )
-        return MutantTable(self.header, self.rows, mutants, self.measurement, self.fitness)
+        numbering = own if is_renumbered else None
+        return MutantTable(
+            self.header, self.rows, mutants, self.measurement, self.fitness, numbering
+        )
 
 
 def read_mutant_file(

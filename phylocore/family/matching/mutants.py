@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import TypeAlias
 
 from phylocore.domain.alphabet import GAP, Alphabet
+from phylocore.domain.errors import InputError
+from phylocore.domain.family import Family
 from phylocore.domain.mutants import Mutant
 from phylocore.domain.numbering import Numbering
 from phylocore.formats.mutants import Change, parse_changes
@@ -16,6 +18,23 @@ Sites: TypeAlias = Mapping[tuple[int, int], tuple[int, str]]
 def parse_mutant(text: str, numbering: Numbering, alphabet: Alphabet) -> Mutant:
     """A mutant in the query's numbering. What is wrong with it, if anything, is its `problem`."""
     return resolve(parse_changes(text, alphabet), sites_of(numbering), alphabet)
+
+
+def readings_of(text: str, family: Family) -> dict[str, Mutant]:
+    """What a typed mutant means in each numbering that it fits: the query's first, and then that
+    of the mutant table, if it has one of its own. The keys say whose it is."""
+    alphabet, table = family.alignment.alphabet, family.mutants
+    own = parse_mutant(text, family.numbering, alphabet)
+    readings = {"the query's": own}
+    if (
+        table
+        and table.numbering
+        and (other := parse_mutant(text, table.numbering, alphabet)) != own
+    ):
+        readings["your table's"] = other
+    if not (sound := {whose: each for whose, each in readings.items() if not each.problem}):
+        raise InputError(f"{text} cannot be scored: {own.problem}")
+    return sound
 
 
 def sites_of(numbering: Numbering) -> Sites:

@@ -4,7 +4,7 @@ import numpy as np
 
 from phylocore.domain.alignment import Alignment
 from phylocore.domain.alphabet import GAP
-from phylocore.domain.arrays import Codes
+from phylocore.domain.arrays import Codes, Mask
 from phylocore.domain.errors import InputError
 from phylocore.domain.family import Family
 from phylocore.family.alignments import without_gaps
@@ -20,22 +20,45 @@ from phylocore.formats.notes import Notes, shortened
 from phylocore.formats.source import Source
 
 MIN_COVERAGE = 0.3
+# A row of the right length is moved only if the family's columns fit it this many nats better.
+_CLEAR_GAIN = 10.0
 
 
-def read_sequences(source: Source, family: Family) -> Alignment:
-    """The sequences in the family's kept columns.
+def read_sequences(source: Source, family: Family) -> tuple[Alignment, Mask]:
+    """The sequences in the family's kept columns, and which of them had to be aligned here.
 
-    Rows as long as the input's match columns, or as the kept ones, are taken as aligned.
-    Any others are aligned to the query.
+    Rows as long as the input's match columns, or as the kept ones, are taken as aligned, unless
+    they have no gap and clearly belong elsewhere. Any others are aligned to the query.
     """
-    unused = Notes()
+    unused, alphabet = Notes(), family.alignment.alphabet
     records = read_records(source, unused)
-    characters = _as_aligned(records, family, source.name)
-    if characters is None:
-        characters = _aligned_to_query(records, family, source.name)
-    alphabet = family.alignment.alphabet
-    codes, _ = encode_rows(characters, records.headers, alphabet, source.name, unused)
-    return Alignment(unique_names(records.headers, codes, unused), codes, alphabet)
+    sequences = [respelled(without_gaps(text), alphabet) for text in records.rows]
+    limits.RESIDUES.check(max(map(len, sequences)), source.name)
+
+    def encoded(characters: Codes) -> Codes:
+        return encode_rows(characters, records.headers, alphabet, source.name, unused)[0]
+
+    given, is_moved = _as_aligned(records, family, source.name), np.ones(len(sequences), bool)
+    if given is None:
+        characters = _aligned_to_query(sequences, family)
+        _check_coverage(characters, records, family, source.name)
+        codes = encoded(characters)
+    else:
+        codes = encoded(given)
+        # A gap shows that a row is aligned. Without one, its length may be a coincidence.
+        members = set(map(bytes, family.alignment.codes))
+        is_moved &= [
+            alphabet.has_gap and len(sequence) == len(text) and bytes(row) not in members
+            for sequence, text, row in zip(sequences, records.rows, codes, strict=True)
+        ]
+        if is_moved.any():
+            doubtful = [
+                each if moved else "" for each, moved in zip(sequences, is_moved, strict=True)
+            ]
+            moved = encoded(_aligned_to_query(doubtful, family))
+            is_moved &= _fits_better(moved, codes, family.alignment)
+            codes = np.where(is_moved[:, None], moved, codes)
+    return Alignment(unique_names(records.headers, codes, unused), codes, alphabet), is_moved
 
 
 def _as_aligned(records: Records, family: Family, source_name: str) -> Codes | None:
@@ -48,22 +71,33 @@ def _as_aligned(records: Records, family: Family, source_name: str) -> Codes | N
     return characters if characters.shape[1] == family.alignment.length else None
 
 
-def _aligned_to_query(records: Records, family: Family, source_name: str) -> Codes:
-    alphabet, length = family.alignment.alphabet, family.alignment.length
+def _aligned_to_query(sequences: list[str], family: Family) -> Codes:
+    alphabet = family.alignment.alphabet
     aligner = homology_aligner(alphabet, local=False)
     columns = np.flatnonzero(family.numbering.has_residue)
     query = alphabet.decode(family.query[columns])
-    characters = np.full((len(records.rows), length), ord(GAP), np.uint8)
-    for row, (header, text) in enumerate(zip(records.headers, records.rows, strict=True)):
-        sequence = respelled(without_gaps(text), alphabet)
-        limits.RESIDUES.check(len(sequence), source_name)
-        pairing = align(query, sequence, aligner)
-        if pairing.aligned < MIN_COVERAGE * len(query):
-            raise InputError(
-                f"{source_name}: sequence {shortened(header)} aligns to only {pairing.aligned} of "
-                f"the query's {len(query)} residues. Remove it, or give the sequences aligned to "
-                f"the family's {family.input_length} columns."
-            )
+    characters = np.full((len(sequences), family.alignment.length), ord(GAP), np.uint8)
+    for row, sequence in enumerate(sequences):
         letters = np.frombuffer((sequence + GAP).encode(), np.uint8)
-        characters[row, columns] = letters[pairing.partner]
+        characters[row, columns] = letters[align(query, sequence, aligner).partner]
     return characters
+
+
+def _check_coverage(characters: Codes, records: Records, family: Family, source_name: str) -> None:
+    aligned, residues = (characters != ord(GAP)).sum(axis=1), family.numbering.has_residue.sum()
+    for row in np.flatnonzero(aligned < MIN_COVERAGE * residues)[:1]:
+        raise InputError(
+            f"{source_name}: sequence {shortened(records.headers[row])} aligns to only "
+            f"{aligned[row]} of the query's {residues} residues. Remove it, or give the sequences "
+            f"aligned to the family's {family.input_length} columns."
+        )
+
+
+def _fits_better(moved: Codes, given: Codes, family: Alignment) -> Mask:
+    """By the letters' log-odds in each column. Columns that moving empties count for neither, or
+    else a sequence would gain by shedding its worst letters."""
+    counts = 1 + np.array([np.bincount(c, minlength=family.alphabet.size) for c in family.codes.T])
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    odds, columns = np.log(shares / shares.mean(axis=0)), np.arange(family.length)
+    new, old = ((odds[columns, codes] * (moved != 0)).sum(axis=1) for codes in (moved, given))
+    return new > np.maximum(old, 0) + _CLEAR_GAIN

@@ -1,0 +1,89 @@
+"""Progress bars, and the one ticker that keeps them moving.
+
+Streamlit's own timers (`run_every`) also fire while a page is being drawn. On a busy machine the
+server then loses the end of that page, and the next update, aimed at a part that the browser never
+got, blanks the whole app. This ticker is the last thing on a page, fires only once that is drawn,
+and says which drawing it belongs to.
+"""
+
+import secrets
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from phylocore.jobs.board import Tab
+from phylocore.jobs.queue import Job, State
+from phylocore.report.findings import duration
+from phylocore.ui.session import board
+from phylocore.ui.text import literal
+
+_BARS, _TICKER = "progress bars", "ticker"
+# Seconds between updates for a bar that the page waits for, and for one in the sidebar.
+_BRISK, _CALM = 0.3, 2.0
+_SCRIPT = """
+export default function ({ data, parentElement, setTriggerValue }) {
+  let due = Date.now() + 1000 * data.seconds;
+  clearInterval(parentElement.timer);
+  parentElement.timer = setInterval(() => {
+    if (Date.now() >= due && !document.querySelector("[data-test-script-state=running]")) {
+      due = Date.now() + 10000;  // The answer sets a new time, unless it is lost.
+      setTriggerValue("tick", data.drawing);
+    }
+  }, 100);
+  return () => clearInterval(parentElement.timer);
+}
+"""
+
+
+@dataclass(frozen=True)
+class _Bar:
+    place: DeltaGenerator
+    read: Callable[[], tuple[float, str] | None]
+    jobs: Sequence[Job]
+
+
+def begin_page() -> DeltaGenerator:
+    """Gives the ticker's place, which is the same on every page."""
+    st.session_state[_BARS] = []
+    return st.container(key="ticker-place")
+
+
+def bar(read: Callable[[], tuple[float, str] | None], jobs: Sequence[Job] = ()) -> None:
+    """`read` gives the share done and a text, or None when the page is to be drawn again.
+
+    `jobs` are those that the page waits for.
+    """
+    st.session_state[_BARS].append(_Bar(st.container(), read, jobs))
+
+
+def of_job(job: Job) -> tuple[float, str]:
+    if job.state is State.QUEUED:
+        return 0, f"{literal(job.title)}: number {board().queue.position(job) or 1} in the queue"
+    if now := job.progress:
+        return min(now.job_done, 1.0), f"{now.title}, {duration(now.seconds_left)} left"
+    return 0, f"{literal(job.title)}: starting"
+
+
+def end_page(place: DeltaGenerator, tab: Tab) -> None:
+    with place:
+        _update(st.session_state[_BARS], tab, secrets.token_hex(4), updates=[])
+
+
+@st.fragment
+def _update(bars: list[_Bar], tab: Tab, drawing: str, updates: list[float]) -> None:
+    """Runs once with the page, and then alone at each tick. `updates` are the times so far."""
+    readings = [each.read() for each in bars]
+    if updates and (None in readings or st.session_state.get(_TICKER, {}).get("tick") != drawing):
+        st.rerun()
+    updates.append(time.time())
+    awaited = [job for each in bars for job in each.jobs]
+    board().watch(tab, awaited)
+    for each, reading in zip(bars, readings, strict=True):
+        each.place.progress(*reading or (1.0, "Done"))
+    if bars:
+        data = {"drawing": drawing, "seconds": _BRISK if awaited else _CALM, "sent": updates[-1]}
+        ticker = st.components.v2.component("phylocore_ticker", js=_SCRIPT)
+        ticker(key=_TICKER, data=data, on_tick_change=lambda: None)

@@ -1,0 +1,59 @@
+"""The sidebar: the current family, the way to each page, running work and expert settings."""
+
+import contextlib
+
+import streamlit as st
+
+from phylocore.domain.errors import PhylocoreError
+from phylocore.report.findings import tree_origin
+from phylocore.ui import display, progress
+from phylocore.ui.controls import expert_settings
+from phylocore.ui.navigation import GROUPS, WALK, finished_pages, link
+from phylocore.ui.session import Session, board
+from phylocore.ui.text import literal
+
+
+def sidebar(session: Session) -> None:
+    done: set[str] = set()
+    with st.container(border=True, gap=None):
+        if session.study:
+            st.markdown(f"**{literal(session.study.title)}**")
+            with contextlib.suppress(PhylocoreError):  # the page itself says what is wrong
+                if not session.must_wait_for(session.request):
+                    size = session.analysis.steps.size
+                    st.caption(f"{size.depth:,} sequences × {size.length} columns")
+                    st.caption(tree_origin(session.analysis))
+                    done = finished_pages(session.analysis, session.request)
+        else:
+            st.caption("No family is loaded.")
+    with st.container(gap="xsmall"):
+        link("home")
+        for name, entry in WALK.items():
+            link(name, entry.title + " :green[:material/check:]" * (name in done))
+    for group, pages in GROUPS.items():
+        with st.container(gap="xsmall"):
+            st.caption(group)
+            for name in pages:
+                link(name)
+    with st.container():  # so that what follows keeps its place, and stays open
+        _running_work(session.workspace.owner)
+    if session.study and not session.study.opening:
+        with st.expander("Expert settings", icon=":material/tune:"), display.reporting():
+            expert_settings(session)
+
+
+def _running_work(owner: str) -> None:
+    def read() -> tuple[float, str] | None:
+        if not (jobs := board().active(owner)):
+            return None
+        done, text = progress.of_job(jobs[0])
+        return done, text + f" (and {len(jobs) - 1} more)" * (len(jobs) > 1)
+
+    def cancel() -> None:
+        for job in board().active(owner)[:1]:
+            board().queue.cancel(job)
+
+    if board().active(owner):
+        with st.container(border=True):
+            progress.bar(read)
+            st.button("Cancel", key="cancel in sidebar", on_click=cancel)

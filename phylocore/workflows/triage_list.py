@@ -1,0 +1,71 @@
+"""Adding uploaded files to the families that a visitor has in Triage. Nothing is replaced."""
+
+from collections.abc import Iterable
+
+from phylocore.analysis.request import Request
+from phylocore.domain.errors import InputError
+from phylocore.family.inputs import Inputs
+from phylocore.formats.source import Source
+from phylocore.workflows.discovery import Found, sort_files, stem_and_role
+from phylocore.workspace.studies import Contents, Study
+
+
+def with_uploads(contents: Contents, uploads: Iterable[Source], remarks: list[str]) -> Contents:
+    """What the visitor should be told of is added to `remarks`."""
+    groups, skipped = sort_files(uploads)
+    for found in groups:
+        try:
+            contents = _with_files(contents, found, remarks)
+        except InputError as error:
+            remarks.append(str(error))
+    if skipped:
+        remarks.append(f"Skipped, as no alignment, tree or structure: {', '.join(skipped)}")
+    return contents
+
+
+def emptied(contents: Contents) -> Contents:
+    """The families that have been opened stay, as earlier work."""
+    for study in contents.triage:
+        contents = contents.changed(study.id, in_triage=False)
+    return contents.without(*(study.id for study in contents.studies if not study.is_listed))
+
+
+def _with_files(contents: Contents, found: Found, remarks: list[str]) -> Contents:
+    if found.problem:
+        raise InputError(f"{found.name}: {found.problem}")
+    namesakes = [
+        study
+        for study in contents.triage
+        if found.name in (study.title, stem_and_role(study.request.inputs.alignment)[0])
+    ]
+    fitting = [study for study in namesakes if _can_take(study, found)]
+    has_alignment = "alignment" in found.sources
+    if fitting and (has_alignment or len(namesakes) == 1):
+        sources = found.sources | fitting[0].request.sources
+        return contents.changed(fitting[0].id, request=fitting[0].request.revised(**sources))
+    if not has_alignment:
+        raise InputError(_why_left_out(found, namesakes))
+    study = Study(found.name, Request(Inputs(**found.sources)), in_triage=True, is_listed=False)
+    contents = contents.added(study)
+    if namesakes:
+        title = contents.studies[-1].title
+        remarks.append(f"Another family is called {found.name}, so this one is listed as {title}.")
+    return contents
+
+
+def _can_take(study: Study, found: Found) -> bool:
+    """Uploads with the same content have the same path."""
+    own = study.request.sources
+    return all(own.get(role, new).path == new.path for role, new in found.sources.items())
+
+
+def _why_left_out(found: Found, namesakes: list[Study]) -> str:
+    start = f"Left out {' and '.join(source.name for source in found.sources.values())}"
+    if not namesakes:
+        return f"{start}: no family in the list is called {found.name}. Add its alignment too."
+    cause = (
+        f"{' and '.join(study.title for study in namesakes)} could each be meant"
+        if len(namesakes) > 1
+        else f"{namesakes[0].title} has another such file"
+    )
+    return f"{start}: {cause}. Upload it with its alignment, or add it on the Data page."
