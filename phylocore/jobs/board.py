@@ -72,11 +72,14 @@ class JobBoard:
         return self.queue.submit(job, tab.name)
 
     def watch(self, tab: Tab, shown: Iterable[Job]) -> None:
-        """A tab waits for the jobs on its page, and for any that was started for its subject."""
+        """A tab waits for the jobs on its page, and for those that were started for its subject.
+
+        Of several with one title, such as a study run again with other numbers, the last counts.
+        """
         with self._lock:
             jobs = self._jobs[tab.owner].items()
-            own = [job for job, purpose in jobs if purpose.subject == tab.subject]
-        self.queue.watch(tab.name, {*shown, *own})
+            own = {job.title: job for job, purpose in jobs if purpose.subject == tab.subject}
+        self.queue.watch(tab.name, {*shown, *own.values()})
 
     def covering(self, owner: str, pending: Sequence[Step[Any]]) -> Job | None:
         """The owner's job that has these steps in hand, or else the last that left them undone."""

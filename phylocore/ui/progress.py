@@ -1,9 +1,9 @@
 """Progress bars, and the one ticker that keeps them moving.
 
-Streamlit's own timers (`run_every`) also fire while a page is being drawn. On a busy machine the
-server then loses the end of that page, and the next update, aimed at a part that the browser never
-got, blanks the whole app. This ticker is the last thing on a page, fires only once that is drawn,
-and says which drawing it belongs to.
+Streamlit's own timers (`run_every`) can fire before the browser has the whole page. On a busy
+machine the server then discards parts that it has yet to send, and the parts after the hole blank
+the whole app. This ticker is the last thing on a page, fires only once that is drawn, and says
+which drawing it belongs to.
 """
 
 import secrets

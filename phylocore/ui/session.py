@@ -65,7 +65,7 @@ class Session:
     @property
     def tab(self) -> Tab:
         name = st.session_state.setdefault("tab", secrets.token_hex(8))
-        return Tab(self.workspace.owner, name, self.study and _subject(self.request))
+        return Tab(self.workspace.owner, name, self.study and self.request)
 
     @property
     def runner(self) -> Runner:
@@ -80,8 +80,9 @@ class Session:
 
     @property
     def analysis(self) -> Analysis:
-        key = (_subject(self.request), self.runner)
-        return remembered("analysis", key, lambda: self.analysis_of(self.request))
+        request = self.request
+        key = (request.inputs, request.options, request.settings, self.runner)
+        return remembered("analysis", key, lambda: self.analysis_of(request))
 
     def key(self, name: str) -> str:
         """For a widget that must start afresh with each study."""
@@ -187,8 +188,3 @@ def remembered(name: str, key: Any, make: Callable[[], Value]) -> Value:
     if name not in st.session_state or st.session_state[name][0] != key:
         st.session_state[name] = (key, make())
     return st.session_state[name][1]
-
-
-def _subject(request: Request) -> tuple[Any, ...]:
-    """All that a result can depend on."""
-    return request.inputs, request.options, request.settings

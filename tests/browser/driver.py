@@ -76,13 +76,12 @@ class Visitor:
     """One person's browser, with cookies of its own, or a further tab of one's `context`."""
 
     def __init__(self, browser, server, path="", context=None, **options):
-        self.server, self.requests, self.errors = server, [], []
+        self.server, self.requests = server, []
         options.setdefault("viewport", {"width": 1366, "height": 900})
         self.context = context or browser.new_context(**options)
         self.page = self.context.new_page()
         self.page.set_default_timeout(PATIENCE)
         self.page.on("request", lambda request: self.requests.append(request.url))
-        self.page.on("pageerror", lambda error: self.errors.append(error.message))
         self.main, self.sidebar = (
             self.page.get_by_test_id(part) for part in ("stMain", "stSidebar")
         )

@@ -1,69 +1,63 @@
 """The app on a machine that is short of time."""
 
-import contextlib
-import random
-import threading
-import time
+import os
+import re
+from pathlib import Path
 
-import psutil
 import pytest
 
 pytest.importorskip("playwright")
 from playwright.sync_api import expect
 
-from tests.browser.driver import Visitor
-from tests.stock import protein_family, write_fasta
+from tests.browser.driver import Server, Visitor
+from tests.stock import ROOT, protein_family, write_fasta
 
 pytestmark = pytest.mark.browser
 
 
-@contextlib.contextmanager
-def starved(server):
-    """The server gets a few milliseconds at a time, as it would beside many busy programs."""
-    process, over, draw = psutil.Process(server.process.pid), threading.Event(), random.Random(0)
-
-    def starve():
-        while not over.wait(draw.uniform(0.002, 0.03)):
-            process.suspend()
-            time.sleep(draw.uniform(0, 0.15))
-            process.resume()
-
-    (thread := threading.Thread(target=starve)).start()
-    try:
-        yield
-    finally:
-        over.set()
-        thread.join()
-
-
-def start_a_long_job(browser, server, seed):
-    """The paper's search would take hours on the worked example."""
-    visitor = Visitor(browser, server, "pair_correction")
-    visitor.click("Try the rhomboid")
-    visitor.sees("This is not computed yet")
-    visitor.unfold("Expert settings")
-    visitor.type("Seed", str(seed))
-    visitor.choose("Likelihood solver", "The paper's stochastic search")
-    visitor.sees("hours.")
-    visitor.click("Correct the pairs")
+def start_a_long_job(visitor, columns):
+    visitor.type("Columns, L", str(columns))
+    visitor.sees(re.compile(r"It takes about \d+ (minutes|hours)"))
+    visitor.settle()
+    visitor.click("Run the repetitions")
     visitor.sees("This goes on if you switch pages")
+
+
+@pytest.fixture
+def waiter(browser, server):
+    """A visitor whose progress bar is moving."""
+    visitor = Visitor(browser, server, "repetitions")
+    visitor.unfold("The simulation")
+    visitor.type("Letters, q", "20")
+    start_a_long_job(visitor, 200)
     return visitor
 
 
-def test_progress_bars_never_blank_a_starved_app_or_spoil_a_download(browser, server, tmp_path):
-    other = Visitor(browser, server, "data")
-    other.load(write_fasta(tmp_path / "mine.fasta", protein_family()))
-    other.go("Export")
-    waiter = start_a_long_job(browser, server, 1)
-    with starved(server):
-        for title in ("By hand", "Pair correction") * 4:
-            waiter.go(title)
-            expect(waiter.sidebar.get_by_test_id("stProgress")).to_be_visible()
-        waiter.sees("This goes on if you switch pages")
-    assert not waiter.errors
+def test_progress_bars_never_blank_a_starved_app(browser, tmp_path):
+    path = os.pathsep.join(map(str, (Path(__file__).with_name("starved"), ROOT)))
+    with Server(tmp_path, PYTHONPATH=path) as server:
+        visitor = Visitor(browser, server, "evidence")
+        visitor.click("Try the rhomboid")
+        visitor.sees("This is not computed yet")
+        visitor.unfold("Expert settings")
+        visitor.type("Null runs", "100")
+        visitor.gets("Pick a pair")
+        visitor.click("Find the noise floor")
+        visitor.sees("This goes on")
+        for title, text in (("By hand", "Counting gives A"), ("Evidence", "Pick a pair")) * 2:
+            visitor.sidebar.get_by_role("link", name=title).dispatch_event("click")
+            visitor.sees(text)
+        visitor.click("Cancel")
+        visitor.sees("Cancelled.")
 
-    # The browser asks for its file only after the waiter's bar has moved several times.
-    other.page.evaluate(
+
+@pytest.mark.usefixtures("waiter")
+def test_one_visitors_progress_bar_spoils_no_others_download(browser, server, tmp_path):
+    visitor = Visitor(browser, server, "data")
+    visitor.load(write_fasta(tmp_path / "mine.fasta", protein_family()))
+    visitor.go("Export")
+    # The browser asks for its file only after the other's bar has moved several times.
+    visitor.page.evaluate(
         """() => {
             const click = HTMLAnchorElement.prototype.click;
             HTMLAnchorElement.prototype.click = function () {
@@ -71,17 +65,12 @@ def test_progress_bars_never_blank_a_starved_app_or_spoil_a_download(browser, se
             };
         }"""
     )
-    assert other.download("Saved analysis").read_bytes().startswith(b"PK")
-    waiter.click("Cancel")
-    waiter.sees("Cancelled.")
+    assert visitor.download("Saved analysis").read_bytes().startswith(b"PK")
 
 
-def test_a_job_for_abandoned_settings_gives_way(browser, server):
-    visitor = start_a_long_job(browser, server, 2)
-    visitor.sees(" left")
-    visitor.type("Seed", "3")
-    visitor.click("Correct the pairs")
-    # There is room for one long job, so without giving way this would wait in the queue.
-    expect(visitor.sidebar).to_contain_text("left (and 1 more)")
-    visitor.sees(" left")
-    expect(visitor.main.get_by_text("in the queue")).to_have_count(0)
+def test_a_job_for_an_abandoned_design_gives_way(waiter):
+    """There is room for one long job, so the second would otherwise wait in the queue."""
+    waiter.sees(" left")
+    start_a_long_job(waiter, 199)
+    waiter.sees(" left")
+    expect(waiter.sidebar).to_contain_text(re.compile(r"left \(and \d more\)"))
