@@ -89,21 +89,23 @@ def contact_map(
                 selected, selected[::-1], "selected", colour=SELECTED, marker=ring, hoverinfo="skip"
             )
         )
-    axis = residue_axis(family.numbering) | {"constrain": "domain"}
+    axis = residue_axis(family.numbering) | {"constrain": "domain", "automargin": False}
     vertical = axis | {"range": axis["range"][::-1], "scaleanchor": "x", "constraintoward": "top"}
     notes = [
         f"grey: {reference.kind}" if reference else "",
         "pale: below the noise floor" if floor else "",
     ]
-    note = "; ".join(filter(None, notes))
+    # Plotly redraws a square plot many times over if it has to find the margins itself.
+    room = 8 * max(map(len, axis["ticktext"]), default=0)
     return figure(
         traces,
         "Residue",
         "Residue",
         height=height,
-        note=note,
-        xaxis=axis,
+        note="; ".join(filter(None, notes)),
+        xaxis=axis | {"tickangle": -45},
         yaxis=vertical,
+        margin={"l": 36 + room, "r": 8, "t": 50, "b": 52 + room, "autoexpand": False},
         shapes=chain_lines(family.numbering, "xy"),
     )
 

@@ -47,7 +47,7 @@ def energy_scatter(
 ) -> go.Figure:
     """Each correction's energies against `x`. With `sign` −1, a high x is a fit mutant, and ρ
     is turned so that positive still means agreement."""
-    shown, note = thinned(len(x), 1500)
+    shown, note = thinned(len(x), min(1500, 3000 // max(len(energies), 1)))
     text = [plain(labels[index]) for index in shown]
     hover = "%{text}<br>%{x:.2f}, %{y:.2f}<extra></extra>"
     traces = [
