@@ -105,9 +105,9 @@ def contact_map(
         note="; ".join(filter(None, notes)),
         xaxis=axis | {"tickangle": -45},
         yaxis=vertical,
-        margin={"l": 36 + room, "r": 8, "t": 50, "b": 52 + room, "autoexpand": False},
+        margin={"l": 42 + room, "r": 8, "t": 50, "b": 60 + room, "autoexpand": False},
         shapes=chain_lines(family.numbering, "xy"),
-    )
+    ).update_layout(legend={"xref": "container", "x": 0.02, "entrywidth": 80})
 
 
 def _known_contacts(reference: Reference) -> go.Heatmap:

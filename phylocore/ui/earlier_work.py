@@ -45,7 +45,8 @@ def _row(session: Session, study: Study) -> None:
     ):
         with st.container(gap=None):
             st.markdown(f"**{literal(study.title)}**" + " :green-badge[on screen]" * is_current)
-            st.caption(literal(_about(study)))
+            made = time.strftime("%d %b %Y, %H:%M · ", time.localtime(study.created))
+            st.caption(made * bool(study.created) + literal(_about(study)))
         st.button(
             "Open",
             key=f"open {study.id}",
@@ -66,14 +67,13 @@ def _row(session: Session, study: Study) -> None:
 
 
 def _about(study: Study) -> str:
-    """What tells it from the others: when it was made, from what, and under which choices."""
-    made = time.strftime("%d %b %Y, %H:%M", time.localtime(study.created)) if study.created else ""
+    """What tells it from the others: what it was made from, and under which choices."""
     files = ", ".join(source.name for source in study.request.sources.values())
     choices = [
         f"{CHOICES[name].about.label}: {_worded(value)}"
         for name, value in changed_choices(study.request).items()
     ]
-    return " · ".join(filter(None, [made, study.simulation or files, *choices]))
+    return " · ".join([study.simulation or files, *choices])
 
 
 def _worded(value: object) -> str:

@@ -1,6 +1,5 @@
 """The ways to load a family, on the Data page."""
 
-import itertools
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -59,9 +58,9 @@ def _upload_form(session: Session) -> None:
     uploads, options = uploaders(_MAIN_FILES), {}
     with st.expander("More files, and how to read a new alignment"):
         uploads |= uploaders(_FURTHER_FILES)
-        columns = itertools.cycle(st.columns(4, vertical_alignment="bottom"))
-        for name in ("query", *_READING):
-            with next(columns):
+        columns = [*st.columns(4), *st.columns(3, vertical_alignment="bottom")]
+        for column, name in zip(columns, ("query", *_READING), strict=True):
+            with column:
                 options[name] = blank_control(name, f"new {name} {round_}")
     uploads = {role: upload for role, upload in uploads.items() if upload}
     is_new = "alignment" in uploads or not session.study
