@@ -1,4 +1,4 @@
-"""The home page. Start the app with `streamlit run app.py`."""
+"""The home page. Start the app with `phylocore app`."""
 
 import streamlit as st
 
