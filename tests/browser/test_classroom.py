@@ -59,9 +59,10 @@ def test_a_class_works_at_once_and_each_sees_only_their_own(browser, tmp_path):
             for _ in range(CLASS_SIZE)
         ]
         for number, student in enumerate(students):
-            student.load(
-                write_fasta(tmp_path / f"student{number}.fasta", protein_family(100 + number)),
-            )
+            path = write_fasta(tmp_path / f"student{number}.fasta", protein_family(100 + number))
+            student.upload("Alignment", path)
+            student.click("Load")
+            expect(student.sidebar).to_contain_text(path.name)
         for student in students:
             student.sidebar.get_by_role("link", name="Mutation rate").click()
         for number, student in enumerate(students):

@@ -132,3 +132,19 @@ def test_the_labs_headline_blames_phylogeny_only_where_there_is_some():
 
     assert "come from phylogeny" in headline(3.0)
     assert "chance" in headline(np.inf)
+
+
+def test_the_verdict_says_when_it_rests_on_a_typed_mu_or_an_unfit_tree():
+    analysis = Analysis(null_families.with_star_tree(0)).with_settings(
+        check_tree=False, mu=2, null_runs=1, inference="gaussian"
+    )
+    first, second = analysis.verdict(["reweighted"]).sentences()[:2]
+    assert "its check is off" in first
+    assert "your own μ of 2" in second
+
+
+def test_the_table_of_every_pair_has_as_many_above_the_floor_as_the_verdict():
+    analysis = Analysis(toy_family(leaves=1024)).with_settings(separation=6)
+    every_pair = analysis.family.numbering.distant_pairs(1)
+    table = analysis.contact_table("tree", listed=every_pair, evidence=True)
+    assert table["above_floor"].sum() == analysis.verdict().above_floor > 0
