@@ -20,8 +20,9 @@ with shell.page("home", needs_family=False) as session:
     if st.button("See a worked example", type="primary", icon=":material/play_arrow:"):
         session.open_sample(WORKED_EXAMPLE)
         first, rest = walk_steps(session.request, session.analysis)
-        work.start(session, "Rank the pairs", first)
-        work.start(session, "The rest of the example", rest)
+        for title, steps in (("Rank the pairs", first), ("The rest of the example", rest)):
+            if session.runner.pending(steps):
+                work.start(session, title, steps)
         go_to("compare")
     st.caption("Rhomboid proteases: 2,767 sequences, checked against a crystal structure.")
 

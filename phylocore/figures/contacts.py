@@ -100,12 +100,12 @@ def contact_map(
     return figure(
         traces,
         "Residue",
-        "Residue",
+        "",
         height=height,
         note="; ".join(filter(None, notes)),
         xaxis=axis | {"tickangle": -45},
         yaxis=vertical,
-        margin={"l": 42 + room, "r": 8, "t": 50, "b": 60 + room, "autoexpand": False},
+        margin={"l": 18 + room, "r": 8, "t": 50, "b": 60 + room, "autoexpand": False},
         shapes=chain_lines(family.numbering, "xy"),
     ).update_layout(legend={"xref": "container", "x": 0.02, "entrywidth": 80})
 
