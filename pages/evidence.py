@@ -44,7 +44,7 @@ with shell.page("evidence") as session:
         controls.contact_definition(session)
     picker = PairPicker(session, name)
     pair, count, reference = picker.selected, analysis.top_count, analysis.reference
-    left, right = st.columns(2)
+    left, right = st.columns([6, 7])
     with left:
         picker.map(
             contacts.contact_map(

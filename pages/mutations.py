@@ -6,7 +6,7 @@ from phylocore.analysis.tables import distinct, scored_mutant_table, substitutio
 from phylocore.family.matching.mutants import readings_of
 from phylocore.figures.mutations import energy_map, energy_scatter, measurement_scatter
 from phylocore.report.findings import data_caution, mutation_finding
-from phylocore.ui import controls, display, shell, tables, work
+from phylocore.ui import controls, display, loading, shell, tables, work
 from phylocore.ui.navigation import onward
 from phylocore.ui.text import literal
 
@@ -79,14 +79,18 @@ with shell.page("mutations") as session:
             for whose, mutant in readings_of(typed, family).items():
                 if table and table.numbering:
                     own_name = literal(*family.names_of([mutant]))
-                    st.caption(f"In {whose} numbering; on the map it is {own_name}.")
+                    st.caption(f"Read in {whose} numbering: the map's {own_name}.")
                 for column, other in zip(st.columns(len(names)), names, strict=True):
                     energy = analysis.mutant_energies([mutant], other)[0]
                     column.metric(labels[other], f"{energy:+.2f}")
     with right, display.reporting():
         upload = st.file_uploader(
-            "Or upload a table", help=CHOICES["mutants"].about.help, key=session.key("mutant table")
+            "Or upload a table",
+            help=CHOICES["mutants"].about.help,
+            key=session.key(f"table after {session.request.inputs.mutants}"),
         )
+        if upload:
+            loading.warn_of_replacing(session, ["mutants"])
         if upload and st.button("Score this table", type="primary"):
             session.revise(mutants=session.keep(upload), measurement=None)
             st.rerun()

@@ -27,10 +27,12 @@ with shell.page("triage", needs_family=False) as session:
     table = triage_table(rows)
     if finished:
         with headline:
-            best = finished[0]
+            best, has_none = finished[0], not any(row.pairs_above_floor for row in finished)
+            above = f"with {best.pairs_above_floor or 0} pairs above its noise floor"
+            if has_none:
+                above = "but no family has a pair above its noise floor"
             display.finding(
-                f"{best.family} leads the {len(finished)} analysed, with "
-                f"{best.pairs_above_floor or 0} pairs above its noise floor."
+                f"{best.family} leads the {len(finished)} analysed, {above}.", is_bad=has_none
             )
         display.chart(triage_figure(table), "triage")
     st.caption("Click a column's title to sort, and Open to see a family on the other pages.")

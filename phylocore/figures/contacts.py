@@ -89,7 +89,8 @@ def contact_map(
                 selected, selected[::-1], "selected", colour=SELECTED, marker=ring, hoverinfo="skip"
             )
         )
-    axis = residue_axis(family.numbering) | {"constrain": "domain", "automargin": False}
+    axis: dict[str, Any] = residue_axis(family.numbering)
+    axis |= {"constrain": "domain", "automargin": False}
     vertical = axis | {"range": axis["range"][::-1], "scaleanchor": "x", "constraintoward": "top"}
     notes = [
         f"grey: {reference.kind}" if reference else "",

@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -22,20 +23,23 @@ from phylocore.workflows.simulated import FILE_NAMES, simulated_files, simulated
 from phylocore.workspace.studies import SimulationOrder, Study
 
 SHOWN = ("naive", "reweighted", "pair")
+_OF_THE_TREE, _OF_THE_MODEL = ("tree_shape", "leaves"), ("length", "letters", "degree", "coupling")
 _BRANCHES = (0.25, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0, math.inf)
 
 
-def design_inputs(session: Session) -> Simulation:
+def design_inputs(session: Session, unused: Collection[str] = ()) -> Simulation:
     """The lab's pages share the design, and the workspace keeps it.
 
     The ranges are narrower than the command's, so that a lesson never waits for long.
+    The controls that are `unused` are greyed out.
     """
     stored = session.contents.design
 
     def kept(name: str) -> dict[str, Any]:
         about, key = declared(Simulation)[name].about, f"design {name}"
         st.session_state.setdefault(key, getattr(stored, name))
-        return {"label": about.label, "help": about.help, "key": key, "persist_state": "session"}
+        shared = {"key": key, "persist_state": "session", "disabled": name in unused}
+        return {"label": about.label, "help": about.help, **shared}
 
     def within(name: str, lowest: float, highest: float) -> dict[str, Any]:
         return {"min_value": lowest, "max_value": highest, **kept(name)}
@@ -66,12 +70,13 @@ def simulation_form(session: Session) -> None:
     """Simulates on a click. The order is kept in the workspace, so a refresh does not drop it."""
     studies = [*filter(None, [session.study]), *session.contents.listed]
     real = next((study for study in studies if not study.request.inputs.truth), None)
-    with st.form("simulation"):
-        design = design_inputs(session)
-        with st.container(horizontal=True, vertical_alignment="center", gap="large"):
-            clicked = st.form_submit_button(
-                "Simulate", type="primary", icon=":material/play_arrow:"
-            )
+    with st.container(border=True):
+        controls, choices = (
+            st.container(),
+            st.container(horizontal=True, vertical_alignment="center", gap="large"),
+        )
+        with choices:
+            clicked = st.button("Simulate", type="primary", icon=":material/play_arrow:")
             whose = literal(real.title) if real else "a family of yours"
             on_tree = st.checkbox(f"On the tree of {whose}", disabled=not real)
             fitted = st.checkbox(
@@ -79,6 +84,8 @@ def simulation_form(session: Session) -> None:
                 disabled=not real,
                 help="Its reweighted model is evolved in place of the toy one.",
             )
+        with controls:
+            design = design_inputs(session, _OF_THE_TREE * on_tree + _OF_THE_MODEL * fitted)
     if clicked:
         tree_of, model_of = (real.id if real and used else None for used in (on_tree, fitted))
         order = SimulationOrder(design, tree_of, model_of)

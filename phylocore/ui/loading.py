@@ -1,6 +1,6 @@
 """The ways to load a family, on the Data page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ import streamlit as st
 from phylocore.analysis.request import CHOICES, Request
 from phylocore.family.inputs import Inputs, ReadOptions, residue_range
 from phylocore.ui.controls import bind, blank_control, control
-from phylocore.ui.display import reporting
+from phylocore.ui.display import reporting, warning
 from phylocore.ui.earlier_work import earlier_work
 from phylocore.ui.session import FIRST_CORRECTIONS, Session
 from phylocore.ui.text import literal
@@ -65,6 +65,8 @@ def _upload_form(session: Session) -> None:
     uploads = {role: upload for role, upload in uploads.items() if upload}
     is_new = "alignment" in uploads or not session.study
     label = "Load" if is_new or not uploads else "Add to the current family"
+    if not is_new:
+        warn_of_replacing(session, uploads)
     if st.button(
         label, type="primary", disabled=not uploads or (is_new and "alignment" not in uploads)
     ):
@@ -80,6 +82,13 @@ def _upload_form(session: Session) -> None:
             session.revise(**sources)
         st.session_state["uploads taken"] = round_ + 1  # new keys empty the boxes
         st.rerun()
+
+
+def warn_of_replacing(session: Session, roles: Iterable[str]) -> None:
+    """Before a click that would put new files in the place of the current family's."""
+    own = session.request.sources
+    if replaced := [own[role].name for role in roles if role in own]:
+        warning(f"This will take the place of {' and '.join(replaced)} in this family.")
 
 
 def reading_options(session: Session) -> None:

@@ -17,6 +17,7 @@ from streamlit.delta_generator import DeltaGenerator
 from phylocore.jobs.board import Tab
 from phylocore.jobs.queue import Job, State
 from phylocore.report.findings import duration
+from phylocore.ui.navigation import address
 from phylocore.ui.session import board
 from phylocore.ui.text import literal
 
@@ -75,12 +76,14 @@ def end_page(place: DeltaGenerator, tab: Tab) -> None:
 @st.fragment
 def _update(bars: list[_Bar], tab: Tab, drawing: str, updates: list[float]) -> None:
     """Runs once with the page, and then alone at each tick. `updates` are the times so far."""
-    readings = [each.read() for each in bars]
-    if updates and (None in readings or st.session_state.get(_TICKER, {}).get("tick") != drawing):
-        st.rerun()
-    updates.append(time.time())
     awaited = [job for each in bars for job in each.jobs]
     board().watch(tab, awaited)
+    readings = [each.read() for each in bars]
+    if updates and (None in readings or st.session_state.get(_TICKER, {}).get("tick") != drawing):
+        if st.query_params.to_dict() != address():  # A late tick brings an address of the past.
+            st.query_params.from_dict(address())
+        st.rerun()
+    updates.append(time.time())
     for each, reading in zip(bars, readings, strict=True):
         each.place.progress(*reading or (1.0, "Done"))
     if bars:

@@ -48,14 +48,16 @@ def board() -> JobBoard:
 class Session:
     """Made anew for each run of a page. What lasts is in the workspace, on disk.
 
-    The tab remembers only which study it shows, and has that in its address for a refresh.
+    The tab's address says which study it shows, so a refresh and the Back button agree with it.
     """
 
     def __init__(self) -> None:
         self.workspace = own_workspace()
         self.contents = self.workspace.read()
-        if STUDY not in st.session_state:
-            self._show(self.contents.find(st.query_params.get(STUDY)) or self._latest)
+        if STUDY in st.query_params:
+            st.session_state[STUDY] = st.query_params[STUDY]
+        elif STUDY not in st.session_state:
+            self._show(self._latest)
         self.study = self.contents.find(st.session_state.get(STUDY))
         saved = os.environ.get(OPENED_VARIABLE)
         if saved and self.workspace.owner not in _SHOWN_THE_SAVED:
@@ -66,6 +68,10 @@ class Session:
     def tab(self) -> Tab:
         name = st.session_state.setdefault("tab", secrets.token_hex(8))
         return Tab(self.workspace.owner, name, self.study and self.request)
+
+    @property
+    def has_lost_its_study(self) -> bool:
+        return STUDY in st.session_state and not self.study
 
     @property
     def runner(self) -> Runner:
@@ -153,6 +159,7 @@ class Session:
     def delete(self) -> None:
         self.clear_results()
         self.workspace.delete()
+        self._show(None)
 
     @property
     def _latest(self) -> Study | None:
@@ -164,6 +171,8 @@ class Session:
             st.session_state[STUDY] = study.id
             if st.query_params.get(STUDY) != study.id:
                 st.query_params[STUDY] = study.id
+        elif st.session_state.pop(STUDY, None):
+            st.query_params.pop(STUDY, None)
 
     def _add_unless_shown(self, title: str, request: Request) -> None:
         if not (self.study and self.request == request):

@@ -54,6 +54,8 @@ def _prepare(session: Session, needs_family: bool) -> None:
     if session.contents.notice:
         display.warning(session.contents.notice)
         st.button("Dismiss", on_click=session.change, args=(lambda now: replace(now, notice=""),))
+    if session.has_lost_its_study:
+        display.warning("The family at this address has been deleted, or is someone else's.")
     if study := session.study:
         # Files are read again if they have changed, or if the stored results are gone.
         request = study.opening or study.request

@@ -5,6 +5,7 @@ import contextlib
 import streamlit as st
 
 from phylocore.domain.errors import PhylocoreError
+from phylocore.jobs.board import Tab
 from phylocore.report.findings import tree_origin
 from phylocore.ui import display, progress
 from phylocore.ui.controls import expert_settings
@@ -36,24 +37,26 @@ def sidebar(session: Session) -> None:
             for name in pages:
                 link(name)
     with st.container():  # so that what follows keeps its place, and stays open
-        _running_work(session.workspace.owner)
+        _running_work(session.tab)
     if session.study and not session.study.opening:
         with st.expander("Expert settings", icon=":material/tune:"), display.reporting():
             expert_settings(session)
 
 
-def _running_work(owner: str) -> None:
+def _running_work(tab: Tab) -> None:
     def read() -> tuple[float, str] | None:
-        if not (jobs := board().active(owner)):
+        if not (jobs := board().active(tab.owner)):
             return None
         done, text = progress.of_job(jobs[0])
+        if tab.name not in jobs[0].watchers:
+            text = f"For another family or other settings: {text}"
         return done, text + f" (and {len(jobs) - 1} more)" * (len(jobs) > 1)
 
     def cancel() -> None:
-        for job in board().active(owner)[:1]:
+        for job in board().active(tab.owner)[:1]:
             board().queue.cancel(job)
 
-    if board().active(owner):
+    if board().active(tab.owner):
         with st.container(border=True):
             progress.bar(read)
             st.button("Cancel", key="cancel in sidebar", on_click=cancel)

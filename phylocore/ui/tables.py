@@ -65,13 +65,13 @@ def _pairs_on_screen(family: Family, columns: Table, is_wide: bool) -> Table:
     ends = (np.searchsorted(family.numbering.column, pairs[f"column_{end}"]) for end in "ij")
     shown: Table = {"Pair": [f"{labels[i]} – {labels[j]}" for i, j in zip(*ends, strict=True)]}
     value = PREDICTION if PREDICTION in pairs else "score"
-    shown |= titled(pairs, {value: value.capitalize(), "distance": "Distance, Å"})
+    shown |= titled(pairs, {value: value.capitalize(), "distance": "Å apart"})
     if "contact" in pairs:
         words = {True: "hit", False: "miss", None: "skipped"}
         shown["Check"] = [words[contact] for contact in pairs["contact"]]
     if "above_floor" in pairs and value == "score":
         flags = zip(pairs["above_floor"], pairs["one_clade"], strict=True)
-        shown["Noise floor"] = [
+        shown["Floor"] = [
             ("above" if above else "below") + ", one clade" * bool(clade) for above, clade in flags
         ]
     if is_wide:

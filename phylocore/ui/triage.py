@@ -22,12 +22,10 @@ _TITLES = {
     "signal": "Signal",
     "headline": "Verdict",
     "pairs_above_floor": "Above the floor",
-    "sequences": "Sequences",
-    "columns": "Columns",
-    "effective_sequences": "Meff",
-    "phylogenetic_bias": "Inherited",
     "precision": "Precision",
     "skipped_pairs": "Skipped",
+    "columns": "Columns",
+    "effective_sequences": "Meff",
 }
 
 
@@ -90,11 +88,13 @@ class Triage:
                 for study in self._unfinished:
                     self._start(study)
                 st.rerun()
-            help = "Families that you have opened stay under Earlier work. The rest are deleted."
-            if self._studies and not jobs and st.button("Empty the list", help=help):
-                self._session.change(emptied)
-                st.session_state.pop(_REMARKS, None)
-                st.rerun()
+            if self._studies and not jobs:
+                with st.popover("Empty the list"):
+                    st.write("Families that you have opened stay under Earlier work.")
+                    if st.button("Delete the others and their files", type="primary"):
+                        self._session.change(emptied)
+                        st.session_state.pop(_REMARKS, None)
+                        st.rerun()
 
     def table(self, rows: list[TriageRow], table: Table) -> None:
         def remember() -> None:
@@ -105,7 +105,7 @@ class Triage:
         shown["Verdict"] = [row.headline or row.status for row in rows]
         if all(row.precision is None for row in rows):
             del shown["Precision"], shown["Skipped"]
-        formats = {"Signal": "%.2f", "Meff": "%.0f", "Inherited": "percent", "Precision": "percent"}
+        formats = {"Signal": "%.2f", "Meff": "%.0f", "Precision": "percent"}
         config: dict[str, Any] = {
             title: st.column_config.NumberColumn(format=each, step=0.01)
             for title, each in formats.items()

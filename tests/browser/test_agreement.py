@@ -74,7 +74,7 @@ def test_a_typed_mutant_means_what_it_does_in_the_table(browser, server, tmp_pat
     assert row["query_mutant"] == mutants[4].replace("105", "5")
     for name, whose in ((row["mutant"], "your table's"), (row["query_mutant"], "the query's")):
         visitor.type("Type a mutant", name)
-        visitor.sees(f"In {whose} numbering; on the map it is {row['query_mutant']}")
+        visitor.sees(f"Read in {whose} numbering: the map's {row['query_mutant']}")
         metric = visitor.main.get_by_test_id("stMetric").filter(has_text="ΔH, tree")
         expect(metric).to_contain_text(f"{float(row['delta_energy_tree']):+.2f}")
 

@@ -83,6 +83,8 @@ def test_a_named_server_keeps_two_browsers_apart(playwright, tmp_path):
         first.load(write_fasta(tmp_path / "first", protein_family()))
         second.load(write_fasta(tmp_path / "second", protein_family(100)))
         second.page.goto(first.page.url)
+        second.sees("or is someone else's")
+        second.open("data")
         second.sees("100 sequences of")
         first.page.reload()
         first.sees("256 sequences of")

@@ -36,6 +36,7 @@ def test_each_load_and_each_tab_has_its_own_study(browser, server, tmp_path):
     first = Visitor(browser, server, "data")
     first.load(path)
     number_from(first, "50")
+    address = first.page.url
 
     second = Visitor(browser, server, "data", context=first.context)
     second.sees("Numbered the query from 50 to")
@@ -59,11 +60,17 @@ def test_each_load_and_each_tab_has_its_own_study(browser, server, tmp_path):
     first.type("Name", "the copy")
     row_of(first, "the copy").get_by_role("button", name="Open").click()
     expect(first.sidebar).to_contain_text("the copy")
+    first.page.go_back()
+    first.sees("Numbered the query from 50 to")
+    first.page.go_forward()
+    first.sees("Numbered the query from 1 to")
     row_of(first, "mine").get_by_role("button", name="Delete").click()
     first.page.get_by_role("button", name="Delete it and its files").click()
     expect(row_of(first, "mine")).to_have_count(0)
     first.page.reload()
     first.sees("Numbered the query from 1 to")  # The file that both had is still there.
+    first.page.goto(address)
+    first.sees("has been deleted")
 
 
 def test_a_simulation_replaces_nothing_and_outlasts_a_refresh(browser, server, tmp_path):
@@ -71,6 +78,7 @@ def test_a_simulation_replaces_nothing_and_outlasts_a_refresh(browser, server, t
     visitor.load(write_fasta(tmp_path / "mine", protein_family()))
     visitor.go("Simulate")
     visitor.choose("Tree", "coalescent")
+    visitor.settle()
     visitor.click("Simulate")
     visitor.sees("a coalescent tree of 4,096 sequences")
     visitor.page.reload()

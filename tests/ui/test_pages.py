@@ -151,7 +151,7 @@ def test_a_damaged_workspace_leaves_every_page_working(app, tmp_path):
         app.switch_page(script(name)).run()
         assert not app.exception
         assert "was damaged" in app.warning[0].value
-    assert not click(app, "Dismiss").warning
+    assert not any("was damaged" in box.value for box in click(app, "Dismiss").warning)
 
 
 def test_slow_files_are_read_by_a_job_and_bad_ones_leave_the_family(app, tmp_path, monkeypatch):
