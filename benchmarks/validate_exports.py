@@ -15,6 +15,7 @@ import numpy as np
 
 from phylocore.analysis.reading import read_family
 from phylocore.domain.arrays import pair_count, square, upper
+from phylocore.domain.numbering import Numbering
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.training import Frequencies, independent_pairs
 from phylocore.family.inputs import Inputs
@@ -74,14 +75,24 @@ def check_adabmdca(family, inputs, path):
 
 
 def check_evcouplings(family, inputs, path):
-    """Its pipeline reads the table with pandas; `enrichment` then sums each residue's pairs."""
+    """Its pipeline reads the table with pandas, and finds each pair by segment and position. The
+    family is cut in two chains here, of which the second is numbered from 5."""
     import pandas as pd
-    from evcouplings.couplings.pairs import enrichment
+    from evcouplings.couplings.mapping import Segment, SegmentIndexMapper
 
-    scores, numbers = abs(random_scores(family)), models.single_numbers(family.numbering)
-    path.write_text(contacts.format_evcouplings(scores, family.numbering))
-    theirs = enrichment(pd.read_csv(path), num_pairs=len(upper(scores)), min_seqdist=1)
-    return theirs.set_index("i").enrichment[numbers], scores.sum(axis=1) / upper(scores).mean()
+    length, half = family.alignment.length, family.alignment.length // 2
+    places = np.arange(length)
+    residues = np.where(places < half, places + 1, places - half + 5)
+    numbering = Numbering(places + 1, residues, "A" * length, 1 * (places >= half), places)
+    segments = (
+        Segment("aa", "a", 1, half, segment_id="A_1"),
+        Segment("aa", "b", 5, residues[-1], segment_id="B_1"),
+    )
+    scores, place = random_scores(family), SegmentIndexMapper(True, 0, *segments)
+    path.write_text(contacts.format_evcouplings(scores, numbering))
+    table = pd.read_csv(path)
+    rows = table.itertuples()
+    return table.cn, [scores[place(r.segment_i, r.i), place(r.segment_j, r.j)] for r in rows]
 
 
 def conkit_scores(path, kind, numbers):

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -101,8 +102,8 @@ with shell.page("landscape") as session:
             table = remembered(
                 "scored sequences",
                 (upload.file_id, recipe.model.key, analysis),
-                lambda: outside_model.sequence_table(
-                    get(recipe.model), family, session.keep(upload)
+                lambda: session.read_once(
+                    upload, partial(outside_model.sequence_table, get(recipe.model), family)
                 ),
             )
             tables.table(table, "sequence_energies.csv", tables.titled(table, SEQUENCE_TITLES))
@@ -116,7 +117,9 @@ with shell.page("landscape") as session:
             theirs = remembered(
                 "outside model",
                 (upload.file_id, analysis),
-                lambda: outside_model.read_for_family(session.keep(upload), family),
+                lambda: session.read_once(
+                    upload, partial(outside_model.read_for_family, family=family)
+                ),
             )
             ours, possible = get(recipe.model), substitutions(family)
             left, right = st.columns(2, gap="large")

@@ -3,9 +3,10 @@ import streamlit as st
 from phylocore.analysis.prediction import PREDICTION
 from phylocore.analysis.request import CHOICES
 from phylocore.analysis.tables import distinct, scored_mutant_table, substitutions
+from phylocore.family.inputs import NO_MEASUREMENT
 from phylocore.family.matching.mutants import readings_of
 from phylocore.figures.mutations import energy_map, energy_scatter, measurement_scatter
-from phylocore.report.findings import data_caution, mutation_finding
+from phylocore.report.findings import data_caution, direction_warning, mutation_finding
 from phylocore.ui import controls, display, loading, shell, tables, work
 from phylocore.ui.navigation import onward
 from phylocore.ui.text import literal
@@ -92,7 +93,8 @@ with shell.page("mutations") as session:
         if upload:
             loading.warn_of_replacing(session, ["mutants"])
         if upload and st.button("Score this table", type="primary"):
-            session.revise(mutants=session.keep(upload), measurement=None)
+            with session.receiving() as keep:
+                session.revise(mutants=keep(upload.name, upload))
             st.rerun()
     if table and work.ready(session, "Score the table", models):
         predicted = {other: analysis.table_energies(other) for other in names}
@@ -103,9 +105,17 @@ with shell.page("mutations") as session:
             )
         left, right = st.columns([1, 2], gap="large")
         with left:
-            controls.control(session, "measurement", among=table.header, shown=table.measurement)
-            controls.control(session, "lower_is_fitter")
+            controls.control(
+                session,
+                "measurement",
+                among=[*table.measurable, NO_MEASUREMENT],
+                shown=table.measurement or NO_MEASUREMENT,
+            )
+            if table.measurement:
+                controls.control(session, "lower_is_fitter", shown=table.lower_is_fitter)
         with right:
+            if doubt := direction_warning(analysis, answers.for_mutants):
+                display.warning(doubt)
             if table.measurement:
                 display.chart(measurement_scatter(family, predicted), "mutant measurements")
         scored = scored_mutant_table(family, predicted)

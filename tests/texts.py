@@ -1,8 +1,13 @@
 """Small files, written out."""
 
 import csv
+import io
+import zipfile
 
+import pytest
 from Bio.SeqUtils import seq3
+
+from phylocore.domain.errors import AmbiguityError
 
 PROTEIN = "MKTAYIAKQRQISFVKSHFSRQLEERLGWDPNC"
 ODD_NAMES = ["![x](http://localhost/x)", "<b>x</b>", "</script>", "=1+1", "../x", "a;b'c(1)"]
@@ -35,3 +40,43 @@ def pdb_chain(letters, chain="A", *, first=1, missing=(), y=0.0, nucleic=False):
 def csv_rows(path):
     with path.open(encoding="utf-8") as file:
         return list(csv.DictReader(file))
+
+
+def question_of(load, alignment, **given):
+    with pytest.raises(AmbiguityError) as raised:
+        load(alignment, **given)
+    return raised.value.question
+
+
+def zipped(files):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return stream.getvalue()
+
+
+def workbook(**sheets):
+    """The least that makes an xlsx file. Each sheet is a list of rows."""
+
+    def cell(value):
+        if isinstance(value, str):
+            return f'<c t="inlineStr"><is><t>{value}</t></is></c>'
+        return "<c/>" if value is None else f"<c><v>{value}</v></c>"
+
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    listed = "".join(f'<sheet name="{name}" r:id="{name}"/>' for name in sheets)
+    links = "".join(
+        f'<Relationship Id="{name}" Type="{kind}/worksheet" Target="worksheets/{name}.xml"/>'
+        for name in sheets
+    )
+    main = f'<Relationship Id="w" Type="{kind}/officeDocument" Target="xl/workbook.xml"/>'
+    files = {
+        "[Content_Types].xml": "<Types/>",
+        "_rels/.rels": f"<Relationships>{main}</Relationships>",
+        "xl/workbook.xml": f'<workbook xmlns:r="{kind}"><sheets>{listed}</sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
+    }
+    for name, rows in sheets.items():
+        data = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in rows)
+        files[f"xl/worksheets/{name}.xml"] = f"<worksheet><sheetData>{data}</sheetData></worksheet>"
+    return zipped(files)

@@ -12,9 +12,11 @@ import msgspec
 import numpy as np
 from filelock import FileLock
 
+from phylocore.domain.errors import InputError
 from phylocore.formats.atomic import explaining_failure, remove_abandoned, replacing
 from phylocore.locations import cache_folder
 
+_SIZE = re.compile(r"([0-9]*\.?[0-9]+(?:e-?[0-9]+)?) *(?:([KMGT])i?B?)?", re.IGNORECASE)
 DEFAULT_LIMIT_GB = 10.0
 _OWN_FILE = re.compile(r"[0-9a-f]{64}\.result")
 
@@ -29,7 +31,7 @@ class Store:
 
     def __init__(self, folder: Path | None = None, *, owner: str = "local") -> None:
         self.folder = (folder or cache_folder()).absolute()
-        self.limit = float(os.environ.get("PHYLOCORE_CACHE_GB") or DEFAULT_LIMIT_GB) * 1e9
+        self.limit = _limit_in_bytes()
         self._claims = self.folder / "claims" / owner
 
     def path(self, key: str) -> Path:
@@ -149,3 +151,10 @@ class Store:
             f"Results cannot be stored in {self.folder}",
             "Free some space, or name another folder in PHYLOCORE_CACHE, and try again.",
         )
+
+
+def _limit_in_bytes() -> float:
+    text = os.environ.get("PHYLOCORE_CACHE_GB", "").strip() or str(DEFAULT_LIMIT_GB)
+    if not (found := _SIZE.fullmatch(text)):
+        raise InputError(f"PHYLOCORE_CACHE_GB is {text!r}. Give a number of gigabytes, such as 10.")
+    return float(found[1]) * 1000 ** "BKMGT".index((found[2] or "G").upper())

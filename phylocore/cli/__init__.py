@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 
@@ -36,6 +37,10 @@ def main() -> None:
     # Importing numba makes many lasting objects, which the collector would scan again and again.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # Windows would write redirected output in a code page that has no μ, and may lack users' names.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         phylocore()
     except (PhylocoreError, MemoryError) as error:

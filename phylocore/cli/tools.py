@@ -51,15 +51,13 @@ def score(
 ) -> None:
     """Use a saved model of ALIGNMENT: print its energies of single mutants, or of what is named."""
     from phylocore.analysis.keywords import sort_choices
-    from phylocore.analysis.reading import read_family
     from phylocore.formats.csv_text import format_csv
     from phylocore.formats.source import Source
     from phylocore.workflows import outside_model
 
     if sum(map(bool, (choices["mutants"], sequences, sample))) > 1:
         raise click.UsageError("Give only one of --mutants, --sequences and --sample.")
-    family = read_family(*sort_choices(**choices)[:2])
-    potts = outside_model.read_for_family(Source.of(model), family)
+    family, potts = outside_model.open_with_model(*sort_choices(**choices)[:2], Source.of(model))
     if sample:
         click.echo(outside_model.sampled_fasta(potts, sample, seed), nl=False)
     elif sequences:

@@ -1,6 +1,9 @@
 """Errors that users can act on. Front ends show these plainly; anything else is a bug."""
 
+import shlex
 import traceback
+from dataclasses import dataclass
+from typing import Any
 
 
 class PhylocoreError(Exception):
@@ -9,6 +12,41 @@ class PhylocoreError(Exception):
 
 class InputError(PhylocoreError):
     """A file or an option is wrong. The message names it, the place, the cause and the remedy."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """A file can be read in several ways, and the reading option named `option` chooses.
+
+    `answers` pairs each value of the option with what it means. `preview` is a table of what was
+    understood so far, titles first.
+    """
+
+    text: str
+    option: str
+    answers: tuple[tuple[Any, str], ...]
+    preview: tuple[tuple[str, ...], ...] = ()
+
+    def __str__(self) -> str:
+        flag = self.option.replace("_", "-")
+
+        def words(value: Any) -> str:
+            if isinstance(value, bool):
+                return f"--{flag}" if value else f"--no-{flag}"
+            return f"--{flag} {shlex.quote(value)}"
+
+        choices = (
+            words(value) + f" ({meaning})" * (meaning != value) for value, meaning in self.answers
+        )
+        return f"{self.text} Choose with {' or '.join(choices)}."
+
+
+class AmbiguityError(InputError):
+    """Only the user can tell how a file is meant. The app asks the `question`."""
+
+    def __init__(self, question: Question) -> None:
+        super().__init__(question)
+        self.question = question
 
 
 class LimitError(PhylocoreError):

@@ -24,7 +24,7 @@ class MutantTable:
 
     `fitness` is the column named `measurement`, signed so that higher is fitter, and NaN
     where a row (or the whole table) has no measurement. `numbering` is the table's, if that is
-    not the query's.
+    not the query's. `measurable` are the columns that could be the measurement.
     """
 
     header: tuple[str, ...]
@@ -33,3 +33,5 @@ class MutantTable:
     measurement: str | None
     fitness: Floats
     numbering: Numbering | None = None
+    lower_is_fitter: bool = False
+    measurable: tuple[str, ...] = ()

@@ -26,7 +26,8 @@ class Structure:
 
     `chain` and `residue` are the author's chain and residue number with its insertion code.
     `trace` is (L, 3): Cα, or C4′ for nucleic acids. `heavy` uses the closest heavy atoms;
-    `beta` uses Cβ (Cα for glycine, the glycosidic nitrogen for nucleic acids).
+    `beta` uses Cβ (Cα for glycine, the glycosidic nitrogen for nucleic acids). `has_doubts` if it
+    is a prediction, and residues were left out for their low confidence.
     """
 
     chain: tuple[str, ...]
@@ -35,6 +36,7 @@ class Structure:
     heavy: Distances
     beta: Distances
     identity: float
+    has_doubts: bool = False
 
     @property
     def mapped(self) -> Mask:

@@ -1,22 +1,33 @@
 """An alignment's rows and match columns, before any filtering."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from phylocore.domain.alignment import Alignment
-from phylocore.domain.alphabet import Alphabet
+from phylocore.domain.alphabet import PROTEIN
 from phylocore.domain.arrays import Ints, Mask
-from phylocore.domain.errors import InputError
+from phylocore.domain.errors import AmbiguityError, InputError, Question
 from phylocore.family.alphabets import encode_rows
+from phylocore.family.inputs import ReadOptions
 from phylocore.family.match_columns import is_match, match_characters
 from phylocore.family.names import unique_names
+from phylocore.family.spellings import (
+    looks_like_codons,
+    preview_rows,
+    translated,
+    with_dots_read,
+    without_annotations,
+)
 from phylocore.formats import limits
-from phylocore.formats.alignments.read import read_records
+from phylocore.formats.alignments.read import parse_records, read_texts
 from phylocore.formats.alignments.records import Records
-from phylocore.formats.letters import GAPS, respelled
+from phylocore.formats.letters import GAPS, named_alphabet, respelled
 from phylocore.formats.notes import Notes, shortened
 from phylocore.formats.source import Source
+
+_MOST_OFFERED = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,13 +72,44 @@ def without_gaps(row: str) -> str:
     return row.translate(dict.fromkeys(GAPS.encode()))
 
 
-def read_alignment(source: Source, alphabet: Alphabet | None, notes: Notes) -> AlignmentFile:
-    records = read_records(source, notes)
+def read_alignment(source: Source, options: ReadOptions, notes: Notes) -> AlignmentFile:
+    alphabet = named_alphabet(options.alphabet) if options.alphabet else None
+    records = parse_records(_chosen_text(source, options.entry, notes), source.name, notes)
+    records = with_dots_read(records, options.dots, source.name, notes)
+    records = without_annotations(records, source.name, notes)
+    if alphabet in (None, PROTEIN) and looks_like_codons(records):
+        if alphabet is None:
+            text = f"{source.name} looks like the codons of a protein-coding gene."
+            answers = (("protein", "translate them"), ("dna", "analyse the nucleotides"))
+            raise AmbiguityError(Question(text, "alphabet", answers, preview_rows(records)))
+        records = translated(records, source.name, notes)
     characters, match = match_characters(records, source.name, notes)
     codes, alphabet = encode_rows(characters, records.headers, alphabet, source.name, notes)
     alignment = Alignment(unique_names(records.headers, codes, notes), codes, alphabet)
     chain = _chains(records.chain_lengths, alignment.length, source.name, notes)
+    if max(records.chain_copies, default=1) > 1:
+        copies = " + ".join(map(str, records.chain_copies))
+        notes.add(
+            f"{source.name} was made for an oligomer of {shortened(copies)} copies, so a strong "
+            "pair may touch between copies of a chain. Give the assembly as the structure."
+        )
     return AlignmentFile(source.name, alignment, chain, records, match)
+
+
+def _chosen_text(source: Source, entry: str | None, notes: Notes) -> str:
+    texts = read_texts(source)
+    if len(texts) == 1:
+        return next(iter(texts.values()))
+    if entry in texts:
+        notes.add(f"Took alignment {shortened(entry)} of the {len(texts):,} in {source.name}.")
+        return texts[entry]
+    preview: list[tuple[str, ...]] = [("Alignment", "Sequences", "First name", "First sequence")]
+    for name, text in islice(texts.items(), _MOST_OFFERED):
+        records = parse_records(text, source.name, Notes())
+        preview.append((name, f"{len(records.rows):,}", *preview_rows(records)[1]))
+    answers = tuple((name, f"{name}: {first} and others") for name, _, first, _ in preview[1:])
+    text = f"{source.name} holds several alignments ({len(texts):,})."
+    raise AmbiguityError(Question(text, "entry", answers, tuple(preview)))
 
 
 def _chains(lengths: tuple[int, ...], length: int, source_name: str, notes: Notes) -> Ints:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from phylocore.domain.alignment import Alignment
-from phylocore.domain.arrays import Ints
+from phylocore.domain.arrays import Ints, Mask
 from phylocore.domain.errors import InputError
 from phylocore.family.inputs import ReadOptions, residue_range
 from phylocore.family.query import Query
@@ -61,16 +61,21 @@ def filter_gaps(
             notes.add(f"Dropped {counted(dropped, 'column')} empty in the query and most rows.")
             filled = filled[:, columns]
 
-    is_kept = (filled.mean(axis=1) >= options.min_row_coverage) | (rows == query.row)
+    chain = query.chain_of_columns()[among[columns]]
+    is_kept = _covering_rows(filled, chain, options.min_row_coverage, notes) | (rows == query.row)
     if short := [alignment.names[row] for row in rows[~is_kept]]:
         notes.add(
             f"Dropped {counted(len(short), 'row')} covering under {options.min_row_coverage:.0%} "
-            f"of the columns: {examples(short)}.",
+            f"of {'a chain' if chain.any() else 'the columns'}: {examples(short)}.",
             warn=len(short) > alignment.depth / 2,
         )
         rows, filled = rows[is_kept], filled[is_kept]
 
-    is_kept = len(rows) - filled.sum(axis=0) <= options.max_column_gaps * len(rows) + 1e-9
+    # A row that lacks a whole chain of a complex says nothing of the gaps in that chain.
+    depth = np.full(len(chain), len(rows))
+    for own in _chain_masks(chain) if chain.any() else ():
+        depth[own] = filled[:, own].any(axis=1).sum()
+    is_kept = depth - filled.sum(axis=0) <= options.max_column_gaps * depth + 1e-9
     if dropped := int((~is_kept).sum()):
         notes.add(
             f"Dropped {counted(dropped, 'column')} with over {options.max_column_gaps:.0%} gaps."
@@ -89,3 +94,21 @@ def filter_gaps(
             warn=True,
         )
     return rows, among[columns]
+
+
+def _covering_rows(filled: Mask, chain: Ints, least: float, notes: Notes) -> Mask:
+    """Only a row with every chain of a complex can show how the chains vary together. ColabFold
+    adds many rows that have one chain alone."""
+    covers = np.array([filled[:, own].mean(axis=1) >= least for own in _chain_masks(chain)])
+    paired, partial = np.logical_and.reduce(covers), np.logical_or.reduce(covers)
+    if paired.sum() > 1 or paired.sum() == partial.sum():
+        return paired
+    notes.add(
+        "No row but the query has all the chains, so nothing can be learned of pairs between them.",
+        warn=True,
+    )
+    return partial
+
+
+def _chain_masks(chain: Ints) -> list[Mask]:
+    return [chain == index for index in np.unique(chain)]

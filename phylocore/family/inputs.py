@@ -18,7 +18,7 @@ class Files(Generic[File]):
 
     alignment: Annotated[
         File,
-        About("Alignment", "FASTA, A2M, A3M, Stockholm, Clustal, PHYLIP or NEXUS; may be gzipped."),
+        About("Alignment", "FASTA, A3M, Stockholm or another usual format; may be compressed."),
     ]
     _: KW_ONLY
     tree: Annotated[
@@ -31,7 +31,8 @@ class Files(Generic[File]):
     mutants: Annotated[
         File | None,
         About(
-            "Table of mutants", "A column of mutants such as K50R, and one of measurements if any."
+            "Table of mutants",
+            "A table or workbook of mutants such as K50R, with measurements if any.",
         ),
     ] = None
     query_sequence: Annotated[
@@ -62,7 +63,7 @@ class Inputs(Files[Source]):
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """None leaves a choice to the rules in docs/file-formats.md."""
+    """None leaves a choice to the rules in docs/file-formats.md, which ask if a file is unclear."""
 
     alphabet: Annotated[
         str | None,
@@ -105,17 +106,63 @@ class ReadOptions:
         float,
         About("Most gaps in a column", "Drop columns with a larger share of gaps.", (0, 1), 0.05),
     ] = 0.7
+    entry: Annotated[
+        str | None,
+        About("Alignment in the file", "Which to read, if a zip or an MMseqs2 file holds several."),
+    ] = None
+    dots: Annotated[
+        str | None,
+        About(
+            "Dots",
+            "What a dot in the alignment stands for.",
+            titles={"gaps": "A gap", "identical": "The first row's letter"},
+            automatic="detected",
+        ),
+    ] = None
+    plddt: Annotated[
+        bool | None,
+        About(
+            "B-factors are pLDDT",
+            "The structure is a prediction, and residues with pLDDT under 70 count as unresolved.",
+            automatic="detected",
+        ),
+    ] = None
+    sheet: Annotated[str | None, About("Sheet", "The workbook's sheet that has the mutants.")] = (
+        None
+    )
+    mutant_column: Annotated[
+        str | None,
+        About("Mutant column", "The table's column of mutants. Join several with +, as in a+b."),
+    ] = None
     measurement: Annotated[
-        str | None, About("Measurement", "The mutant table's column to compare with.")
+        str | None, About("Measurement", "The mutant table's column to compare with, or none.")
     ] = None
     lower_is_fitter: Annotated[
-        bool, About("Low values are fitter", "A low measurement means a fit mutant, as for ΔΔG.")
-    ] = False
+        bool | None,
+        About(
+            "Low values are fitter",
+            "A low measurement means a fit mutant, as for FoldX's ΔΔG.",
+            automatic="from the column's title",
+        ),
+    ] = None
+    weights_column: Annotated[
+        str | None, About("Weights column", "The column of the weights table that has the weights.")
+    ] = None
 
     def __post_init__(self) -> None:
         check_fields(self)
         if self.residues is not None:
             object.__setattr__(self, "residues", "{}-{}".format(*residue_range(self.residues)))
+
+
+# The options that answer questions about one file or column, and do not hold for the next.
+ANSWERS_ABOUT = {
+    "structure": ("plddt",),
+    "mutants": ("sheet", "mutant_column", "measurement", "lower_is_fitter"),
+    "measurement": ("lower_is_fitter",),
+    "weights": ("weights_column",),
+}
+NO_MEASUREMENT = "none"
 
 
 def residue_range(text: str) -> tuple[int, int]:

@@ -1,50 +1,57 @@
 """Reading a family's files and matching them to one another."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from phylocore.domain.alphabet import Alphabet
 from phylocore.domain.arrays import Ints
-from phylocore.domain.errors import InputError
+from phylocore.domain.errors import AmbiguityError, InputError
 from phylocore.domain.family import Coverage, Family
 from phylocore.domain.numbering import Numbering
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.tree import Tree
-from phylocore.family.alignments import read_alignment
+from phylocore.family.alignments import AlignmentFile, read_alignment
 from phylocore.family.filters import columns_in_range, filter_gaps
 from phylocore.family.inputs import Inputs, ReadOptions
 from phylocore.family.matching.base_pairs import read_base_pairs
 from phylocore.family.matching.leaves import read_matched_tree
-from phylocore.family.matching.mutant_tables import read_mutant_file
 from phylocore.family.matching.structure import map_structure
 from phylocore.family.matching.weights import read_weights
 from phylocore.family.names import RowNames
 from phylocore.family.partners import Partners, join_partners, pair_by_species
 from phylocore.family.query import choose_query, read_query_sequence
 from phylocore.family.residue_numbers import number_query, spelled_out
-from phylocore.formats.letters import named_alphabet
+from phylocore.family.scans.read import read_mutant_file
 from phylocore.formats.models import read_model
 from phylocore.formats.notes import Notes, counted, examples
 from phylocore.formats.source import Source
-from phylocore.formats.structures import read_chains
+from phylocore.formats.structures.read import read_chains
 
 
 class _ReadFiles:
     """The alignments, each with its query, and the files that help to choose those queries."""
 
     def __init__(self, inputs: Inputs, options: ReadOptions, notes: Notes) -> None:
-        asked = named_alphabet(options.alphabet) if options.alphabet else None
-        self.file = file = read_alignment(inputs.alignment, asked, notes)
+        self.file = file = read_alignment(inputs.alignment, options, notes)
         alphabet = file.alignment.alphabet
-        self.chains = read_chains(inputs.structure, alphabet, notes) if inputs.structure else []
+        self.chains = (
+            read_chains(inputs.structure, alphabet, options.plddt, notes)
+            if inputs.structure
+            else []
+        )
+        is_complex = bool(inputs.partner or file.chain.any())
         self.table = (
-            read_mutant_file(inputs.mutants, alphabet, options, notes) if inputs.mutants else None
+            read_mutant_file(inputs.mutants, alphabet, options, notes, is_complex=is_complex)
+            if inputs.mutants
+            else None
         )
         if inputs.query_sequence:
             self.query = read_query_sequence(inputs.query_sequence, file, options.query, notes)
         else:
             self.query = choose_query(file, options.query, self._guides(0), notes)
         if inputs.partner:
-            partner = read_alignment(inputs.partner, alphabet, notes)
+            partner = _read_partner(inputs.partner, replace(options, alphabet=alphabet.name), notes)
             its_query = choose_query(partner, None, self._guides(len(self.query.chains)), notes)
             self.both = (file, partner), (self.query, its_query)
 
@@ -56,15 +63,28 @@ class _ReadFiles:
         }
 
 
+def _read_partner(source: Source, options: ReadOptions, notes: Notes) -> AlignmentFile:
+    """`options.entry` is about the first file, so this one must need none."""
+    try:
+        return read_alignment(source, replace(options, entry=None), notes)
+    except AmbiguityError as error:
+        if error.question.option != "entry":
+            raise
+        raise InputError(f"{error.question.text} Give a file with only the partner's.") from error
+
+
 def pair_partners(inputs: Inputs, options: ReadOptions) -> Partners:
     """Which rows of the alignment go with which of its partner's."""
     return pair_by_species(*_ReadFiles(inputs, options, Notes()).both)
 
 
-def load_family(inputs: Inputs, options: ReadOptions, partners: Partners | None) -> Family:
+def load_family(
+    inputs: Inputs, options: ReadOptions, partners: Partners | None, only: Ints | None = None
+) -> Family:
     """Read, filter and match the files. `Family.notes` tell of all that was chosen or dropped.
 
-    `partners` is what `pair_partners` gave, if there is a partner's alignment.
+    `partners` is what `pair_partners` gave, if there is a partner's alignment. `only` lists the
+    match columns (from 1) that may be kept.
     """
     read = _ReadFiles(inputs, options, notes := Notes())
     file, query, chains, table = read.file, read.query, read.chains, read.table
@@ -77,6 +97,8 @@ def load_family(inputs: Inputs, options: ReadOptions, partners: Partners | None)
     own_numbers, table_numbers = number_query(query, alphabet, options, table, chains, notes)
 
     among = columns_in_range(query, own_numbers, options.residues, notes)
+    if only is not None:
+        among = np.intersect1d(among, only - 1)
     rows, columns = filter_gaps(whole, query, among, options, file.name, notes)
     tree = structure = None
     if inputs.tree:
@@ -106,7 +128,9 @@ def load_family(inputs: Inputs, options: ReadOptions, partners: Partners | None)
         structure=structure,
         base_pairs=read_base_pairs(file, columns, notes),
         mutants=table.placed(numbering, table_numbers[columns], alphabet, notes) if table else None,
-        weights=read_weights(inputs.weights, names, rows, notes) if inputs.weights else None,
+        weights=read_weights(inputs.weights, options.weights_column, names, rows, notes)
+        if inputs.weights
+        else None,
         truth=_read_truth(inputs.truth, alphabet, numbering) if inputs.truth else None,
         notes=tuple(notes.lines),
         warnings=tuple(notes.warnings),

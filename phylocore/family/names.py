@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,7 +13,16 @@ from phylocore.domain.arrays import Codes, Ints
 from phylocore.formats.alignments.records import first_word
 from phylocore.formats.notes import Notes, counted, examples
 
+Spell: TypeAlias = Callable[[str], str]
 _PUNCTUATION = re.compile(r"[^A-Za-z0-9]")
+_RANGE = re.compile(r"/[0-9]+-[0-9]+$")
+_SPELLED_RANGE = re.compile(r"[/_][0-9]+[-_][0-9]+$")
+# MAFFT's guide tree has each row's number before its name.
+_MAFFT_NUMBER = re.compile(r"^[0-9]+_")
+_MOST_WORDS = 10
+# PHYLIP, ClustalW, PAML and PhyML cut names at these widths. At any other, a name that is the start
+# of another, as seq1 is of seq10, is more likely another sequence's.
+_CUT_WIDTHS = (10, 20, 30, 50, 100)
 
 
 def unique_names(headers: list[str], codes: Codes, notes: Notes) -> tuple[str, ...]:
@@ -51,11 +62,9 @@ class RowNames:
         row_of_label = [-1] * len(labels)
         free_labels, free_rows = list(range(len(labels))), list(range(len(self.names)))
         contested: set[int] = set()
-        for texts, spell in self._spellings():
-            if not free_labels or not free_rows:
-                break
-            rows_by_key = _grouped(texts, free_rows, spell)
-            for key, group in _grouped(labels, free_labels, spell).items():
+        for texts, spell_row, spell_label in self._spellings(labels):
+            rows_by_key = _grouped(texts, free_rows, spell_row)
+            for key, group in _grouped(labels, free_labels, spell_label).items():
                 rows = rows_by_key.get(key, [])
                 if len(group) <= len(rows) and _identical(self.codes, rows):
                     for label, row in zip(group, rows, strict=False):
@@ -65,21 +74,63 @@ class RowNames:
             taken = set(row_of_label)
             free_labels = [label for label in free_labels if row_of_label[label] < 0]
             free_rows = [row for row in free_rows if row not in taken]
+            if not free_labels or not free_rows:
+                break
         return np.array(row_of_label, int), [labels[at] for at in free_labels if at in contested]
 
-    def _spellings(self) -> list[tuple[Sequence[str], Callable[[str], str]]]:
-        return [
-            (self.names, str),
-            (self.headers, str),
-            (self.headers, _plain),
-            (self.names, _plain),
-            (self.headers, first_word),
-            (self.headers, lambda text: _plain(first_word(text))),
-        ]
+    def _spellings(self, labels: Sequence[str]) -> Iterator[tuple[Sequence[str], Spell, Spell]]:
+        """Texts of the rows, how to spell those, and how to spell the labels."""
+        yield self.names, str, str
+        yield self.headers, str, str
+        yield self.headers, _plain, _plain
+        yield self.names, _plain, _plain
+        yield self.headers, first_word, first_word
+        yield (
+            self.headers,
+            lambda text: _bare(first_word(text)),
+            lambda text: _bare(first_word(text)),
+        )
+        is_numbered = all(map(_MAFFT_NUMBER.match, labels))
+
+        def label(text: str) -> str:
+            return _bare(_MAFFT_NUMBER.sub("", text) if is_numbered else text)
+
+        yield self.headers, _bare, label
+        # Where first words repeat, IQ-TREE adds further words until the names differ.
+        for count in range(1, _MOST_WORDS):
+            yield self.headers, partial(_first_words, count=count), label
+        # Jalview adds a range. It comes off one side only, since two ranges are two domains.
+        yield self.headers, lambda text: _bare(_RANGE.sub("", first_word(text))), label
+        yield (
+            self.headers,
+            partial(_first_words, count=1),
+            lambda text: label(_SPELLED_RANGE.sub("", text)),
+        )
+        if width := _cut_width([*map(label, labels)]) or _cut_width(self.names):
+            yield (
+                self.headers,
+                lambda text: _bare(text[:width]),
+                lambda text: _bare(label(text)[:width]),
+            )
 
 
 def _plain(text: str) -> str:
     return _PUNCTUATION.sub("_", text)
+
+
+def _bare(text: str) -> str:
+    """MAFFT puts _R_ before the rows that it has turned round."""
+    return _plain(text).removeprefix("_R_").strip("_")
+
+
+def _first_words(text: str, count: int) -> str:
+    return _bare(" ".join(text.split()[:count]))
+
+
+def _cut_width(names: Sequence[str]) -> int:
+    """The width at which these names seem to have been cut, as strict PHYLIP does; else 0."""
+    width = max(map(len, names), default=0)
+    return width if width in _CUT_WIDTHS else 0
 
 
 def _identical(codes: Codes, rows: list[int]) -> bool:
@@ -87,7 +138,7 @@ def _identical(codes: Codes, rows: list[int]) -> bool:
 
 
 def _grouped(
-    texts: Sequence[str], members: Iterable[int], spell: Callable[[str], str] = str
+    texts: Sequence[str], members: Iterable[int], spell: Spell = str
 ) -> dict[str, list[int]]:
     groups = defaultdict(list)
     for member in members:

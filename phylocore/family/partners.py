@@ -13,12 +13,20 @@ from phylocore.family.alignments import AlignmentFile
 from phylocore.family.query import Query
 from phylocore.formats.notes import Notes, counted, examples
 
-# UniProt mnemonics that start with 9, such as 9BACT, stand for whole clades, not species.
+_NAME, _ENDING = "name", "name ending (_SPECIES)"
+# What two rows may share. NCBI's headers end in [Genus species], and a genus alone will not do.
+# UniProt's mnemonics that start with 9, such as 9BACT, stand for whole clades; an ending with more
+# than two digits is a locus tag.
 _SPECIES_TAGS = {
-    "taxon number (OX=)": re.compile(r"\b(?:OX|TaxID)=([0-9]+)"),
-    "organism name (OS=)": re.compile(r"\b(?:OS|Tax)=(.+?)(?=\s+\w+=|$)"),
-    "name ending (_SPECIES)": re.compile(r"^(?!UniRef)\S*_([A-Z0-8][A-Z0-9]{1,9})(?=[/|\s]|$)"),
+    "taxon number (OX=)": re.compile(r"\b(?:OX|TaxID|taxon)[=:]([0-9]+)"),
+    "organism name": re.compile(
+        r"\b(?:OS|Tax)=(.+?)(?=\s+\w+=|$)|\[organism=([^]]+)\]|\s\[(\[?[A-Z][a-z]+\]? [^][=]+)\]$"
+    ),
+    _ENDING: re.compile(r"^(?!UniRef)\S*_([A-Z](?!\w*[0-9]{3})[A-Z0-9]{1,9})(?=[/|\s]|$)"),
+    _NAME: re.compile(r"^(\S+?)(?:/[0-9]+-[0-9]+)?(?:\s|$)"),
 }
+# Endings are species only if there are this many, or one for every so many rows.
+_MANY_SPECIES, _MOST_ROWS_A_SPECIES = 20, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,15 +45,20 @@ def pair_by_species(
     The two queries are always paired with each other, and come first.
     """
     by_tag = {tag: [_rows_by_species(file, tag) for file in files] for tag in _SPECIES_TAGS}
+    # Names such as seq1 may be alike by chance, which shows if their species differ.
+    if any(_contradicts(by_tag[_NAME], species) for species in by_tag.values()):
+        del by_tag[_NAME]
     tag = max(by_tag, key=lambda tag: len(by_tag[tag][0].keys() & by_tag[tag][1].keys()))
     species = by_tag[tag]
     shared = [name for name in species[0] if name in species[1]]
-    if not shared:
+    # Two queries of one name, as ColabFold's 101, do not make the other rows pairs.
+    if len(shared) < 1 + (tag == _NAME):
         raise InputError(
-            f"{files[0].name} and {files[1].name} have no species in common. Their rows are named "
-            f"like {examples(files[0].records.headers, 1)} and "
-            f"{examples(files[1].records.headers, 1)}. Use UniProt headers (OX=, OS= or "
-            "NAME_SPECIES), or give one alignment that is already joined."
+            f"{files[0].name} and {files[1].name} cannot be paired: they have no species or names "
+            f"in common. Their rows are named like {examples(files[0].records.headers, 1)} and "
+            f"{examples(files[1].records.headers, 1)}. Give each row its species (OX=, OS=, "
+            "NAME_SPECIES or [Genus species]) or its partner's name, or give one alignment that is "
+            "already joined."
         )
     best = [
         _closest_to_query(file, query, [rows[name] for name in shared])
@@ -56,7 +69,7 @@ def pair_by_species(
     if first.row is not None and second.row is not None:
         pairs.insert(0, (first.row, second.row))
     rows, notes = np.array(pairs, int).reshape(-1, 2).T, Notes()
-    notes.add(f"Paired {counted(len(pairs), 'row')} by {tag}, one for each species.")
+    notes.add(f"Paired {counted(len(pairs), 'row')} by {tag}, one for each.")
     for file, own, kept in zip(files, species, rows, strict=True):
         _report_unpaired(file, own, shared, kept, notes)
     return Partners(rows, tuple(notes.lines))
@@ -78,9 +91,16 @@ def join_partners(
 def _rows_by_species(file: AlignmentFile, tag: str) -> dict[str, list[int]]:
     rows = defaultdict(list)
     for row, header in enumerate(file.records.headers):
-        if found := _SPECIES_TAGS[tag].search(header[:2000]):
-            rows[found[1]].append(row)
-    return rows
+        if file.records.has_names and (found := _SPECIES_TAGS[tag].search(header[:2000])):
+            rows[found[found.lastindex or 0]].append(row)
+    needed = min(_MANY_SPECIES, sum(map(len, rows.values())) / _MOST_ROWS_A_SPECIES)
+    return {} if tag == _ENDING and len(rows) < needed else rows
+
+
+def _contradicts(names: list[dict[str, list[int]]], species: list[dict[str, list[int]]]) -> bool:
+    first, second = ({row: key for key, rows in own.items() for row in rows} for own in species)
+    pairs = [(rows[0], names[1][name][0]) for name, rows in names[0].items() if name in names[1]]
+    return any(first[a] != second[b] for a, b in pairs if a in first and b in second)
 
 
 def _closest_to_query(file: AlignmentFile, query: Query, groups: list[list[int]]) -> list[int]:

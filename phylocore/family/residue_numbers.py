@@ -9,13 +9,13 @@ from phylocore.domain.alphabet import Alphabet
 from phylocore.domain.arrays import Ints
 from phylocore.domain.errors import InputError
 from phylocore.family.inputs import ReadOptions
-from phylocore.family.matching.mutant_tables import MutantFile
 from phylocore.family.matching.structure import align_to_chain
 from phylocore.family.pairwise import BLANK, align, follow, make_aligner
 from phylocore.family.query import Query
+from phylocore.family.scans.read import MutantFile
 from phylocore.formats.alignments.records import first_word
 from phylocore.formats.notes import Notes, examples, shortened
-from phylocore.formats.structures import Chain
+from phylocore.formats.structures.chain import Chain
 
 _RANGE = re.compile(r"/([0-9]{1,9})-([0-9]{1,9})$")
 _BY_COUNTING = "by counting its letters"
@@ -114,7 +114,9 @@ def _fit_table(
     table: MutantFile, chain: int, letters: str, expected: Ints, alphabet: Alphabet, notes: Notes
 ) -> Ints | None:
     """The table's number for each residue of a chain; None if it has no mutant there."""
-    if not (wild_type := table.wild_type(chain)):
+    if not (
+        wild_type := table.wild_type(chain, dict(zip(expected.tolist(), letters, strict=True)))
+    ):
         return None
     numbers = _table_numbers(letters, wild_type, expected, len(alphabet.letters[alphabet.residues]))
     if numbers is None:

@@ -11,13 +11,13 @@ from phylocore.formats.models import single_numbers
 
 
 def format_evcouplings(scores: Floats, numbering: Numbering) -> str:
-    """Like `_CouplingScores.csv`, with the numbers that the plmc export uses.
+    """Like `_CouplingScores.csv`, in which each chain is a segment with its own numbers.
 
     `cn` and `score` both hold the score. `fn` and `probability` are 0, as EVcouplings writes
     them when it has neither.
     """
     i, j = _ranked_pairs(scores, numbering)
-    numbers, letters = single_numbers(numbering), np.array(list(numbering.letter))
+    numbers, letters = numbering.residue, np.array(list(numbering.letter))
     segments = np.array([f"{name}_1" for name in numbering.chain_names()])
     return format_csv(
         {

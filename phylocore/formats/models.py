@@ -1,10 +1,9 @@
 """Potts models in files: our npz, plmc's `.model` and adabmDCA's parameters."""
 
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO
 from typing import BinaryIO
-from zipfile import ZipFile
 
 import numpy as np
 
@@ -15,10 +14,11 @@ from phylocore.domain.numbering import Numbering
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.training import Frequencies
 from phylocore.formats import limits
+from phylocore.formats.archives import ZIP_START, read_bytes
 from phylocore.formats.letters import named_alphabet
 from phylocore.formats.notes import shortened
 from phylocore.formats.source import Source
-from phylocore.formats.text import decode, read_bytes
+from phylocore.formats.text import decode
 
 # L, q, valid and invalid sequences, iterations; θ, λ_h, λ_J, λ_group, Meff.
 _PLMC_HEADER = struct.Struct("<5i5f")
@@ -29,12 +29,13 @@ class ModelFile:
     """A model, its (L, q) single-site frequencies if stored, and a number for each column.
 
     `columns` are the input's match columns in an npz, the target's residue numbers in plmc's
-    format, and 1 to L in adabmDCA's.
+    format, and 1 to L in adabmDCA's. Only plmc's has the `target`, its letter in each column.
     """
 
     model: PottsModel
     columns: Ints
     frequencies: Floats | None = None
+    target: str = ""
 
 
 def write_npz(stream: BinaryIO, file: ModelFile) -> None:
@@ -90,8 +91,8 @@ def write_adabmdca(stream: BinaryIO, model: PottsModel) -> None:
 
 def read_model(source: Source) -> ModelFile:
     """A model in any of the three formats, told apart by content."""
-    content = read_bytes(source)
-    if content.startswith(b"PK\x03\x04"):
+    content = read_bytes(source, {})
+    if content.startswith(ZIP_START):
         kind, reader = "an npz model", _read_npz
     elif b"\0" in content[:4]:
         kind, reader = "a plmc model", _read_plmc
@@ -109,8 +110,6 @@ def read_model(source: Source) -> ModelFile:
 
 
 def _read_npz(content: bytes, source_name: str) -> ModelFile:
-    with ZipFile(BytesIO(content)) as archive:
-        limits.BYTES.check(sum(member.file_size for member in archive.infolist()), source_name)
     with np.load(BytesIO(content), allow_pickle=False) as arrays:
         return _checked(
             str(arrays["alphabet"].item()),
@@ -131,7 +130,8 @@ def _read_plmc(content: bytes, source_name: str) -> ModelFile:
     values = np.frombuffer(content, "<f4", offset=start + 4 * length)
     frequencies, fields = values[: 2 * length * q].reshape(2, length, q)
     _, couplings = values[2 * length * q :].reshape(2, pair_count(length), q, q)
-    return _checked(letters.replace(".", GAP), numbers, fields, couplings, frequencies)
+    file = _checked(letters.replace(".", GAP), numbers, fields, couplings, frequencies)
+    return replace(file, target=content[start - length : start].decode("ascii").replace(".", GAP))
 
 
 def _read_adabmdca(content: bytes, source_name: str) -> ModelFile:
@@ -175,7 +175,7 @@ def _checked(
         couplings = np.ascontiguousarray(couplings[:, order][:, :, order])
     fields, *stored = (np.ascontiguousarray(table[:, order], np.float64) for table in tables)
     model = PottsModel(alphabet, fields, couplings.astype(np.float32))
-    return ModelFile(model, columns.astype(np.int64), *stored)
+    return ModelFile(model, columns.astype(np.int64), next(iter(stored), None))
 
 
 def _alphabet_of(letters: str) -> Alphabet:

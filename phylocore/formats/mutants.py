@@ -1,4 +1,4 @@
-"""Mutants as people write them: `K50R`, `K50R:A51G`, `B:K50R`, `p.Lys50Arg`, `wt`."""
+"""Mutants as people and programs write them. docs/file-formats.md lists the spellings."""
 
 import re
 from typing import NamedTuple
@@ -8,15 +8,36 @@ from Bio.Data.IUPACData import protein_letters_3to1
 from phylocore.domain.alphabet import Alphabet
 from phylocore.formats.letters import respelled
 
-_WILD_TYPE = re.compile(r"_?wt|wild([ _-]?type)?|p\.=", re.IGNORECASE)
-_CHANGE = re.compile(
-    r"(?:([A-Z]):)?(?:P\.\[?)?([A-Z]{3}|[A-Z])(-?[0-9]{1,12})([A-Z]{3}|[A-Z*=_-])\]?"
-    r"(?:[\s:,;/+]+|$)"
-)
-_ONE_LETTER = {name.upper(): letter for name, letter in protein_letters_3to1.items()}
+_ONE_LETTER = {name.upper(): letter for name, letter in protein_letters_3to1.items()} | {"TER": "*"}
+_NAME = "|".join([*_ONE_LETTER, "DEL"])
+_OLD = rf"(?P<old>{_NAME}|[A-Z])"
+_NEW = rf"(?P<new>{_NAME}|[A-Z*=_-])"
+_NUMBER = "[0-9]{1,12}"
+_CHAIN = "(?:(?P<chain>[A-Z]):)?"
+# Changes may also follow one another with nothing between them.
+_END = r"(?:[\s:,;/+&|._-]+(?:AND\s+)?|(?=[A-Z][0-9]+[A-Z])|$)"
+_SPELLINGS = [
+    re.compile(spelling + _END)
+    for spelling in (
+        # PDBFixer's LYS-50-ARG, and Lys50>Arg or K 50 R. First, since these dashes are no minus.
+        rf"{_CHAIN}{_OLD}[ _-]?(?P<number>{_NUMBER})[ _>→-]{{1,4}}{_NEW}(?![A-Z]*[0-9])",
+        rf"{_CHAIN}{_OLD}(?P<number>-?{_NUMBER}){_NEW}",  # K50R, Lys50Arg
+        rf"(?P<old>[A-Z])(?P<chain>[A-Z])(?P<number>-?{_NUMBER}){_NEW}",  # FoldX: KA50R
+        rf"{_CHAIN}(?P<number>{_NUMBER}){_OLD}-?[>→]{_NEW}",  # 50K>R
+    )
+]
+_WILD_TYPE = re.compile(r"_?WT|WILD([ _-]?TYPE)?|P\.\(?=\)?")
+# What HGVS puts before a protein change: an accession, or ClinVar's whole name of the variant.
+_BEFORE_HGVS = re.compile(r"(?:\S+:)?C\.\S+\s+(?=\(?P\.)|(?![A-Z]:|P\.)[\w.()-]{2,}[: ] ?(?=P\.)")
+# Changes on different alleles, or of unknown phase, are not one mutant.
+_SEVERAL_ALLELES = re.compile(r"\]\s*;\s*\[|\(;\)")
+_HGVS_MARKS = re.compile(r"(?<![A-Z0-9])P\.|[][(){}'\"]")
+_SITE = re.compile(rf"({_NAME}|[A-Z])?[ _-]?({_NUMBER})(?:\.0)?")
 
 
 class Change(NamedTuple):
+    """`chain` counts from 0. `old` is empty if the text does not say."""
+
     chain: int
     number: int
     old: str
@@ -24,14 +45,38 @@ class Change(NamedTuple):
 
 
 def parse_changes(text: str, alphabet: Alphabet) -> list[Change] | None:
-    """None if the text is not a mutant. A change that names no chain is in the first."""
-    text = text.strip().upper()
+    """None unless the whole text is a mutant. A change that names no chain is in the first."""
+    text = text.strip().upper().replace("%3D", "=")
     if _WILD_TYPE.fullmatch(text):
         return []
+    if _SEVERAL_ALLELES.search(text):
+        return None
+    before = _BEFORE_HGVS.match(text)
+    text = _HGVS_MARKS.sub("", text[before.end() :] if before else text)
     changes, end = [], 0
-    while found := _CHANGE.match(text, end):
-        old, new = (respelled(_ONE_LETTER.get(found[at]) or found[at], alphabet) for at in (2, 4))
-        chain = ord(found[1] or "A") - ord("A")
-        changes.append(Change(chain, int(found[3]), old, old if new == "=" else new))
+    while end < len(text):
+        if not (found := next(filter(None, (each.match(text, end) for each in _SPELLINGS)), None)):
+            return None
+        old, new = (_letter(found[name], alphabet) for name in ("old", "new"))
+        chain = ord(found["chain"] or "A") - ord("A")
+        changes.append(Change(chain, int(found["number"]), old, old if new == "=" else new))
         end = found.end()
-    return changes if changes and end == len(text) else None
+    return changes or None
+
+
+def parse_letter(text: str, alphabet: Alphabet) -> str | None:
+    """`K` for a cell such as `K` or `Lys`; `*` for a stop."""
+    letter = _letter(text.upper().replace("STOP", "*"), alphabet)
+    return (
+        letter if len(letter) == 1 and letter in f"{alphabet.letters[alphabet.residues]}*" else None
+    )
+
+
+def parse_site(text: str, alphabet: Alphabet) -> tuple[int, str] | None:
+    """The number and the letter, if it is given, of a cell such as `50`, `K50` or `Lys50`."""
+    found = _SITE.fullmatch(text.upper())
+    return (int(found[2]), _letter(found[1] or "", alphabet)) if found and text[0] != "-" else None
+
+
+def _letter(name: str, alphabet: Alphabet) -> str:
+    return respelled(_ONE_LETTER.get(name, name), alphabet)

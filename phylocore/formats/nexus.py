@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from phylocore.domain.errors import InputError
-from phylocore.formats.alignments.records import Records
+from phylocore.formats.alignments.records import Records, with_usual_symbols
 from phylocore.formats.notes import Notes
 from phylocore.formats.trees.newick import QUOTED, unquoted
 
@@ -77,25 +77,12 @@ def _matrix(body: str, settings: dict[str, str], taxa: list[str]) -> Records:
             names.append(name)
             rows.append("")
         rows[row] += _states(line)
-    return Records(names, _with_usual_symbols(rows, settings))
+    symbols = (settings.get(name, "") for name in ("GAP", "MISSING", "MATCHCHAR"))
+    return Records(names, with_usual_symbols(rows, *symbols))
 
 
 def _states(line: str) -> str:
     return _AMBIGUOUS_STATE.sub("?", "".join(line.split())).upper()
-
-
-def _with_usual_symbols(rows: list[str], settings: dict[str, str]) -> list[str]:
-    for setting, usual in (("GAP", "-"), ("MISSING", "?")):
-        rows = [row.replace(settings.get(setting) or usual, usual) for row in rows]
-    if same := settings.get("MATCHCHAR"):
-        return [
-            "".join(
-                first if letter == same else letter
-                for letter, first in zip(row, rows[0].ljust(len(row)), strict=False)
-            )
-            for row in rows
-        ]
-    return rows
 
 
 def _words(body: str) -> list[str]:

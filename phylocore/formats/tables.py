@@ -1,45 +1,125 @@
 """Tables as scripts and spreadsheets save them."""
 
 import csv
-import math
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from io import StringIO
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from io import BytesIO, StringIO
 from itertools import islice
+from typing import Any
 
-import numpy as np
-
-from phylocore.domain.arrays import Floats
 from phylocore.domain.errors import InputError
 from phylocore.formats import limits
-from phylocore.formats.notes import shortened
+from phylocore.formats.archives import ZIP_START, read_bytes
+from phylocore.formats.notes import examples, shortened
+from phylocore.formats.numbers import looks_numeric
 from phylocore.formats.source import Source
-from phylocore.formats.text import read_text
+from phylocore.formats.text import decode
 
 # Commas come late because they also occur inside cells, as decimal marks and in mutants.
 _DELIMITERS = "\t;,| "
-_NUMBER = re.compile(r"[+-]?(?:[0-9][0-9.,]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
-_GROUPED = {mark: re.compile(rf"[+-]?[1-9][0-9]{{0,2}}(\{mark}[0-9]{{3}})+") for mark in ".,"}
-_TIDY_NUMBER = str.maketrans("−–", "--", " '’%")
-_LEDGER_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
+_NO_DELIMITER = "\x1f"
+_WORKBOOK_STARTS = (ZIP_START, b"\xd0\xcf\x11\xe0")  # xlsx or ods, and xls
+_SAMPLED_ROWS = 200
 
 
-def read_rows(source: Source) -> tuple[list[list[str]], str]:
-    """The cells of each row that is neither empty nor a # comment, and the delimiter."""
-    text = read_text(source)
-    limits.ROWS.check(text.count("\n"), source.name)
+@dataclass(frozen=True)
+class Sheet:
+    """The cells of each row that is neither empty nor a # comment. A workbook's has no
+    `delimiter`."""
+
+    rows: list[list[str]]
+    delimiter: str = ""
+
+
+def read_sheets(
+    source: Source,
+    is_list: Callable[[list[str]], bool] = lambda lines: False,
+    is_value: Callable[[str], bool] = looks_numeric,
+) -> dict[str, Sheet]:
+    """Every sheet that has cells, by name. A text file has one.
+
+    `is_list` tells from the first lines that each is one cell, whatever marks it holds. Of two
+    delimiters that split the lines equally well, the one that gives more `is_value` cells wins.
+    """
+    content = read_bytes(source, {b"\n": limits.ROWS, b"\r": limits.ROWS})
+    if content.startswith(_WORKBOOK_STARTS):
+        return _workbook_sheets(content, source.name)
+    text = decode(content, source.name)
+    start = text[:100_000]
+
+    def merit(delimiter: str) -> tuple[int, int]:
+        rows = _split(start, delimiter, _SAMPLED_ROWS)
+        values = sum(is_value(cell) for row in rows[:20] for cell in row if delimiter != " ")
+        return _regular_rows(rows), values
+
     try:
-        delimiter = max(_DELIMITERS, key=lambda delimiter: _regular_rows(text, delimiter))
-        if not _regular_rows(text, delimiter):
+        delimiter = max(_DELIMITERS, key=merit)
+        lines = [line for line, *_ in _split(start, _NO_DELIMITER, _SAMPLED_ROWS)]
+        if is_list(lines):
+            delimiter = _NO_DELIMITER
+        elif not merit(delimiter)[0]:
             delimiter = "\t"
-        return _split(text, delimiter), delimiter
+        return {"": Sheet(_split(text, delimiter), delimiter)}
     except csv.Error as error:
         raise InputError(
             f"{source.name} cannot be read as a table ({error}). Check its quotes, or save it "
             "again as CSV."
         ) from error
+
+
+def only_sheet(sheets: dict[str, Sheet], source_name: str) -> Sheet:
+    if len(sheets) > 1:
+        raise InputError(
+            f"{source_name} has several sheets: {examples(list(sheets), 8)}. Save the one that is "
+            "meant as a file of its own."
+        )
+    return next(iter(sheets.values()), Sheet([]))
+
+
+def distinct_titles(titles: Iterable[str]) -> tuple[str, ...]:
+    """A title that repeats gets a number."""
+    seen: Counter[str] = Counter()
+    header = []
+    for title in titles:
+        seen[title] += 1
+        header.append(title if seen[title] == 1 else f"{title or 'unnamed'} ({seen[title]})")
+    return tuple(header)
+
+
+def spread_sample(rows: Sequence[Any]) -> Sequence[Any]:
+    """A few hundred rows from all over a table, since sorting may leave its top untypical."""
+    return rows[:: 1 + len(rows) // (3 * _SAMPLED_ROWS)]
+
+
+def preview(header: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[tuple[str, ...], ...]:
+    """The top of a table, for a question about it."""
+    return tuple(tuple(map(shortened, row[:30])) for row in [header, *rows[:6]])
+
+
+def _workbook_sheets(content: bytes, source_name: str) -> dict[str, Sheet]:
+    from python_calamine import CalamineError, load_workbook
+
+    sheets = {}
+    try:
+        workbook = load_workbook(BytesIO(content))
+        for name in workbook.sheet_names:
+            rows = (
+                list(map(_as_text, row)) for row in workbook.get_sheet_by_name(name).to_python()
+            )
+            if filled := [row for row in rows if any(row) and not row[0].startswith("# ")]:
+                sheets[name] = Sheet(filled)
+    except CalamineError as error:
+        raise InputError(
+            f"{source_name} cannot be read as a workbook ({shortened(str(error))}). Save it again, "
+            "or as CSV."
+        ) from error
+    return sheets
+
+
+def _as_text(value: Any) -> str:
+    """A workbook stores whole numbers as floats."""
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value).strip()
 
 
 def _split(text: str, delimiter: str, most: int | None = None) -> list[list[str]]:
@@ -49,50 +129,7 @@ def _split(text: str, delimiter: str, most: int | None = None) -> list[list[str]
     return list(islice(filter(any, rows), most))
 
 
-def _regular_rows(text: str, delimiter: str) -> int:
-    """How many of the first rows split into the same number of cells, if most split at all."""
-    widths = [len(row) for row in _split(text[:100_000], delimiter, 200)]
-    split = Counter(width for width in widths if width > 1)
-    return max(split.values()) if split.total() > len(widths) / 2 else 0
-
-
-def _tidied(cell: str) -> str:
-    """Without the ways in which spreadsheets dress a number, such as (1.5) for −1.5."""
-    text = unicodedata.normalize("NFKC", cell).translate(_TIDY_NUMBER)
-    negative = _LEDGER_NEGATIVE.fullmatch(text)
-    return f"-{negative[1] or negative[2]}" if negative else text
-
-
-def looks_numeric(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(_tidied(cell)))
-
-
-def parse_numbers(cells: Sequence[str], delimiter: str, source_name: str) -> Floats:
-    """One column's numbers, NaN for anything else. The column as a whole shows its decimal mark."""
-    texts = [_tidied(cell) if looks_numeric(cell) else "" for cell in cells]
-    marks = {_decimal_mark(text): text for text in texts if "," in text or "." in text}
-    unsure = marks.pop("", "")
-    if len(marks) > 1 or ("," in unsure and not marks and delimiter != ";"):
-        shown = " and ".join(map(shortened, marks.values() or [unsure]))
-        raise InputError(
-            f"{source_name} has numbers such as {shown}, so a comma could mark either decimals or "
-            "thousands. Write them with a decimal point and no thousands separator."
-        )
-    decimal = next(iter(marks), "," if "," in unsure else ".")
-    thousands = "." if decimal == "," else ","
-    return np.array([_finite(text.replace(thousands, "").replace(",", ".")) for text in texts])
-
-
-def _decimal_mark(text: str) -> str:
-    """The mark that this number proves to be the decimal one; none for the likes of 1,234."""
-    last = text[max(text.rfind(","), text.rfind("."))]
-    if not _GROUPED[last].fullmatch(text):
-        return last
-    return "" if text.count(last) == 1 else ",.".replace(last, "")
-
-
-def _finite(text: str) -> float:
-    try:
-        return value if math.isfinite(value := float(text)) else math.nan
-    except ValueError:
-        return math.nan
+def _regular_rows(rows: list[list[str]]) -> int:
+    """How many of the rows have the same number of cells, if most have several at all."""
+    split = Counter(len(row) for row in rows if len(row) > 1)
+    return max(split.values()) if split.total() > len(rows) / 2 else 0

@@ -1,52 +1,32 @@
-"""From a file to its bytes or its text."""
+"""From bytes to text."""
 
-from io import BytesIO, TextIOWrapper
+from charset_normalizer import from_bytes
 
-from xopen import xopen
-
-from phylocore.domain.errors import InputError, LimitError
+from phylocore.domain.errors import InputError
 from phylocore.formats import limits
+from phylocore.formats.archives import Marks, read_bytes
 from phylocore.formats.source import Source
 
-
-def read_bytes(source: Source) -> bytes:
-    """The file's content, decompressed."""
-    if not source.path.is_file():
-        raise InputError(f"{source.name} was not found, or is not a file. Check its path.")
-    limits.BYTES.check(source.path.stat().st_size, source.name)
-    try:
-        # Given no file name, xopen goes by content and cannot be misled by an extension.
-        stored = source.path.read_bytes()
-        # Measuring first means that a file which expands without end takes no memory.
-        with xopen(BytesIO(stored), "rb", threads=0) as stream:
-            size = 0
-            while chunk := stream.read(1 << 20):
-                limits.BYTES.check(size := size + len(chunk), source.name)
-        with xopen(BytesIO(stored), "rb", threads=0) as stream:
-            return stream.read()
-    except (LimitError, MemoryError):
-        raise
-    except Exception as error:  # Each decompressor has error types of its own.
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(
-            f"{source.name} cannot be read ({cause}). Copy or download it again."
-        ) from error
+LINE_ENDS = {b"\n": limits.LINES, b"\r": limits.LINES}
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 
 
 def decode(content: bytes, source_name: str) -> str:
-    """Text with plain line ends, and without the NULs that end MMseqs2's alignments."""
-    text = TextIOWrapper(BytesIO(content), encoding="utf-8-sig", errors="replace").read()
-    if text.count("\0", 0, 1000) > 3:
+    """Text with plain line ends."""
+    # The library ranks encodings by how much the text looks like prose, which sequences and numbers
+    # do not. So any encoding that is valid will do, and the strictest of them is taken.
+    valid = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+    found = min(valid, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    text = "" if found is None else str(found)
+    if found is None or text.count("\0", 0, 1000) > 3:
         raise InputError(
-            f"{source_name} is not UTF-8 text: it may be UTF-16, a workbook or an archive. "
-            "Save it as plain text or CSV in UTF-8."
+            f"{source_name} is not text in UTF-8, UTF-16 or Windows' Western encoding. Save it as "
+            "plain text in UTF-8."
         )
-    limits.LINES.check(text.count("\n"), source_name)
-    text = text.replace("\0", "")
     if not text or text.isspace():
         raise InputError(f"{source_name} is empty. Check that it was saved or copied in full.")
-    return text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_text(source: Source) -> str:
-    return decode(read_bytes(source), source.name)
+def read_text(source: Source, marks: Marks = LINE_ENDS) -> str:
+    return decode(read_bytes(source, marks), source.name).rstrip("\0")

@@ -1,7 +1,7 @@
 """Scripts that draw pairs of columns on the structure that is open in PyMOL or ChimeraX.
 
 A script names no file. The only text that it takes from the user's structure is chain names
-and residue numbers, and only those that are plain letters and digits.
+and residue numbers, and only those that are plain letters and digits, or like `A-2`.
 """
 
 import math
@@ -17,7 +17,7 @@ _COLOURS = {"contact": "0072B2", "between_copies": "009E73", "apart": "D55E00"}
 _LEGEND = "# Blue: in contact. Green: in contact only between copies of a chain. Orange: apart."
 _DEFINITION = "# Residues are in contact if their {} lie within {:g} angstroms."
 _ATOMS = {"heavy": "closest heavy atoms", "beta": "beta carbons"}
-_CHAIN = re.compile(r"[A-Za-z0-9]*")
+_CHAIN = re.compile(r"([A-Za-z0-9]+(-[0-9]+)*)?")
 _RESIDUE = re.compile(r"-?[0-9]+[A-Za-z]?")
 
 
@@ -56,7 +56,9 @@ def format_chimerax(
     """As `format_pymol`."""
 
     def atom(column: int) -> str:
-        chain = f"/{structure.chain[column]}" if structure.chain[column] else ""
+        name = structure.chain[column]
+        # ChimeraX would read /A-2 as a range of chains.
+        chain = f'//chain_id="{name}"' if "-" in name else f"/{name}" * bool(name)
         return f"{chain}:{structure.residue[column]}@{_trace_atom(alphabet)}"
 
     drawn = list(_drawable(pairs, structure, atoms, cutoff))

@@ -42,8 +42,9 @@ class State(enum.Enum):
 
 @dataclass(eq=False)
 class Job:
-    """`estimate` is in seconds. `message` says why a job failed. `watchers` has the time until
-    which each counts as waiting for it; unless the queue is told of any, someone always is."""
+    """`estimate` is in seconds. `message` says why a job failed, and its `result` is then the
+    question that stopped it, if one did. `watchers` has the time until which
+    each counts as waiting for it; unless the queue is told of any, someone always is."""
 
     owner: str
     title: str

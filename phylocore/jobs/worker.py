@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 import psutil
 
 import phylocore.analysis.api  # noqa: F401  (so that the first task does not wait for imports)
-from phylocore.domain.errors import explain
+from phylocore.domain.errors import AmbiguityError, explain
 
 
 def main() -> None:
@@ -32,7 +32,7 @@ def main() -> None:
         try:
             reply((tasks.get()(reply), ""))
         except Exception as error:
-            reply((None, explain(error)))
+            reply((error.question if isinstance(error, AmbiguityError) else None, explain(error)))
 
 
 def _listen(stream: BinaryIO, tasks: queue.SimpleQueue[Any]) -> None:

@@ -13,10 +13,11 @@ from phylocore.analysis.tables import substitutions
 from phylocore.domain.arrays import Floats
 from phylocore.domain.family import Family
 from phylocore.evaluate.contacts import Precision, Reference, agreement, top_pairs
+from phylocore.evaluate.correlation import spearman
 from phylocore.evaluate.noise import has_too_little_data
 from phylocore.evaluate.spectrum import Spectrum
 from phylocore.evaluate.verdict import too_little_data
-from phylocore.formats.notes import counted
+from phylocore.formats.notes import counted, shortened
 
 # The largest eigenvalue of unrelated sequences stays under this multiple of the law's.
 _A_TAIL = 1.2
@@ -155,6 +156,23 @@ def mutation_finding(family: Family, name: str, energies: Floats) -> str:
     sensitive, tolerant = (_listed([labels[k] for k in end[:3]]) for end in (order[::-1], order))
     whose = "By the prediction" if name == PREDICTION else f"Under {name}"
     return f"{whose}, mutations do most harm at {sensitive}, and least at {tolerant}."
+
+
+def direction_warning(analysis: Analysis, name: str) -> str:
+    """If the measurements clearly run against the energies, they are likely the wrong way up."""
+    table = analysis.family.mutants
+    if not (table and table.measurement):
+        return ""
+    energies = analysis.table_energies(name)
+    rho, count = spearman(-energies, table.fitness), np.isfinite(energies + table.fitness).sum()
+    if not rho * count**0.5 < -2.5:
+        return ""
+    fitter = "low" if table.lower_is_fitter else "high"
+    return (
+        f"The mutants expected to do most harm measure as the fittest (ρ = {rho:.2f}). Check the "
+        f"direction of “{shortened(table.measurement)}”: {fitter} values were taken as fitter, "
+        "which --lower-is-fitter sets."
+    )
 
 
 def _listed(items: Sequence[str]) -> str:

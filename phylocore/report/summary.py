@@ -8,6 +8,7 @@ from phylocore.analysis.api import Analysis
 from phylocore.analysis.request import Request
 from phylocore.domain.family import describe_family
 from phylocore.evaluate.correlation import spearman
+from phylocore.report.findings import direction_warning
 from phylocore.version import VERSION
 
 
@@ -15,7 +16,7 @@ def summarise(request: Request, analysis: Analysis, command: str) -> dict[str, A
     """The content of `summary.json`."""
     family, size = analysis.family, analysis.steps.size
     answers = analysis.answers(request.corrections)
-    summary = {
+    summary: dict[str, Any] = {
         "version": VERSION,
         "command": command,
         "inputs": request.digests(),
@@ -45,6 +46,10 @@ def summarise(request: Request, analysis: Analysis, command: str) -> dict[str, A
             name: spearman(-analysis.table_energies(name), family.mutants.fitness)
             for name in answers.with_energies
         }
+    if doubt := direction_warning(analysis, answers.for_mutants):
+        summary["notes"], summary["warnings"] = (
+            [*summary[key], doubt] for key in ("notes", "warnings")
+        )
     if request.evidence:
         summary |= _evidence(request, analysis)
     summary["seconds"] = {title: round(time, 3) for title, time in analysis.runner.seconds.items()}

@@ -29,7 +29,8 @@ def earlier_work(session: Session) -> None:
         "A saved analysis", help="A .phylocore file, from the Export page or the command line."
     )
     if upload and st.button("Open the saved analysis", type="primary"):
-        session.open_saved(session.keep(upload))
+        with session.receiving() as keep:
+            session.open_saved(keep(upload.name, upload))
         st.rerun()
 
 

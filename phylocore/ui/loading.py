@@ -28,6 +28,7 @@ _READING = (
     "min_row_coverage",
     "max_column_gaps",
 )
+_ANSWERS = ("entry", "dots", "sheet", "mutant_column", "weights_column")
 _MOST_LISTED = 2000
 
 
@@ -70,16 +71,15 @@ def _upload_form(session: Session) -> None:
     if st.button(
         label, type="primary", disabled=not uploads or (is_new and "alignment" not in uploads)
     ):
-        sources = {role: session.keep(upload) for role, upload in uploads.items()}
-        if is_new:
-            request = Request(
-                Inputs(**sources),
-                ReadOptions(**options),
-                corrections=FIRST_CORRECTIONS,
-            )
-            session.add(Study(Path(sources["alignment"].name).name, request))
-        else:
-            session.revise(**sources)
+        with session.receiving() as keep:
+            sources = {role: keep(upload.name, upload) for role, upload in uploads.items()}
+            if is_new:
+                request = Request(
+                    Inputs(**sources), ReadOptions(**options), corrections=FIRST_CORRECTIONS
+                )
+                session.add(Study(Path(sources["alignment"].name).name, request))
+            else:
+                session.revise(**sources)
         st.session_state["uploads taken"] = round_ + 1  # new keys empty the boxes
         st.rerun()
 
@@ -119,6 +119,14 @@ def reading_options(session: Session) -> None:
     with filters.popover("Numbering and filters", width="stretch"):
         for name in _READING:
             control(session, name)
+        if answered := [name for name in _ANSWERS if session.request.value(name) is not None]:
+            st.button(
+                "Forget my answers on how to read the files",
+                on_click=session.revise,
+                kwargs=dict.fromkeys(answered),
+            )
+        if family.structure:
+            control(session, "plddt", shown=family.structure.has_doubts)
         for role in sorted(session.request.sources.keys() - {"alignment"}):
             if st.button(f"Leave out the {CHOICES[role].about.label.lower()}"):
                 session.revise(**{role: None})

@@ -1,11 +1,12 @@
 """A visitor's workspace, and the study that this browser tab shows."""
 
+import contextlib
 import functools
 import os
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 import streamlit as st
 
@@ -14,8 +15,9 @@ from phylocore.analysis.reading import reading_step
 from phylocore.analysis.request import Request
 from phylocore.analysis.runner import Runner
 from phylocore.analysis.step import Step
-from phylocore.domain.errors import InputError, PhylocoreError
+from phylocore.domain.errors import AmbiguityError, InputError, PhylocoreError, Question
 from phylocore.domain.family import Family
+from phylocore.family.inputs import ANSWERS_ABOUT
 from phylocore.formats.source import Source
 from phylocore.jobs.board import JobBoard, Tab
 from phylocore.locations import OPENED_VARIABLE
@@ -120,37 +122,88 @@ class Session:
 
     def revise(self, **changes: Any) -> None:
         """Change any choices of the current study. If they are bad, nothing changes."""
-        latest = self.workspace.read().find(st.session_state.get(STUDY))
-        if not latest:
-            raise InputError("This family has been deleted in another tab.")
-        request = latest.request.revised(**changes)
+        latest = self._latest_version()
+        stale = [name for role in changes for name in ANSWERS_ABOUT.get(role, ())]
+        request = latest.request.revised(**dict.fromkeys(stale) | changes)
         new = {"request" if self._read_at_once(request) else "opening": request}
         self.change(lambda contents: contents.changed(latest.id, **new))
 
+    @property
+    def question(self) -> Question | None:
+        """What the visitor has to say before the current study's files can be read."""
+        if not self.study:
+            return None
+        request = self.study.opening or self.request
+        pending = self.runner.pending([self.reading(request)])
+        if self.must_wait_for(request):
+            job = board().covering(self.workspace.owner, pending)
+            return job.result if job and isinstance(job.result, Question) else None
+        try:
+            self.runner.run(pending)
+        except AmbiguityError as error:
+            return error.question
+        except PhylocoreError:
+            pass  # Whatever asks for the family reports it.
+        return None
+
+    def answer(self, option: str, value: Any) -> None:
+        latest = self._latest_version()
+        request = (latest.opening or latest.request).revised(**{option: value})
+        # A new study has no earlier request to go back to.
+        new = {"request": request} if latest.opening == latest.request else {}
+        self.change(lambda contents: contents.changed(latest.id, opening=request, **new))
+
     def finish_opening(self) -> None:
-        """Once a worker has read a study's new files, take them or, if they are bad, go back."""
-        if not (self.study and self.study.opening):
+        """Once a study's new files have been read, take them or, if they are bad, go back."""
+        if not (self.study and self.study.opening) or self.question:
             return
-        id, request, is_new = self.study.id, self.study.opening, self.study.opening == self.request
+        id, request = self.study.id, self.study.opening
         try:
             if self._read_at_once(request, again=False):
                 self.change(lambda contents: contents.changed(id, request=request, opening=None))
         except PhylocoreError:
-            self.change(lambda now: now.without(id) if is_new else now.changed(id, opening=None))
-            self._show(self.study or self._latest)
+            self.stop_opening()
             raise
+
+    def stop_opening(self) -> None:
+        """Go back to how things were before the current study's new files, and delete those."""
+        study = self._latest_version()
+        if study.opening:
+            is_new = study.opening == study.request
+            self.change(
+                lambda now: now.without(study.id) if is_new else now.changed(study.id, opening=None)
+            )
+            self.workspace.discard(study.opening.sources.values())
+            self._show(self.study or self._latest)
 
     def open_sample(self, name: str) -> None:
         request = replace(sample_request(name), corrections=FIRST_CORRECTIONS)
         self._add_unless_shown(SAMPLES[name].title, self.workspace.adopt(request))
 
     def open_saved(self, source: Source) -> None:
-        request = read_saved(source, self.workspace.keep)
-        self._add_unless_shown(request.inputs.alignment.name, request)
+        with self.receiving() as keep:
+            request = read_saved(source, keep)
+            self._add_unless_shown(request.inputs.alignment.name, request)
 
-    def keep(self, upload: Any) -> Source:
-        upload.seek(0)
-        return self.workspace.keep(upload.name, upload)
+    @contextlib.contextmanager
+    def receiving(self) -> Iterator[Callable[[str, IO[bytes]], Source]]:
+        """Gives a function that puts a file in the workspace. Whatever no study has taken by the
+        end, such as a file that was refused, is deleted again."""
+        kept: list[Source] = []
+
+        def keep(name: str, stream: IO[bytes]) -> Source:
+            kept.append(self.workspace.keep(name, stream))
+            return kept[-1]
+
+        try:
+            yield keep
+        finally:
+            self.workspace.discard(kept)
+
+    def read_once(self, upload: Any, read: Callable[[Source], Value]) -> Value:
+        """For an upload that belongs to no study."""
+        with self.receiving() as keep:
+            return read(keep(upload.name, upload))
 
     def clear_results(self) -> None:
         self.workspace.store.clear()
@@ -164,6 +217,12 @@ class Session:
     @property
     def _latest(self) -> Study | None:
         return next(iter(self.contents.listed), None)
+
+    def _latest_version(self) -> Study:
+        """Of the current study, which another tab may have changed."""
+        if not (latest := self.workspace.read().find(st.session_state.get(STUDY))):
+            raise InputError("This family has been deleted in another tab.")
+        return latest
 
     def _show(self, study: Study | None) -> None:
         self.study = study
@@ -179,10 +238,15 @@ class Session:
             self.add(Study(title, request))
 
     def _read_at_once(self, request: Request, *, again: bool = True) -> bool:
-        """Read the files, or else see that a worker does. `again` repeats a job that failed."""
+        """Read the files, or else see that a worker does. `again` repeats a job that failed.
+
+        Files that raise a question are not read yet either.
+        """
         if not self.must_wait_for(request):
-            self.analysis_of(request)
-            return True
+            with contextlib.suppress(AmbiguityError):
+                self.analysis_of(request)
+                return True
+            return False
         steps = [self.reading(request)]
         job = board().covering(self.workspace.owner, self.runner.pending(steps))
         if job and job.has_stopped_short and not again:

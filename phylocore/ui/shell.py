@@ -12,6 +12,7 @@ import streamlit as st
 
 from phylocore.ui import display, progress, work
 from phylocore.ui.navigation import PAGES, link
+from phylocore.ui.questions import ask
 from phylocore.ui.session import READ, Session, board
 from phylocore.ui.sidebar import sidebar
 from phylocore.workflows.samples import SAMPLES, WORKED_EXAMPLE
@@ -59,8 +60,11 @@ def _prepare(session: Session, needs_family: bool) -> None:
     if study := session.study:
         # Files are read again if they have changed, or if the stored results are gone.
         request = study.opening or study.request
-        if study.opening or session.must_wait_for(request):
-            if work.ready(session, READ, [session.reading(request)]):
+        question = session.question
+        if question or study.opening or session.must_wait_for(request):
+            if question:
+                ask(session, question)
+            elif work.ready(session, READ, [session.reading(request)]):
                 st.rerun()
             if needs_family or study.opening:
                 raise display.EndOfPage

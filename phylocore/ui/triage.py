@@ -47,10 +47,11 @@ class Triage:
                 st.form_submit_button("Start", type="primary", icon=":material/play_arrow:")
                 and uploads
             ):
-                sources = list(map(self._session.keep, uploads))
                 remarks: list[str] = []
                 st.session_state[_REMARKS] = remarks
-                self._session.change(lambda contents: with_uploads(contents, sources, remarks))
+                with self._session.receiving() as keep:
+                    sources = [keep(upload.name, upload) for upload in uploads]
+                    self._session.change(lambda contents: with_uploads(contents, sources, remarks))
                 st.rerun()
         for remark in st.session_state.get(_REMARKS, ()):
             display.warning(remark)
@@ -100,7 +101,7 @@ class Triage:
         def remember() -> None:
             st.session_state["triage choice"] = rows[st.session_state["triage click"].row].family
 
-        shown = {"open": ["Open" if row.status == "ok" else None for row in rows]}
+        shown = {"open": ["Open"] * len(rows)}
         shown |= tables.titled(table, _TITLES)
         shown["Verdict"] = [row.headline or row.status for row in rows]
         if all(row.precision is None for row in rows):

@@ -5,20 +5,34 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from zipfile import ZipFile, is_zipfile
 
 from phylocore.domain.errors import InputError
+from phylocore.formats.archives import own_files
 from phylocore.formats.source import Source
-from phylocore.formats.tables import read_rows
+from phylocore.formats.tables import only_sheet, read_sheets
 
 _COMPRESSION = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _ENDINGS = {
-    "tree": "nwk newick nw tre tree treefile nhx contree phyloxml xml",
-    "structure": "pdb ent cif mmcif",
+    "tree": "nwk newick nw tre tree treefile nhx contree besttree phyloxml xml",
+    "structure": "pdb pdb1 pdb2 ent cif mmcif",
     "alignment": "fasta fa fas faa fna fst afa mfa a2m a3m sto stk sth stockholm aln ali clw "
-    "clustal phy phylip nex nexus nxs msa psicov",
+    "clustal phy phylip nex nexus nxs msa psicov pir meg msf",
 }
 _ROLES = {ending: role for role, endings in _ENDINGS.items() for ending in endings.split()}
 _ALIGNMENT_START = re.compile(rb"(\xef\xbb\xbf)?\s*(>|# ?STOCKHOLM|CLUSTAL|#\d)")
+# What IQ-TREE, RAxML and ColabFold add to a family's name, before the file's own ending.
+_ADDED = re.compile(
+    rf"(\.({_ENDINGS['alignment'].replace(' ', '|')}))?"
+    r"(\.(uniqueseq|varsites|reduced|splits|best_scheme|best_model|raxml(\.reduced)?|result)"
+    r"|_(?P<raw>un)?relaxed_rank_(?P<rank>[0-9]{1,4})_.*)?$",
+    re.IGNORECASE,
+)
+# Files that serve only for want of another: a consensus tree, a thinned alignment, an archive.
+_SECOND_BEST = re.compile(r"\.(contree|zip|(uniqueseq|varsites|reduced)\.phy)$")
+_NO_ALIGNMENT = re.compile(r"\.(splits|best_scheme|best_model)\.nex$")
+# ColabFold keeps its raw searches in folders named after the job.
+_SEARCH_FOLDER = re.compile(r"(.+?)_(env|all|pair(greedy|complete)?)(-\w+)?")
 _FILE_COLUMNS = ("alignment", "tree", "structure", "mutants")
 
 
@@ -41,7 +55,9 @@ def find_families(path: Path) -> tuple[list[Found], list[str]]:
     families, skipped = group_files(_files_in(path))
     for folder in sorted(path.iterdir()):
         is_output = (folder / "summary.json").exists() or (folder / "triage.csv").exists()
-        if folder.is_dir() and not folder.name.startswith(".") and not is_output:
+        search = _SEARCH_FOLDER.fullmatch(folder.name)
+        is_search = search and (path / f"{search[1]}.a3m").exists()
+        if folder.is_dir() and not (folder.name.startswith(".") or is_output or is_search):
             inside, passed_over = group_files(_files_in(folder), family=folder.name)
             families += inside
             skipped += [f"{folder.name}/{name}" for name in passed_over]
@@ -71,6 +87,10 @@ def sort_files(sources: Iterable[Source], family: str = "") -> tuple[list[Found]
             skipped.append(source.name)
     families = []
     for name, roles in sorted(groups.items()):
+        for role, files in roles.items():
+            best = min(map(_preference, files))
+            skipped += [source.name for source in files if _preference(source) != best]
+            roles[role] = [source for source in files if _preference(source) == best]
         found = Found(name, {role: files[0] for role, files in roles.items()})
         for role, files in roles.items():
             if len(files) > 1:
@@ -89,17 +109,37 @@ def _files_in(folder: Path) -> list[Source]:
 
 def stem_and_role(source: Source) -> tuple[str, str | None]:
     name = Path(_COMPRESSION.sub("", source.name))
-    role, stem = _ROLES.get(name.suffix[1:].lower()), name.stem
-    if role == "tree" and _ROLES.get(Path(stem).suffix[1:].lower()) == "alignment":
-        stem = Path(stem).stem  # IQ-TREE writes family.fasta.treefile
-    if not role:
+    role, stem = _role_by_ending(name.name), name.stem
+    if name.suffix == ".zip" and is_zipfile(source.path):
+        with ZipFile(source.path) as archive:
+            role = "alignment" if "alignment" in map(_role_by_ending, own_files(archive)) else None
+    elif not role:
         with source.path.open("rb") as file:
             role = "alignment" if _ALIGNMENT_START.match(file.read(200)) else None
-    return stem, role
+    added = _ADDED.search(stem)
+    # IQ-TREE writes family.fasta.treefile, but a file called family.aln.fasta keeps its stem.
+    if added and added.start() and (role == "tree" or added[3]):
+        stem = stem[: added.start()]
+    return stem, None if _NO_ALIGNMENT.search(name.name) else role
+
+
+def _role_by_ending(name: str) -> str | None:
+    return _ROLES.get(Path(_COMPRESSION.sub("", name)).suffix[1:].lower())
+
+
+def _preference(source: Source) -> tuple[bool, int, bool]:
+    """Of a family's files in one role, the least is used: ColabFold's first rank, relaxed."""
+    name = _COMPRESSION.sub("", source.name)
+    added = _ADDED.search(Path(name).stem)
+    assert added
+    return bool(_SECOND_BEST.search(name)), int(added["rank"] or 0), bool(added["raw"])
 
 
 def _read_manifest(path: Path) -> list[Found]:
-    rows = read_rows(Source.of(path))[0]
+    sheets = read_sheets(
+        Source.of(path), is_list=lambda lines: "alignment" in map(str.lower, lines)
+    )
+    rows = only_sheet(sheets, path.name).rows
     titles = [[cell.strip().lower() for cell in row] for row in rows]
     start = next((number for number, row in enumerate(titles) if "alignment" in row), None)
     if start is None:

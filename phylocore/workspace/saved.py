@@ -20,7 +20,7 @@ from phylocore.analysis.step import Step
 from phylocore.analysis.store import Store
 from phylocore.domain.errors import InputError
 from phylocore.domain.potts import PottsModel
-from phylocore.formats import limits
+from phylocore.formats.archives import check_size
 from phylocore.formats.source import Source
 from phylocore.version import VERSION
 from phylocore.workspace.migrations import DAMAGE, FORMAT_VERSION, SAVED_ANALYSIS, upgraded
@@ -69,7 +69,7 @@ def take_results(path: Path) -> Path:
 def _opened(source: Source) -> Iterator[tuple[zipfile.ZipFile, StoredRequest]]:
     try:
         with zipfile.ZipFile(source.path) as archive:
-            limits.BYTES.check(sum(member.file_size for member in archive.filelist), source.name)
+            check_size(sum(member.file_size for member in archive.filelist), source)
             manifest = upgraded(archive.read("manifest.json"), SAVED_ANALYSIS, source.name)
             yield archive, msgspec.convert(manifest, StoredRequest)
     except _DAMAGE as error:

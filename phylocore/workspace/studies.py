@@ -14,7 +14,7 @@ from phylocore.simulate.design import Simulation
 class Study:
     """A family as a visitor has set it up. `id` stays the same whatever else is changed.
 
-    `opening` takes the place of `request` once a worker has read its files; the two are equal
+    `opening` takes the place of `request` once its files have been read; the two are equal
     while a new study's are being read. A study that came through Triage `is_listed` among the
     earlier work only once it has been opened. `simulation` says how it was simulated, if it was.
     `created` is in seconds since 1970, and 0 if it is not known.

@@ -7,8 +7,9 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
@@ -79,10 +80,22 @@ class Workspace:
         return after
 
     def keep(self, name: str, stream: IO[bytes]) -> Source:
-        content = stream.read()
-        path = self._files / hashlib.sha256(content).hexdigest()
-        self._save(path, content)
+        """`stream` is read twice from its start, and never held whole."""
+        stream.seek(0)
+        digest = hashlib.sha256()
+        while chunk := stream.read(1 << 20):
+            digest.update(chunk)
+        stream.seek(0)
+        path = self._files / digest.hexdigest()
+        self._save(path, stream)
         return Source(name, path)
+
+    def discard(self, sources: Iterable[Source]) -> None:
+        """Delete those of these uploads that no study has."""
+        with self._saving(), FileLock(self.folder / "workspace.lock"):
+            for path in {source.path for source in sources} - _files_of(self.read()):
+                if path.parent == self._files:
+                    path.unlink(missing_ok=True)
 
     def adopt(self, request: Request) -> Request:
         """The same request, on copies of its files."""
@@ -114,9 +127,9 @@ class Workspace:
         """The families and their files."""
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def _save(self, path: Path, content: bytes) -> None:
+    def _save(self, path: Path, content: bytes | IO[bytes]) -> None:
         with self._saving(), replacing(path) as file:
-            file.write(content)
+            shutil.copyfileobj(BytesIO(content) if isinstance(content, bytes) else content, file)
             file.flush()
             os.fsync(file.fileno())  # unlike a result, this cannot be made again
 

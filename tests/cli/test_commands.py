@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import subprocess
 import sys
 
@@ -14,7 +15,7 @@ from phylocore.locations import app_root
 from phylocore.ui.session import FIRST_CORRECTIONS
 from phylocore.workspace.saved import read_saved
 from phylocore.workspace.workspace import Workspace, new_token
-from tests.stock import protein_family, write_fasta
+from tests.stock import ROOT, protein_family, write_fasta
 from tests.texts import csv_rows
 
 RHOMBOID = app_root() / "sample_data" / "rhomboid"
@@ -284,3 +285,37 @@ def test_every_file_quotes_the_same_verdict_on_a_tree_that_does_not_fit(command,
     assert csv_rows(tmp_path / "triage" / "triage.csv")[0]["verdict"] == verdict
     request = read_saved(Source.of("out/analysis.phylocore"), Workspace(new_token()).keep)
     assert " ".join(request.open(Runner()).verdict(FIRST_CORRECTIONS).sentences()) == verdict
+
+
+def test_a_question_is_refused_with_the_options_that_answer_it(command, tmp_path):
+    label = protein_family().numbering.labels()[0]
+    (tmp_path / "scan.csv").write_text(f"mutant,pH,melting point\n{label}W,7,50\n")
+    status, _, errors = command("inspect family.fasta --mutants scan.csv")
+    assert status == 2
+    assert "--measurement pH or --measurement 'melting point' or --measurement none" in errors
+
+
+def test_measurements_that_run_against_the_energies_raise_the_direction(command, tmp_path):
+    command("run family.fasta --corrections naive --out one")
+    rows = (
+        f"{row['mutant']},{row['delta_energy']}\n"
+        for row in csv_rows(tmp_path / "one/mutations.csv")
+    )
+    (tmp_path / "scan.csv").write_text("mutant,score\n" + "".join(rows))
+    line = "run family.fasta --corrections naive --mutants scan.csv --out two"
+    assert "Check the direction of “score”" in command(line)[2]
+    assert "direction" not in command(f"{line} --lower-is-fitter")[2]
+
+
+@pytest.mark.parametrize(("size", "shown"), [("10GB", "10,000"), ("500 mb", "500"), ("2", "2,000")])
+def test_the_cache_limit_may_have_a_unit(command, monkeypatch, size, shown):
+    monkeypatch.setenv("PHYLOCORE_CACHE_GB", size)
+    assert f"at most {shown} MB" in command("cache")[1]
+    monkeypatch.setenv("PHYLOCORE_CACHE_GB", "plenty")
+    assert "PHYLOCORE_CACHE_GB is 'plenty'" in command("cache")[2]
+
+
+def test_help_prints_where_output_is_in_a_windows_code_page():
+    words = [sys.executable, "-m", "phylocore", "run", "--help"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert "ΔΔG" in subprocess.check_output(words, env=environment, cwd=ROOT, encoding="utf-8")

@@ -51,7 +51,7 @@ def test_every_spelling_gives_the_clean_alignment(load, spelling):
     [
         ("", "is empty"),
         ("(a:1,b:1);", "looks like a tree"),
-        (CLEAN.encode("utf-16"), "not UTF-8 text"),
+        (bytes(range(256)) + bytes(9), "is not text"),
         (gzip.compress(CLEAN.encode())[:-9], "cannot be read"),
         (CLEAN + ">c\nMK\n", "c has 2"),
         (">a\nMKL\n>b\nMK\n>c\nM\n", "look unaligned"),

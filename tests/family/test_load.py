@@ -121,7 +121,7 @@ def test_weights_survive_a_round_trip_in_any_order(load):
     assert np.array_equal(load(rows, weights=table).weights, weights)
     with pytest.raises(InputError, match="1 sequence: extra"):
         load(rows + ">extra\nMKLE\n", weights=table)
-    with pytest.raises(InputError, match="6 sequences"):
+    with pytest.raises(InputError, match="holds no numbers"):
         load(rows, weights="name,weight\n")
 
 

@@ -21,6 +21,11 @@ def test_contact_formats_keep_the_numbering():
     assert matrix[3].tolist() == [4, 2, 0, 0]
 
 
+def test_evcouplings_numbers_each_chain_by_itself():
+    numbering = Numbering(COLUMNS, np.array([7, 8, 5]), "MKE", np.array([0, 0, 1]), COLUMNS)
+    assert format_evcouplings(SCORES, numbering).splitlines()[1] == "7,M,5,E,0,3,A_1,B_1,0,3"
+
+
 def test_viewer_scripts_take_only_plain_names_from_the_structure(load):
     structure = load(fasta({"a": PROTEIN}), structure=pdb_chain(PROTEIN, first=-1)).structure
     structure = replace(structure, chain=(*structure.chain[:-1], "A;quit"))

@@ -33,7 +33,7 @@ def test_models_are_read_back_and_damaged_ones_are_refused(source, kind):
     assert (file.model.alphabet, file.columns.tolist()) == (RNA, [1, 2, 3])
     assert np.allclose(file.model.fields, MODEL.fields)
     assert np.allclose(file.model.couplings, MODEL.couplings)
-    with pytest.raises(InputError, match="cannot be read as"):
+    with pytest.raises(InputError, match="cannot be read"):
         read_model(source(stream.getvalue()[:300]))
 
 

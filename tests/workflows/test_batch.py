@@ -38,6 +38,32 @@ def found(path):
     }, skipped
 
 
+def test_folders_as_iqtree_and_raxml_leave_them(tmp_path):
+    left = "treefile contree uniqueseq.phy splits.nex best_scheme.nex bionj log iqtree"
+    touch(tmp_path, "a.fasta", *(f"a.fasta.{ending}" for ending in left.split()))
+    touch(tmp_path, "b.phy", "b.contree", "c.fa", "c.fa.raxml.bestTree", "c.fa.raxml.reduced.phy")
+    assert found(tmp_path)[0] == {
+        "a": ["a.fasta", "a.fasta.treefile"],
+        "b": ["b.contree", "b.phy"],
+        "c": ["c.fa", "c.fa.raxml.bestTree"],
+    }
+
+
+def test_folders_as_colabfold_leaves_them(tmp_path):
+    models = ["unrelaxed_rank_002_m1", "unrelaxed_rank_001_m3", "relaxed_rank_001_m3"]
+    touch(tmp_path, "a.a3m", "a_env/uniref.a3m", "a_env/bfd.a3m", *(f"a_{m}.pdb" for m in models))
+    touch(tmp_path, "job/b.a3m", "job/b_unrelaxed_rank_10_m.pdb", "job/b_unrelaxed_rank_2_m.pdb")
+    assert found(tmp_path)[0] == {
+        "a": ["a.a3m", "a_relaxed_rank_001_m3.pdb"],
+        "job": ["b.a3m", "b_unrelaxed_rank_2_m.pdb"],
+    }
+
+
+def test_a_manifest_of_one_column_keeps_its_paths_whole(tmp_path):
+    (tmp_path / "list.csv").write_text("Alignment\nmy data/a, b.fasta\nmy data/c, d.fasta\n")
+    assert found(tmp_path / "list.csv")[0] == {"a, b": ["a, b.fasta"], "c, d": ["c, d.fasta"]}
+
+
 def test_files_are_grouped_by_stem_or_by_subfolder(tmp_path):
     touch(
         tmp_path,

@@ -28,6 +28,16 @@ def read_matched_tree(source: Source, rows: RowNames, notes: Notes) -> Tree:
         )
     if ambiguous:
         notes.add(ambiguity, warn=True)
+    matched = zip(labels, row_of_leaf, strict=True)
+    if respelled := [
+        f"{label} to {rows.names[row]}"
+        for label, row in matched
+        if row >= 0 and label != rows.names[row]
+    ]:
+        notes.add(
+            f"Matched {counted(len(respelled), 'leaf', 'leaves')} by another spelling of the name, "
+            f"such as {examples(respelled[:1])}."
+        )
     if strangers:
         notes.add(
             f"Dropped {counted(len(strangers), 'leaf', 'leaves')} of {source.name} "

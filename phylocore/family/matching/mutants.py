@@ -55,13 +55,22 @@ def resolve(changes: list[Change] | None, sites: Sites, alphabet: Alphabet) -> M
         if (chain, number) not in sites:
             return Mutant(problem=f"residue {number} {OUTSIDE}")
         column, letter = sites[chain, number]
-        if old != letter:
+        if old and old != letter:
             return Mutant(problem=f"the query has {letter} at residue {number}, not {old}")
         if len(new) > 1 or new not in alphabet.letters[alphabet.residues]:
             return Mutant(problem=f"{new} is not a residue of the {alphabet.name} alphabet")
         if new_letters.setdefault(column, new) != new:
             return Mutant(problem=f"residue {number} is changed twice")
-        if new == old:
+        if new == letter:
             silent.add(column)
     columns = sorted(new_letters.keys() - silent)
     return Mutant(tuple(columns), tuple(alphabet.letters.index(new_letters[at]) for at in columns))
+
+
+def resolve_aliases(changes: list[Change] | None, sites: Sites, alphabet: Alphabet) -> Mutant:
+    """One change under several numberings, of which the query's must be the only one to fit."""
+    readings = [resolve([alias], sites, alphabet) for alias in changes or ()]
+    sound = [reading for reading in readings if not reading.problem]
+    if len(sound) > 1:
+        return Mutant(problem="several of its isoforms' numberings fit the query")
+    return next(iter(sound + readings), None) or resolve(changes, sites, alphabet)

@@ -12,6 +12,7 @@ from phylocore.family.alphabets import encode_rows
 from phylocore.family.match_columns import match_characters
 from phylocore.family.names import unique_names
 from phylocore.family.pairwise import align, homology_aligner
+from phylocore.family.spellings import with_dots_read, without_annotations
 from phylocore.formats import limits
 from phylocore.formats.alignments.read import read_records
 from phylocore.formats.alignments.records import Records
@@ -31,7 +32,8 @@ def read_sequences(source: Source, family: Family) -> tuple[Alignment, Mask]:
     they have no gap and clearly belong elsewhere. Any others are aligned to the query.
     """
     unused, alphabet = Notes(), family.alignment.alphabet
-    records = read_records(source, unused)
+    records = with_dots_read(read_records(source, unused), None, source.name, unused)
+    records = without_annotations(records, source.name, unused)
     sequences = [respelled(without_gaps(text), alphabet) for text in records.rows]
     limits.RESIDUES.check(max(map(len, sequences)), source.name)
 

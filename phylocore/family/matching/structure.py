@@ -12,13 +12,11 @@ from phylocore.family.alignments import Residues
 from phylocore.family.pairwise import BLANK, Pairing, align, are_related, follow, homology_aligner
 from phylocore.family.query import Query
 from phylocore.formats import limits
-from phylocore.formats.letters import is_nucleic
 from phylocore.formats.notes import Notes, counted, examples
-from phylocore.formats.structures import Chain
+from phylocore.formats.structures.chain import Chain
 
 COPY_IDENTITY = 0.95
 LOW_IDENTITY = 0.5
-_LONGEST_STEP = {"protein": 4.5, "nucleic": 8.0}  # Å between bonded residues' trace atoms
 _LONGEST_MISSING_LOOP = 100
 
 
@@ -66,6 +64,7 @@ def map_structure(
         heavy=_distances(chosen, copies, length, lambda chain: chain.heavy_atoms),
         beta=_distances(chosen, copies, length, lambda chain: chain.beta_atoms),
         identity=sum(p.identical for p in pairings) / sum(p.aligned for p in pairings),
+        has_doubts=any(chain.doubtful for chain in chains),
     )
 
 
@@ -74,9 +73,7 @@ def align_to_chain(chain: Chain, sequence: str) -> Pairing:
 
     Missing loops are padded with blanks, which keeps their edges from sliding.
     """
-    longest_step = _LONGEST_STEP["nucleic" if is_nucleic(chain.alphabet) else "protein"]
-    is_broken = np.linalg.norm(np.diff(chain.trace, axis=0), axis=1) > longest_step
-    missing = np.clip(np.diff(chain.numbers) - 1, 0, _LONGEST_MISSING_LOOP) * is_broken
+    missing = np.clip(np.diff(chain.numbers) - 1, 0, _LONGEST_MISSING_LOOP) * chain.is_broken
     places = np.arange(len(chain.letters)) + np.append(0, np.cumsum(missing))
     residue = np.full(places[-1] + 1, -1)
     residue[places] = np.arange(len(places))
@@ -93,7 +90,7 @@ def _candidates(
     for chain in chains:
         pairing = align_to_chain(chain, residues.letters)
         residue = follow(position, pairing.partner)
-        columns = np.flatnonzero(residue >= 0)
+        columns = np.flatnonzero((residue >= 0) & ~np.isin(residue, chain.doubtful))
         candidates.append(_Placed(chain, pairing, columns, residue[columns]))
     best, *others = sorted(candidates, key=lambda placed: -placed.pairing.score)
     if not are_related(residues.letters, best.chain.letters, best.chain.alphabet):
@@ -105,8 +102,10 @@ def _candidates(
         )
     if not len(best.columns):
         raise InputError(
-            f"{source_name} covers none of the kept columns of {label}. Give a structure of the "
+            f"{source_name} resolves none of the kept columns of {label}. Give a structure of the "
             "aligned region, or leave it out."
+            + " To keep the residues with a low pLDDT, turn off --plddt."
+            * bool(best.chain.doubtful)
         )
     return [best, *(other for other in others if _is_copy(other, best))]
 
@@ -142,7 +141,7 @@ def _report(
         f"{best.pairing.identity:.0%} identity to {label}.",
         warn=best.pairing.identity < LOW_IDENTITY,
     )
-    if copies := [other.chain.name for other in candidates if other is not best]:
+    if copies := [other.chain.name or "unnamed" for other in candidates if other is not best]:
         notes.add(f"Other copies of {chain}, for contacts between copies: {examples(copies, 8)}.")
 
 

@@ -1,33 +1,46 @@
 """The user's own sequence weights."""
 
+import re
+from itertools import zip_longest
+
 import numpy as np
 
 from phylocore.domain.arrays import Floats, Ints
-from phylocore.domain.errors import InputError
+from phylocore.domain.errors import AmbiguityError, InputError, Question
 from phylocore.domain.training import are_shares
 from phylocore.family.names import RowNames
 from phylocore.formats.csv_text import as_written
-from phylocore.formats.notes import Notes, counted, examples
+from phylocore.formats.notes import Notes, counted, examples, shortened
+from phylocore.formats.numbers import are_numbers, are_row_numbers, looks_numeric, parse_numbers
 from phylocore.formats.source import Source
-from phylocore.formats.tables import looks_numeric, parse_numbers, read_rows
+from phylocore.formats.tables import distinct_titles, only_sheet, preview, read_sheets
+
+_WEIGHT_TITLE = re.compile(r"(?i)(seq(uence)?[ _.]?)?(w|weights?)")
+_INDEX_TITLE = re.compile(r"(?i)|index|row|unnamed.*")
 
 
-def read_weights(source: Source, rows: RowNames, kept: Ints, notes: Notes) -> Floats:
+def read_weights(
+    source: Source, asked: str | None, rows: RowNames, kept: Ints, notes: Notes
+) -> Floats:
     """The kept rows' weights, from a table of name and weight or a list with one for each row."""
-    cells, delimiter = read_rows(source)
-    name_at, weight_at = _titled_columns(cells)
-    entries = [row for row in cells if len(row) > weight_at and looks_numeric(row[weight_at])]
-    values = parse_numbers([row[weight_at] for row in entries], delimiter, source.name)
+    sheet = only_sheet(read_sheets(source), source.name)
+    columns = _columns(sheet.rows, source.name)
+    name_title, matched = _names(columns, rows, asked)
+    title = _weight_title(
+        {key: cells for key, cells in columns.items() if key != name_title}, asked, source.name
+    )
+    values = parse_numbers(columns[title], sheet.delimiter, source.name)
     weights = np.full(len(rows.names), np.nan)
-    if name_at == weight_at:
+    if matched is None:
         if len(values) != len(weights):
             raise InputError(
                 f"{source.name} lists {counted(len(values), 'weight')} for "
                 f"{counted(len(weights), 'sequence')}. Give a table of name and weight."
             )
-        weights[:] = values
+        weights[
+            _order({key: cells for key, cells in columns.items() if key != title}, len(values))
+        ] = values
     else:
-        matched, _ = rows.match([as_written("".join(row[name_at:][:1])) for row in entries])
         weights[matched[matched >= 0]] = values[matched >= 0]
         if unused := int((matched < 0).sum()):
             notes.add(f"Ignored {counted(unused, 'weight')} with no matching sequence.")
@@ -47,11 +60,81 @@ def read_weights(source: Source, rows: RowNames, kept: Ints, notes: Notes) -> Fl
     return weights[kept]
 
 
-def _titled_columns(cells: list[list[str]]) -> tuple[int, int]:
-    """Of names and of weights: by their titles, or else the first two columns in use."""
-    for row in cells[:20]:
-        titles = [cell.lower() for cell in row]
-        if "name" in titles and "weight" in titles:
-            return titles.index("name"), titles.index("weight")
-    used = [at for at, cell in enumerate(cells[len(cells) // 2] if cells else []) if cell] or [0]
-    return used[0], used[:2][-1]
+def _columns(cells: list[list[str]], source_name: str) -> dict[str, list[str]]:
+    """Each column that has any cell, by its title or else by its number."""
+    entries = [at for at, row in enumerate(cells) if any(map(looks_numeric, row))]
+    # pandas titles an unnamed column 0, after an empty title for its index.
+    if entries and cells[entries[0]] == ["", "0"]:
+        del entries[0]
+    if not entries:
+        raise InputError(f"{source_name} holds no numbers. Give a table of name and weight.")
+    width = max(len(cells[at]) for at in entries)
+    top = cells[: entries[0]] or [[]]
+    above = next((row for row in top if any(map(_WEIGHT_TITLE.fullmatch, row[1:]))), top[-1])
+    if len(above) == width - 1 > 1 or (
+        len(above) == 1 == width - 1 and _WEIGHT_TITLE.fullmatch(above[0])
+    ):
+        above = ["", *above]  # R writes no title over its row names.
+    titles = above[:width] if len(above) >= width else [f"column {at + 1}" for at in range(width)]
+    table = zip_longest(*(cells[at] for at in entries), fillvalue="")
+    pairs = zip(distinct_titles(titles), table, strict=True)
+    return {title: list(column) for title, column in pairs if any(column)}
+
+
+def _names(
+    columns: dict[str, list[str]], rows: RowNames, asked: str | None
+) -> tuple[str | None, Ints | None]:
+    """The column that names most rows, and the row of each of its cells.
+
+    Numbers are names only if they name most rows, and if they are not a script's own count from 0.
+    """
+    fits = {}
+    for title, cells in columns.items():
+        if len(columns) == 1 or title == asked or _WEIGHT_TITLE.fullmatch(title):
+            continue
+        if not are_numbers(cells):
+            fits[title] = rows.match(list(map(as_written, cells)))[0]
+        elif len(set(cells) & set(rows.names)) > len(cells) / 2 and (
+            "0" not in cells or "0" in rows.names
+        ):
+            fits[title] = rows.match(cells)[0]
+    best = max(
+        fits,
+        key=lambda title: ((fits[title] >= 0).sum(), not _INDEX_TITLE.fullmatch(title)),
+        default=None,
+    )
+    return best, None if best is None else fits[best]
+
+
+def _weight_title(columns: dict[str, list[str]], asked: str | None, source_name: str) -> str:
+    titles = [title for title, cells in columns.items() if are_numbers(cells)]
+    if asked in titles:
+        return asked
+    if asked is None and len(titles) > 1:
+        titles = [title for title in titles if _WEIGHT_TITLE.fullmatch(title)] or [
+            title
+            for title in titles
+            if not (_INDEX_TITLE.fullmatch(title) or are_row_numbers(columns[title]))
+        ]
+    if asked is None and len(titles) == 1:
+        return titles[0]
+    if not titles:
+        raise InputError(f"{source_name} has no column of weights. Title one “weight”.")
+    text = f"Several columns of {source_name} could be the weights."
+    if asked is not None:
+        text = f"{source_name} has no column of numbers named “{shortened(asked)}”."
+    shown = preview(
+        list(columns), list(zip(*(cells[:10] for cells in columns.values()), strict=True))
+    )
+    raise AmbiguityError(
+        Question(text, "weights_column", tuple(zip(titles, titles, strict=True)), shown)
+    )
+
+
+def _order(others: dict[str, list[str]], count: int) -> Ints:
+    """The row of each weight of a list with no names. An index keeps it if the list was sorted."""
+    for title, cells in others.items():
+        for start in (0, 1) if _INDEX_TITLE.fullmatch(title) else ():
+            if set(cells) == set(map(str, range(start, start + count))):
+                return np.array(cells, int) - start
+    return np.arange(count)

@@ -7,14 +7,22 @@ from phylocore.domain.alphabet import Alphabet
 from phylocore.domain.arrays import Codes
 from phylocore.formats import limits
 from phylocore.formats.alignments.records import Records
+from phylocore.formats.notes import Notes
+from phylocore.formats.trees.newick import APPENDED_TREE
 
-_COLABFOLD_LINE = re.compile(r"\s*#(\d{1,6}(?:,\d{1,6})*)[ \t]+\d+(?:,\d+)*[ \t]*$", re.MULTILINE)
+_COLABFOLD_LINE = re.compile(
+    r"\s*#(\d{1,6}(?:,\d{1,6})*)[ \t]+(\d{1,6}(?:,\d{1,6})*)[ \t]*$", re.MULTILINE
+)
 _HEADER_START = re.compile(r"\n[ \t]*>")
 _COMMENT = re.compile(r"^[#;].*", re.MULTILINE)
 
 
-def parse_fasta(text: str, source_name: str) -> Records:
-    limits.ROWS.check(text.count("\n>"), source_name)
+def parse_fasta(text: str, source_name: str, notes: Notes) -> Records:
+    if tree := APPENDED_TREE.search(text, text.rfind("\n>") + 1):
+        notes.add(
+            f"Set aside the tree that ends {source_name}. To use it, give this file as --tree too."
+        )
+        text = text[: tree.start()]
     preamble, *entries = _HEADER_START.split("\n" + text)
     headers, rows = [], []
     for entry in entries:
@@ -23,9 +31,17 @@ def parse_fasta(text: str, source_name: str) -> Records:
             body = _COMMENT.sub("", body)
         headers.append(header.strip())
         rows.append("".join(body.split()))
-    colabfold = _COLABFOLD_LINE.match(preamble)
-    lengths = tuple(map(int, colabfold[1].split(","))) if colabfold else ()
-    return Records(headers, rows, chain_lengths=lengths)
+    if colabfold := _COLABFOLD_LINE.match(preamble):
+        lengths, copies = (tuple(map(int, part.split(","))) for part in colabfold.groups())
+        return Records(headers, rows, chain_lengths=lengths, chain_copies=copies)
+    return Records(headers, rows)
+
+
+def parse_bare(text: str, source_name: str, notes: Notes) -> Records:
+    """One sequence a line, with no names, as PSICOV and CCMpred take them."""
+    limits.ROWS.check(text.count("\n"), source_name)
+    rows = _COMMENT.sub("", text).split()
+    return Records([f"seq{row + 1}" for row in range(len(rows))], rows, has_names=False)
 
 
 def format_fasta(alignment: Alignment) -> str:

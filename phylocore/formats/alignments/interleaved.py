@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from phylocore.domain.errors import InputError
 from phylocore.formats.alignments.records import Records
 from phylocore.formats.notes import Notes
+from phylocore.formats.trees.newick import APPENDED_TREE
 
-# PAML and PHYLIP allow a count and some trees to follow the sequences.
-_APPENDED_TREES = re.compile(r"\n(?:[ 0-9]+\n+)?\(")
+_COMMENTS_ABOVE = re.compile(r"(?:\s*[#;].*)*\s*")
 
 
 def parse_stockholm(text: str, source_name: str, notes: Notes) -> Records:
@@ -29,11 +29,12 @@ def parse_stockholm(text: str, source_name: str, notes: Notes) -> Records:
                 descriptions[name] += " " + " ".join(words)
     names, rows = _join_blocks(line.split() for line in lines if not line.lstrip().startswith("#"))
     headers = [name + descriptions[name] for name in names]
-    return Records(headers, rows, column_notes["RF"], column_notes["SS_cons"])
+    return Records(headers, rows, column_notes["RF"], column_notes["SS_cons"], dots_are_gaps=True)
 
 
-def parse_clustal(text: str) -> Records:
-    names, rows = _join_blocks(map(_clustal_words, text.lstrip().split("\n")[1:]))
+def parse_clustal(text: str, source_name: str, notes: Notes) -> Records:
+    lines = _COMMENTS_ABOVE.sub("", text, 1).split("\n")[1:]
+    names, rows = _join_blocks(map(_clustal_words, lines))
     return Records(names, [row.upper() for row in rows])
 
 
@@ -58,7 +59,7 @@ def _join_blocks(lines: Iterable[list[str]]) -> tuple[list[str], list[str]]:
 
 def parse_phylip(text: str, source_name: str, notes: Notes) -> Records:
     """The file does not state its dialect, so take the one that gives the stated size."""
-    matrix = _APPENDED_TREES.split(text, 1)[0]
+    matrix = APPENDED_TREE.split(_COMMENTS_ABOVE.sub("", text, 1), 1)[0]
     size, *lines = (line for line in matrix.split("\n") if line.strip())
     depth, length = map(int, size.split()[:2])
     repeats = [at for at, line in enumerate(lines) if line.split() == size.split()]

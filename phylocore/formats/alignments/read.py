@@ -1,81 +1,124 @@
 """Sequence files of any format, told apart by content."""
 
 import re
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from phylocore.domain.errors import InputError
 from phylocore.formats import limits
-from phylocore.formats.alignments.fasta import parse_fasta
+from phylocore.formats.alignments.biopython import MSF_TITLE, parse_msf, parse_pir
+from phylocore.formats.alignments.fasta import parse_bare, parse_fasta
 from phylocore.formats.alignments.interleaved import parse_clustal, parse_phylip, parse_stockholm
-from phylocore.formats.alignments.records import Records, first_word
-from phylocore.formats.nexus import is_nexus, parse_nexus_matrix
-from phylocore.formats.notes import Notes, counted, examples, shortened
+from phylocore.formats.alignments.mega import parse_mega
+from phylocore.formats.alignments.records import Records
+from phylocore.formats.archives import read_members
+from phylocore.formats.nexus import parse_nexus_matrix
+from phylocore.formats.notes import Notes, shortened
 from phylocore.formats.source import Source
-from phylocore.formats.text import read_text
+from phylocore.formats.text import LINE_ENDS, decode
 
 _FIRST_LINE = re.compile(r"^[ \t]*([^\s#;].*)", re.MULTILINE)
-_PHYLIP_SIZE = re.compile(r"[0-9]{1,9}\s+[0-9]{1,9}(\s+[A-Za-z]+)*\s*")
-_CLUSTAL_TITLE = re.compile(r"^CLUSTAL|\balignment\b")
-_BARE_SEQUENCE = re.compile(r"[A-Za-z0-9.~?*-]+\s*")
-_ANNOTATION = re.compile(r"((ss|sa|aa)_(pred|conf|dssp)|(\S*_)?[Cc]onsensus)(\s|$)")
+_COMMENTS = r"(?:\s*+[#;].*+)*+\s*+"
+
+
+@dataclass(frozen=True)
+class Format:
+    """A text is in this format if it begins with the pattern `start`."""
+
+    start: str
+    parse: Callable[[str, str, Notes], Records]
+
+
+# The first that fits is taken, so the loosest come last.
+FORMATS = {
+    "Stockholm": Format(r"\s*# ?STOCKHOLM", parse_stockholm),
+    "NEXUS": Format(r"(?i)\s*#NEXUS", parse_nexus_matrix),
+    "MEGA": Format(r"(?i)\s*#MEGA\b", parse_mega),
+    "PIR": Format(rf"{_COMMENTS}(?:C;.*+\s*+)*+>(?:P1|F1|D[1LC]|R[LC]|N[13]|XX);", parse_pir),
+    "FASTA, A2M, A3M": Format(rf"{_COMMENTS}>", parse_fasta),
+    "MSF": Format(rf"(?m)(?:.*+\n){{0,40}}?{MSF_TITLE.pattern}", parse_msf),
+    "PHYLIP": Format(rf"{_COMMENTS}[0-9]{{1,9}}[ \t]+[0-9]{{1,9}}[ \tA-Za-z]*\n", parse_phylip),
+    "Clustal": Format(rf"{_COMMENTS}(?:CLUSTAL|.*\balignment\b)(?![\s\S]*\n>)", parse_clustal),
+    "one sequence a line": Format(
+        rf"{_COMMENTS}[A-Za-z0-9.~?*-]++[ \t]*+(?:\n[^>]*+)?\Z", parse_bare
+    ),
+}
+
+
+def read_texts(source: Source) -> dict[str, str]:
+    """The text of each alignment that a file holds, by a name for it.
+
+    A zip archive may hold several among other files, and MMseqs2 ends each of its own with a NUL.
+    """
+    members = read_members(source, LINE_ENDS | {b">": limits.ROWS})
+    if len(members) > 1:
+        members = {name: content for name, content in members.items() if _is_alignment(content)}
+    if not members:
+        raise InputError(f"{source.name} holds no alignment. Check what is in the archive.")
+    texts = {}
+    for name, content in members.items():
+        parts = _by_query(decode(content, source.name))
+        for number, part in enumerate(parts, 1):
+            label = [name] * (len(members) > 1) + [str(number)] * (len(parts) > 1)
+            texts[":".join(label)] = part
+    return texts
+
+
+def _is_alignment(content: bytes) -> bool:
+    try:
+        return _format_of(decode(content, "")) is not None
+    except InputError:
+        return False
+
+
+def _by_query(text: str) -> list[str]:
+    """Searches of several databases for one query are one alignment."""
+    parts: dict[str, list[str]] = {}
+    for part in filter(str.strip, text.split("\0")):
+        query = re.search(r"^>.*\n([^>]*)", part, re.MULTILINE)
+        parts.setdefault("".join(query[1].split()) if query else "", []).append(part)
+    return ["\n".join(same) for same in parts.values()] or [""]
+
+
+def _format_of(text: str) -> Format | None:
+    return next((each for each in FORMATS.values() if re.match(each.start, text)), None)
 
 
 def read_records(source: Source, notes: Notes) -> Records:
-    """The sequences of a file, aligned or not."""
-    records = _without_annotations(_parse(read_text(source), source.name, notes), notes)
-    limits.ROWS.check(len(records.rows), source.name)
+    """The sequences of a file, aligned or not, that holds one set of them."""
+    text, *others = read_texts(source).values()
+    if others:
+        raise InputError(f"{source.name} holds several alignments. Give a file with only one.")
+    return parse_records(text, source.name, notes)
+
+
+def parse_records(text: str, source_name: str, notes: Notes) -> Records:
+    if not (known := _format_of(text)):
+        raise _unknown_format(text, source_name)
+    records = known.parse(text, source_name, notes)
+    limits.ROWS.check(len(records.rows), source_name)
     if not records.rows:
-        raise InputError(f"{source.name} holds no sequences. Check that it was saved in full.")
+        raise InputError(f"{source_name} holds no sequences. Check that it was saved in full.")
     for header, row in zip(records.headers, records.rows, strict=True):
         if not row.isascii():
             odd = next(letter for letter in row if not letter.isascii())
             raise InputError(
-                f"{source.name}: sequence {shortened(header)} holds {odd!r}. Replace it with a "
+                f"{source_name}: sequence {shortened(header)} holds {odd!r}. Replace it with a "
                 "plain letter, or with - for a gap."
             )
     return _without_stops(records)
 
 
-def _parse(text: str, source_name: str, notes: Notes) -> Records:
-    """The format is told by content alone."""
+def _unknown_format(text: str, source_name: str) -> InputError:
     first_line = found[1] if (found := _FIRST_LINE.search(text)) else ""
-    if text[:1000].lstrip().startswith("# STOCKHOLM"):
-        return parse_stockholm(text, source_name, notes)
-    if is_nexus(text):
-        return parse_nexus_matrix(text, source_name, notes)
-    if first_line.startswith(">"):
-        return parse_fasta(text, source_name)
-    if found and _PHYLIP_SIZE.fullmatch(first_line):
-        return parse_phylip(text[found.start() :], source_name, notes)
-    if found and _CLUSTAL_TITLE.search(first_line) and "\n>" not in text:
-        return parse_clustal(text[found.start() :])
-    if found and _BARE_SEQUENCE.fullmatch(first_line) and ">" not in text:
-        limits.ROWS.check(text.count("\n"), source_name)
-        rows = text[found.start() :].split()
-        return Records([f"seq{row + 1}" for row in range(len(rows))], rows)
     if first_line.startswith(("(", "[", "<")):
-        raise InputError(
+        return InputError(
             f"{source_name} looks like a tree, not an alignment. Give it as the tree, and the "
             "aligned sequences as the alignment."
         )
-    raise InputError(
+    return InputError(
         f"{source_name} is not an alignment in a known format: it starts with "
-        f"“{shortened(first_line)}”. Give FASTA, A2M, A3M, Stockholm, Clustal, PHYLIP, NEXUS or "
-        "one sequence a line, with nothing above it."
-    )
-
-
-def _without_annotations(records: Records, notes: Notes) -> Records:
-    """HH-suite keeps secondary structure and a consensus as if they were sequences."""
-    dropped = [first_word(header) for header in filter(_ANNOTATION.match, records.headers)]
-    if not dropped:
-        return records
-    notes.add(f"Dropped {counted(len(dropped), 'annotation row')}: {examples(dropped, 5)}.")
-    kept = [row for row, header in enumerate(records.headers) if not _ANNOTATION.match(header)]
-    return replace(
-        records,
-        headers=[records.headers[row] for row in kept],
-        rows=[records.rows[row] for row in kept],
+        f"“{shortened(first_line)}”. Give {', '.join(FORMATS)}, with nothing above it."
     )
 
 

@@ -8,7 +8,9 @@ class Records:
     """Headers and sequences as the file spells them, without white space.
 
     `reference` and `base_pairs` are Stockholm's `RF` and `SS_cons` lines. `chain_lengths`
-    come from the `#` line of a ColabFold complex.
+    and `chain_copies` come from ColabFold's `#` line. Unless `dots_are_gaps` by the format's
+    definition, a dot may stand for the first row's letter. `has_names` is false if the headers
+    were made up.
     """
 
     headers: list[str]
@@ -16,7 +18,24 @@ class Records:
     reference: str = ""
     base_pairs: str = ""
     chain_lengths: tuple[int, ...] = ()
+    chain_copies: tuple[int, ...] = ()
+    dots_are_gaps: bool = False
+    has_names: bool = True
 
 
 def first_word(header: str) -> str:
     return header.split(None, 1)[0] if header.strip() else ""
+
+
+def with_usual_symbols(rows: list[str], gap: str, missing: str, same: str) -> list[str]:
+    """For formats that declare their own symbols. `same` stands for the first row's letter."""
+    rows = [row.replace(gap or "-", "-").replace(missing or "?", "?") for row in rows]
+    if not (same and rows):
+        return rows
+    return [
+        "".join(
+            first if letter == same else letter
+            for letter, first in zip(row, rows[0].ljust(len(row)), strict=False)
+        )
+        for row in rows
+    ]

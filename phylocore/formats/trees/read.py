@@ -7,19 +7,21 @@ import numpy as np
 
 from phylocore.domain.errors import InputError
 from phylocore.domain.tree import Tree
+from phylocore.formats import limits
 from phylocore.formats.nexus import is_nexus, nexus_trees
 from phylocore.formats.notes import Notes, counted
 from phylocore.formats.source import Source
-from phylocore.formats.text import read_text
-from phylocore.formats.trees.newick import parse_newick
+from phylocore.formats.text import LINE_ENDS, read_text
+from phylocore.formats.trees.newick import APPENDED_TREE, parse_newick
 from phylocore.formats.trees.phyloxml import parse_phyloxml
 
+_ALIGNMENT_START = re.compile(r"\s*(>|[0-9]+ +[0-9])")
 _NEXT_TREE = re.compile(r";\s*(?:\[[^\[\]]*\]\s*)?\(")
 
 
 def read_tree(source: Source, notes: Notes) -> tuple[Tree, list[str]]:
     """The file's first tree, with no negative length, and its leaf names."""
-    text = read_text(source)
+    text = read_text(source, LINE_ENDS | {b",": limits.TREE_NODES})
     if is_nexus(text):
         trees, translation = nexus_trees(text)
         if not trees:
@@ -29,6 +31,8 @@ def read_tree(source: Source, notes: Notes) -> tuple[Tree, list[str]]:
     elif text.lstrip().startswith("<"):
         tree, names, count = parse_phyloxml(text, source.name)
     else:
+        if _ALIGNMENT_START.match(text) and (appended := APPENDED_TREE.search(text)):
+            text = text[appended.end() :]
         tree, names = parse_newick(text, source.name)
         count = 1 + len(_NEXT_TREE.findall(text))
     if count > 1:

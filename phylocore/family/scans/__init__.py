@@ -1,0 +1,1 @@
+"""Tables of mutants: where the mutants are, which column measures them, and which way."""

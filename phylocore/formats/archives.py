@@ -1,0 +1,106 @@
+"""From a file to its bytes, through any compression or zip archive.
+
+Content is measured as it streams past before any is kept, so a small file that expands past a
+limit is refused at once, and takes no memory.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import partial
+from io import BufferedReader, FileIO
+from pathlib import Path, PurePosixPath
+from typing import IO, TypeAlias
+from zipfile import ZipFile
+
+from xopen import xopen
+
+from phylocore.domain.errors import InputError, LimitError
+from phylocore.formats import limits
+from phylocore.formats.limits import Limit
+from phylocore.formats.notes import examples
+from phylocore.formats.source import Source
+
+# A limit on how often each byte may occur, such as the line end or the > that starts a sequence.
+Marks: TypeAlias = Mapping[bytes, Limit]
+ZIP_START = b"PK\x03\x04"
+# Workbooks and numpy's npz are zip files too, but are read whole by their own libraries.
+_DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype", "fields.npy"}
+_ANY_EXPANSION = 50_000_000
+
+
+def read_bytes(source: Source, marks: Marks) -> bytes:
+    """The content of a file that is no zip archive, or of the only file in one."""
+    members = read_members(source, marks)
+    if len(members) > 1:
+        raise InputError(
+            f"{source.name} holds several files: {examples(list(members), 8)}. Unpack it, and give "
+            "the one that is meant."
+        )
+    return next(iter(members.values()), b"")
+
+
+def read_members(source: Source, marks: Marks) -> dict[str, bytes]:
+    """The decompressed files of a zip archive by name, or else the file itself."""
+    if not source.path.is_file():
+        raise InputError(f"{source.name} was not found, or is not a file. Check its path.")
+    limits.BYTES.check(source.path.stat().st_size, source.name)
+    try:
+        return _unpacked(source, marks)
+    except (LimitError, MemoryError):
+        raise
+    except Exception as error:  # Each decompressor has error types of its own.
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(
+            f"{source.name} cannot be read ({cause}). Copy or download it again."
+        ) from error
+
+
+def _unpacked(source: Source, marks: Marks) -> dict[str, bytes]:
+    with _nameless(source.path) as file:
+        if file.read(len(ZIP_START)) != ZIP_START:
+            return _expanded({source.name: partial(_nameless, source.path)}, source, marks)
+        archive = ZipFile(file)
+        check_size(sum(each.file_size for each in archive.infolist()), source)
+        if _DOCUMENT_PARTS.intersection(archive.namelist()):
+            return {source.name: source.path.read_bytes()}
+        return _expanded(
+            {name: partial(archive.open, name) for name in own_files(archive)}, source, marks
+        )
+
+
+def _expanded(
+    openers: Mapping[str, Callable[[], IO[bytes]]], source: Source, marks: Marks
+) -> dict[str, bytes]:
+    size, counts = 0, Counter[bytes]()
+    for opener in openers.values():
+        with opener() as stored, xopen(stored, "rb", threads=0) as stream:
+            while chunk := stream.read(1 << 20):
+                check_size(size := size + len(chunk), source)
+                for mark, limit in marks.items():
+                    counts[mark] += chunk.count(mark)
+                    limit.check(counts[mark], source.name)
+    members = {}
+    for name, opener in openers.items():
+        with opener() as stored, xopen(stored, "rb", threads=0) as stream:
+            members[name] = stream.read()
+    return members
+
+
+def _nameless(path: Path) -> IO[bytes]:
+    """Given no file name, xopen goes by content and cannot be misled by an extension."""
+    file = FileIO(path)
+    file.name = ""
+    return BufferedReader(file)
+
+
+def own_files(archive: ZipFile) -> list[str]:
+    """Without folders, and without the hidden files that macOS adds."""
+    names = (each.filename for each in archive.infolist() if not each.is_dir())
+    return [name for name in names if not PurePosixPath(name).name.startswith(".")]
+
+
+def check_size(size: int, source: Source) -> None:
+    """Refuse a file whose content has reached `size` bytes, if that is past a limit."""
+    limits.BYTES.check(size, source.name)
+    if size > _ANY_EXPANSION:
+        limits.EXPANSION.check(size // source.path.stat().st_size, source.name)

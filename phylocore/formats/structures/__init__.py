@@ -1,0 +1,1 @@
+"""PDB and mmCIF files, as archives, predictors and simulation programs write them."""

@@ -1,0 +1,78 @@
+"""One polymer chain of a structure."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from phylocore.domain.alphabet import Alphabet
+from phylocore.domain.arrays import Floats, Ints, Mask
+from phylocore.formats.letters import is_nucleic
+
+_HYDROGEN = re.compile(r"[0-9]?H")
+# Å between the trace atoms of bonded residues, in proteins and in nucleic acids.
+_LONGEST_STEP = {False: 4.5, True: 8.0}
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """The residues that have coordinates, as gemmi's objects and as letters.
+
+    `doubtful` are those residues (from 0) that a prediction places with too little confidence.
+    """
+
+    name: str
+    letters: str
+    residues: list[Any]
+    alphabet: Alphabet
+    doubtful: tuple[int, ...] = ()
+
+    @cached_property
+    def numbers(self) -> Ints:
+        return np.array([residue.seqid.num or 0 for residue in self.residues])
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The author's residue numbers, with insertion codes."""
+        return [str(residue.seqid) for residue in self.residues]
+
+    @cached_property
+    def trace_atoms(self) -> list[Any]:
+        return [_atom(residue, "CA", "C4'", "C4*", "P") for residue in self.residues]
+
+    @cached_property
+    def trace(self) -> Floats:
+        return np.array([atom.pos.tolist() for atom in self.trace_atoms])
+
+    @cached_property
+    def is_broken(self) -> Mask:
+        """Whether each residue but the last lacks a bond to the next."""
+        steps = np.linalg.norm(np.diff(self.trace, axis=0), axis=1)
+        return steps > _LONGEST_STEP[is_nucleic(self.alphabet)]
+
+    @cached_property
+    def heavy_atoms(self) -> list[Floats]:
+        return [
+            np.array([atom.pos.tolist() for atom in _heavy(residue)]) for residue in self.residues
+        ]
+
+    @cached_property
+    def beta_atoms(self) -> list[Floats]:
+        names = ("N9", "N1", "P") if is_nucleic(self.alphabet) else ("CB", "CA")
+        return [np.array([_atom(residue, *names).pos.tolist()]) for residue in self.residues]
+
+
+def _atom(residue: Any, *names: str) -> Any:
+    """The first of these atoms that the residue has, or else its first atom."""
+    atoms = (residue.find_atom(name, "*") for name in names)
+    return next(filter(None, atoms), residue[0])
+
+
+def _heavy(residue: Any) -> list[Any]:
+    """The first site of each atom. Hydrogens go by name, since in a file with no column for the
+    element gemmi takes one such as HG11 for mercury."""
+    return [atom for atom in residue.first_conformer() if not _HYDROGEN.match(atom.name)] or [
+        residue[0]
+    ]

@@ -1,0 +1,75 @@
+"""Telling a predicted structure from a measured one, and which of its residues are guesses."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from phylocore.domain.arrays import Floats
+from phylocore.domain.errors import AmbiguityError, Question
+from phylocore.formats.notes import Notes, counted
+from phylocore.formats.structures.chain import Chain
+
+LEAST_PLDDT = 70
+_PREDICTOR = re.compile(r"alpha ?fold|colabfold|esmfold|plddt|_ma_qa_metric", re.IGNORECASE)
+_MODELLED = re.compile(r"^$|THEORETICAL|PREDICT|^[?.]$")
+
+
+def with_doubts(
+    chains: list[Chain], text: str, method: str, plddt: bool | None, source_name: str, notes: Notes
+) -> list[Chain]:
+    """Predictors write their confidence, pLDDT, where a measured structure has its B-factors.
+
+    `method` is the experiment that the file names, if any. `plddt` overrules what the file shows.
+    """
+    values = [np.array([atom.b_iso for atom in chain.trace_atoms]) for chain in chains]
+    top = max(own.max() for own in values)
+    if top <= 1:  # ESMFold writes shares.
+        values = [100 * own for own in values]
+    if plddt is False or not 0 < top <= 100 or min(own.min() for own in values) >= LEAST_PLDDT:
+        return chains
+    if plddt is None and not (
+        _MODELLED.search(method)
+        and (_PREDICTOR.search(text) or (top > 20 and _looks_predicted(chains, source_name)))
+    ):
+        return chains
+    chains = [
+        replace(chain, doubtful=tuple(np.flatnonzero(own < LEAST_PLDDT).tolist()))
+        for chain, own in zip(chains, values, strict=True)
+    ]
+    count = counted(sum(len(chain.doubtful) for chain in chains), "residue")
+    notes.add(
+        f"{source_name} is a prediction. Counted as unresolved: {count} with pLDDT under "
+        f"{LEAST_PLDDT}."
+    )
+    return chains
+
+
+def _looks_predicted(chains: list[Chain], source_name: str) -> bool:
+    """For a file with no header, as ColabFold's. pLDDT has one value for all a residue's atoms, and
+    is highest in the core. B-factors seldom have the first, and are lowest in the core."""
+    chain = max(chains, key=lambda chain: len(chain.letters))
+    values = np.array([atom.b_iso for atom in chain.trace_atoms])
+    if not np.ptp(values) or any(len({atom.b_iso for atom in each}) > 1 for each in chain.residues):
+        return False
+    crowding = _neighbour_counts(chain.trace)
+    if (
+        np.mean((values - values.mean()) * (crowding - crowding.mean())) > 0
+        and values.max() > LEAST_PLDDT
+    ):
+        return True
+    text = (
+        f"The B-factors of {source_name} run from {values.min():.0f} to {values.max():.0f}, and "
+        "could be those of an experiment or the pLDDT of a prediction."
+    )
+    answers = (
+        (True, f"it is a prediction: leave out residues under {LEAST_PLDDT}"),
+        (False, "it was measured: keep every residue"),
+    )
+    shown = range(0, len(values), 1 + len(values) // 8)
+    rows = ((chain.letters[at] + chain.labels[at], f"{values[at]:.1f}") for at in shown)
+    raise AmbiguityError(Question(text, "plddt", answers, (("Residue", "B-factor"), *rows)))
+
+
+def _neighbour_counts(trace: Floats) -> Floats:
+    return np.array([(np.linalg.norm(trace - point, axis=1) < 12).sum() for point in trace], float)

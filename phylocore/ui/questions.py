@@ -1,0 +1,42 @@
+"""Asking how a file is meant, when it can be read in several ways."""
+
+import pandas as pd
+import streamlit as st
+
+from phylocore.analysis.request import CHOICES
+from phylocore.analysis.tables import distinct
+from phylocore.domain.errors import Question
+from phylocore.ui.session import Session
+from phylocore.ui.text import literal
+
+
+def ask(session: Session, question: Question) -> None:
+    """No answer is picked beforehand, so none can be given by accident."""
+    with st.container(border=True):
+        st.subheader("How should this be read?", anchor=False)
+        st.write(literal(question.text))
+        if question.preview:
+            titles, *rows = question.preview
+            st.dataframe(
+                pd.DataFrame(rows, columns=distinct(titles)), hide_index=True, width="content"
+            )
+        picked = st.radio(
+            CHOICES[question.option].about.label,
+            range(len(question.answers)),
+            index=None,
+            format_func=lambda at: _worded(*question.answers[at]),
+            key=session.key(f"answer to {question}"),
+        )
+        with st.container(horizontal=True):
+            if st.button("Read it this way", type="primary", disabled=picked is None):
+                session.answer(question.option, question.answers[picked or 0][0])
+                st.rerun()
+            if session.study and session.study.opening and st.button("Cancel", key="no answer"):
+                session.stop_opening()
+                st.rerun()
+
+
+def _worded(value: object, meaning: str) -> str:
+    if isinstance(value, bool):
+        meaning = f"{'Yes' if value else 'No'}: {meaning}"
+    return literal(meaning)
