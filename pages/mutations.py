@@ -9,7 +9,7 @@ from phylocore.figures.mutations import energy_map, energy_scatter, measurement_
 from phylocore.report.findings import data_caution, direction_warning, mutation_finding
 from phylocore.ui import controls, display, loading, shell, tables, work
 from phylocore.ui.navigation import onward
-from phylocore.ui.text import literal
+from phylocore.ui.text import in_app_words, literal
 
 with shell.page("mutations") as session:
     analysis = session.analysis
@@ -88,16 +88,19 @@ with shell.page("mutations") as session:
         upload = st.file_uploader(
             "Or upload a table",
             help=CHOICES["mutants"].about.help,
-            key=session.key(f"table after {session.request.inputs.mutants}"),
+            key=session.key(f"table {st.session_state.get('tables taken', 0)}"),
         )
         if upload:
             loading.warn_of_replacing(session, ["mutants"])
         if upload and st.button("Score this table", type="primary"):
             with session.receiving() as keep:
                 session.revise(mutants=keep(upload.name, upload))
+            # A new key empties the box.
+            st.session_state["tables taken"] = st.session_state.get("tables taken", 0) + 1
             st.rerun()
     if table and work.ready(session, "Score the table", models):
         predicted = {other: analysis.table_energies(other) for other in names}
+        st.caption(in_app_words(" ".join(table.notes)))
         if table.numbering:
             st.info(
                 "Your table numbers the residues differently from the query, so each of its "

@@ -24,7 +24,8 @@ class MutantTable:
 
     `fitness` is the column named `measurement`, signed so that higher is fitter, and NaN
     where a row (or the whole table) has no measurement. `numbering` is the table's, if that is
-    not the query's. `measurable` are the columns that could be the measurement.
+    not the query's. `measurable` are the columns that could be the measurement, and `notes`
+    say how the table was read.
     """
 
     header: tuple[str, ...]
@@ -35,3 +36,4 @@ class MutantTable:
     numbering: Numbering | None = None
     lower_is_fitter: bool = False
     measurable: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()

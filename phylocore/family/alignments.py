@@ -79,8 +79,11 @@ def read_alignment(source: Source, options: ReadOptions, notes: Notes) -> Alignm
     records = without_annotations(records, source.name, notes)
     if alphabet in (None, PROTEIN) and looks_like_codons(records):
         if alphabet is None:
-            text = f"{source.name} looks like the codons of a protein-coding gene."
-            answers = (("protein", "translate them"), ("dna", "analyse the nucleotides"))
+            text = f"{source.name} looks like the codons of a gene. Is its protein meant?"
+            answers = (
+                ("protein", "translate them into protein"),
+                ("dna", "analyse the nucleotides"),
+            )
             raise AmbiguityError(Question(text, "alphabet", answers, preview_rows(records)))
         records = translated(records, source.name, notes)
     characters, match = match_characters(records, source.name, notes)
@@ -108,7 +111,7 @@ def _chosen_text(source: Source, entry: str | None, notes: Notes) -> str:
         records = parse_records(text, source.name, Notes())
         preview.append((name, f"{len(records.rows):,}", *preview_rows(records)[1]))
     answers = tuple((name, f"{name}: {first} and others") for name, _, first, _ in preview[1:])
-    text = f"{source.name} holds several alignments ({len(texts):,})."
+    text = f"{source.name} holds several alignments ({len(texts):,}). Which is meant?"
     raise AmbiguityError(Question(text, "entry", answers, tuple(preview)))
 
 

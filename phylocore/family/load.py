@@ -70,7 +70,9 @@ def _read_partner(source: Source, options: ReadOptions, notes: Notes) -> Alignme
     except AmbiguityError as error:
         if error.question.option != "entry":
             raise
-        raise InputError(f"{error.question.text} Give a file with only the partner's.") from error
+        raise InputError(
+            f"{source.name} holds several alignments. Give a file with only the partner's."
+        ) from error
 
 
 def pair_partners(inputs: Inputs, options: ReadOptions) -> Partners:

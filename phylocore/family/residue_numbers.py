@@ -124,7 +124,8 @@ def _fit_table(
         raise InputError(
             f"The wild-type letters in {table.name} ({examples(sites)}) fit nowhere in the query "
             "with certainty. Choose the measured protein with --query or --query-sequence, or give "
-            "the table's number for its first residue as --first-residue."
+            "the table's number for its first residue as --first-residue. In a complex, name the "
+            "chain, as in B:K50R."
         )
     if len(shifts := np.unique(numbers - expected)) > 1 or shifts.any():
         shift = f"{shifts[0]:+}" + f" to {shifts[-1]:+}" * (len(shifts) > 1)

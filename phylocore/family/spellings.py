@@ -69,6 +69,7 @@ def looks_like_codons(records: Records) -> bool:
         stop.start()
         for row, end in zip(rows, ends, strict=True)
         for stop in _STOP.finditer(row, 0, max(end, 0))
+        if stop.start() % 3 or stop[0] != "TGA"  # In mitochondria TGA is an amino acid.
     ]
     shifted = [at for at in stops if at % 3]
     # Relatives share their stops, so only those in different columns are separate evidence.

@@ -70,6 +70,6 @@ def measurement_scatter(family: Family, energies: Mapping[str, Floats]) -> go.Fi
     table = family.mutants
     assert table
     labels = family.names_of(table.mutants)
-    return energy_scatter(
-        labels, table.fitness, f"Measured {table.measurement} (higher is fitter)", energies, sign=-1
-    )
+    sign, fitter = (1, "lower") if table.lower_is_fitter else (-1, "higher")
+    title = f"Measured {table.measurement} ({fitter} is fitter)"
+    return energy_scatter(labels, -sign * table.fitness, title, energies, sign=sign)

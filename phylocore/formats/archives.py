@@ -74,7 +74,11 @@ def _expanded(
     size, counts = 0, Counter[bytes]()
     for opener in openers.values():
         with opener() as stored, xopen(stored, "rb", threads=0) as stream:
+            is_fasta, in_row = stream.read(1) == b">", 0
             while chunk := stream.read(1 << 20):
+                # One endless FASTA sequence would pass every count of marks.
+                in_row = 0 if b">" in chunk else in_row + len(chunk)
+                limits.ROW_BYTES.check(in_row * is_fasta, source.name)
                 check_size(size := size + len(chunk), source)
                 for mark, limit in marks.items():
                     counts[mark] += chunk.count(mark)

@@ -22,6 +22,7 @@ BYTES = Limit(2_000_000_000, "bytes, decompressed", "Remove inserts or keep fewe
 # Sequences seldom compress 100-fold. Far beyond that, a file is damaged or holds only padding.
 EXPANSION = Limit(500, "times its compressed size", "If it is sound, decompress it first.")
 LINES = Limit(40_000_000, "lines", "Keep fewer sequences, or write each on one line.")
+ROW_BYTES = Limit(20_000_000, "bytes in one sequence", "Cut it down to the domain of interest.")
 ROWS = Limit(2_000_000, "rows", "Keep a subset of them.")
 COLUMNS = Limit(50_000, "match columns", "Cut the alignment down to the domain of interest.")
 RESIDUES = Limit(50_000, "residues in a sequence", "Cut it down to the domain of interest.")

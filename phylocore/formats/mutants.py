@@ -1,5 +1,6 @@
 """Mutants as people and programs write them. docs/file-formats.md lists the spellings."""
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -51,13 +52,17 @@ def parse_changes(text: str, alphabet: Alphabet) -> list[Change] | None:
         return []
     if _SEVERAL_ALLELES.search(text):
         return None
-    before = _BEFORE_HGVS.match(text)
-    text = _HGVS_MARKS.sub("", text[before.end() :] if before else text)
+    if (before := _BEFORE_HGVS.match(text)) and not parse_changes(before[0], alphabet):
+        text = text[before.end() :]
+    text = _HGVS_MARKS.sub("", text)
     changes, end = [], 0
     while end < len(text):
-        if not (found := next(filter(None, (each.match(text, end) for each in _SPELLINGS)), None)):
+        for spelling in _SPELLINGS:
+            if found := spelling.match(text, end):
+                break
+        else:
             return None
-        old, new = (_letter(found[name], alphabet) for name in ("old", "new"))
+        old, new = _letter(found["old"], alphabet), _letter(found["new"], alphabet)
         chain = ord(found["chain"] or "A") - ord("A")
         changes.append(Change(chain, int(found["number"]), old, old if new == "=" else new))
         end = found.end()
@@ -78,5 +83,6 @@ def parse_site(text: str, alphabet: Alphabet) -> tuple[int, str] | None:
     return (int(found[2]), _letter(found[1] or "", alphabet)) if found and text[0] != "-" else None
 
 
+@functools.lru_cache(1024)
 def _letter(name: str, alphabet: Alphabet) -> str:
     return respelled(_ONE_LETTER.get(name, name), alphabet)

@@ -105,7 +105,8 @@ def _workbook_sheets(content: bytes, source_name: str) -> dict[str, Sheet]:
         workbook = load_workbook(BytesIO(content))
         for name in workbook.sheet_names:
             rows = (
-                list(map(_as_text, row)) for row in workbook.get_sheet_by_name(name).to_python()
+                list(map(_as_text, row))
+                for row in workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
             )
             if filled := [row for row in rows if any(row) and not row[0].startswith("# ")]:
                 sheets[name] = Sheet(filled)

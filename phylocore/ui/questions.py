@@ -24,7 +24,8 @@ def ask(session: Session, question: Question) -> None:
             CHOICES[question.option].about.label,
             range(len(question.answers)),
             index=None,
-            format_func=lambda at: _worded(*question.answers[at]),
+            label_visibility="collapsed",
+            format_func=lambda at: literal(question.answers[at][1]),
             key=session.key(f"answer to {question}"),
         )
         with st.container(horizontal=True):
@@ -34,9 +35,3 @@ def ask(session: Session, question: Question) -> None:
             if session.study and session.study.opening and st.button("Cancel", key="no answer"):
                 session.stop_opening()
                 st.rerun()
-
-
-def _worded(value: object, meaning: str) -> str:
-    if isinstance(value, bool):
-        meaning = f"{'Yes' if value else 'No'}: {meaning}"
-    return literal(meaning)

@@ -51,7 +51,13 @@ SPELLINGS = {
     "UTF-16": fasta(ROWS).replace("\n", "\r\n").encode("utf-16"),
     "cp1252": fasta(ROWS).encode("cp1252"),
     "a zip from a Mac": zipped({"x/a.fa": fasta(ROWS), "__MACOSX/x/._a.fa": b"\0\5\26\7"}),
-    "a zip of results": zipped({"a.fa.gz": gzip.compress(fasta(ROWS).encode()), "t.nwk": TREE}),
+    "a zip of results": zipped(
+        {
+            "a.fa.gz": gzip.compress(fasta(ROWS).encode()),
+            "t.nwk": TREE,
+            "README": "Results\nof your job\n",
+        }
+    ),
     "a closing NUL": fasta(ROWS) + "\0",
 }
 
@@ -138,6 +144,7 @@ def test_an_oligomer_is_noted(load):
     ("make", "limit"),
     [
         (lambda: gzip.compress(b">a\nMKTAYIAKQRQISFVK\n" * 100_000, 1) * 300, "2,000,000 rows"),
+        (lambda: gzip.compress(b">a\n" + f"{PROTEIN}\n".encode() * 700_000, 1), "in one sequence"),
         (lambda: bz2.compress(b"A" * 1_000_000) * 1500, "times its compressed size"),
     ],
 )

@@ -92,6 +92,7 @@ def test_a_list_is_never_read_as_its_first_changes(load, joiner, title):
         "p.[(T3C);(A4D)]",
         "NP_000000.1:p.Thr3Cys;p.Ala4Asp",
         "NM_000000.1(GENE1):c.7A>G (p.[Thr3Cys;Ala4Asp])",
+        "T3C p.Ala4Asp",
         "TA3C,AA4D;",
         "TH3C,AH4D;",
         "THR-3-CYS,ALA-4-ASP",
@@ -209,7 +210,7 @@ def test_a_condition_alone_is_no_measurement(load):
 
 
 @pytest.mark.parametrize(
-    "title", ["ddG", "ΔΔG (kcal/mol)", "DDG_foldx", "ddg", "Kd_nM", "IC50", "label"]
+    "title", ["ddG", "ΔΔG (kcal/mol)", "DDG_foldx", "ddg", "Kd_nM", "IC50", "FoldX", "label"]
 )
 def test_a_direction_that_people_give_either_way_is_asked(load, title):
     table = scan(**{title: VALUES})
@@ -267,3 +268,33 @@ def test_a_gnomad_export_may_start_with_hundreds_of_other_variants(load):
     table = header + "1-5-A-G,5,A,G,,3,0.5\n" * 300 + "1-9-A-C,9,A,C,p.Lys2Ala,7,1.5\n" * 5
     found = load(ROWS, mutants=table).mutants
     assert (len(found.rows), found.mutants[-1], found.measurement) == (305, K2A, None)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "chain,mutant\nA,K2A\nB,K2A\n",
+        "chain,wt,position,mut\nA,K,2,A\nB,K,2,A\n",
+        "mutant\nKA2A;\nKB2A;\n",
+        f"chain,pos,wt,{','.join(LETTERS)}\nA,2,K,1\nB,2,K,1\n",
+    ],
+)
+def test_a_chain_column_tells_two_like_chains_apart(load, table):
+    family = load("#33,33\t1,1\n" + fasta({"101": PROTEIN * 2}), mutants=table)
+    assert family.mutants.mutants == (K2A, Mutant((34,), (1,)))
+
+
+def test_one_line_of_many_changes_is_not_taken_for_one_mutant(load):
+    with pytest.raises(InputError, match="could be a list"):
+        load(ROWS, mutants="K2A, T3C, A4D\n")
+    assert len(load(ROWS, mutants="K2A:T3C:A4D\n").mutants.mutants[0].columns) == 3
+
+
+def test_a_column_of_second_changes_is_seen_however_rare_they_are(load):
+    table = "m1,m2,score\n" + "K2A,,1\n" * 1501 + "T3C,A4D,2\n" + "K2A,,1\n" * 1500
+    assert question_of(load, ROWS, mutants=table).option == "mutant_column"
+
+
+def test_of_two_bare_numberings_none_is_picked(load):
+    with pytest.raises(InputError, match="could hold the position"):
+        load(ROWS, mutants="pos,pdb_pos,aa,score\n2,5,A,1\n3,6,C,2\n")

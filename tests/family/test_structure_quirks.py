@@ -140,7 +140,7 @@ def with_b_factors(ends, middle):
     ("text", "options", "resolved"),
     [
         (with_b_factors(69.9, 70.1), {}, 16),
-        ("TITLE     ESMFOLD V1 PREDICTION\n" + with_b_factors(0.4, 0.9), {}, 16),
+        (with_b_factors(0.4, 0.9), {}, 16),
         ("TITLE     ALPHAFOLD MONOMER V2.0 PREDICTION\n" + with_b_factors(90, 40), {}, 6),
         (with_b_factors(40, 90), {"plddt": False}, 22),
         ("EXPDTA    X-RAY DIFFRACTION\nREMARK 200 ALPHAFOLD\n" + with_b_factors(40, 90), {}, 22),

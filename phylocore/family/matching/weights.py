@@ -120,7 +120,7 @@ def _weight_title(columns: dict[str, list[str]], asked: str | None, source_name:
         return titles[0]
     if not titles:
         raise InputError(f"{source_name} has no column of weights. Title one “weight”.")
-    text = f"Several columns of {source_name} could be the weights."
+    text = f"Several columns of {source_name} could be the weights. Which is it?"
     if asked is not None:
         text = f"{source_name} has no column of numbers named “{shortened(asked)}”."
     shown = preview(

@@ -21,6 +21,7 @@ def _words(*patterns: str) -> re.Pattern[str]:
 
 
 _USUAL = re.compile(r"(dms )?score|fitness|effect|measurement")
+_UNTITLED = re.compile(r"(?i)|values?|column [0-9]+")
 _MEASURED = _words("measured", "observed", "exp", "experimental", "fitness")
 # These number or place a row, or give the error of another column.
 _NEVER = re.compile(
@@ -40,7 +41,9 @@ _LOWER_IS_FITTER = _words(
     "pathogenic|pathogenicity|damage|damaging|deleterious|deleteriousness|disease|lof|loss|defect"
 )
 _EITHER_WAY = _words(
-    "d?d ?g[a-z0-9]*|delta ?g|energy|kcal|kj|k ?[dim]|[ie]c ?50|label|class|target|rank|non|not"
+    "d?d ?g[a-z0-9]*|delta ?g|energy|kcal|kj|k ?[dim]|[ie]c ?50|label|class|target|rank|non|not",
+    "fold ?x|rosetta|toxicity|aggregation|cost|penalty|risk|severity|impact|sensitivity",
+    "instability|destabili[a-z]*|depletion",
 )
 _HARMFUL = (
     r"(likely[ _-])?(pathogenic|deleterious|damaging)|probably[ _]damaging|disease|l?p|lp/p|p/lp"
@@ -74,15 +77,16 @@ def read_measurement(
     usable = {table.header[at]: at for at in sorted(numeric + labelled)}
     title = _choose(table, usable, labelled, options.measurement, name)
     if title is None:
-        unused = f" To use one of {examples(list(usable), 8)}, name it as --measurement."
+        offered = [title for title, at in usable.items() if not _labels_rows(table, title, at)]
+        unused = f" To use one of {examples(offered, 8)}, name it as --measurement."
         notes.add(
             f"{name} has no column of measurements."
-            + unused * bool(usable and not options.measurement)
+            + unused * bool(offered and not options.measurement)
         )
         return Measurement(None, np.full(len(table.rows), np.nan), False, tuple(usable))
     cells = [row[usable[title]] for row in table.rows]
     if usable[title] in labelled:
-        values, is_lower, way = _classes(cells), True, "benign taken as fitter than pathogenic"
+        values, is_lower, way = _classes(cells), True, "pathogenic as 1 and benign as 0"
     else:
         values = parse_numbers(_as_digits(cells), delimiter, name)
         is_lower = _is_lower_fitter(table, title, values, options.lower_is_fitter, name)
@@ -121,7 +125,7 @@ def _choose(
         *((title, title) for title in titles[:30]),
         (NO_MEASUREMENT, "only score the mutants"),
     )
-    text = f"Several columns of {name} could be the measurement."
+    text = f"Several columns of {name} could be the measurement. Which is it?"
     raise AmbiguityError(Question(text, "measurement", answers, _preview(table, titles)))
 
 
@@ -150,23 +154,21 @@ def _is_lower_fitter(
 ) -> bool:
     if asked is not None:
         return asked
-    # A matrix has no title of its own for its values, but may have one above or in its corner.
-    described = (
-        " ".join([title, *(cell for row in table.above for cell in row)])
-        if title == "value"
-        else title
-    )
+    # Where the values have no title that says much, the text above them or the file's name may.
+    described = title
+    if _UNTITLED.fullmatch(title):
+        described = " ".join([name, *(cell for row in table.above for cell in row)])
     if not _EITHER_WAY.search(_spaced(described)):
         return bool(_LOWER_IS_FITTER.search(_spaced(described)))
     known = values[np.isfinite(values)]
     text = (
-        f"The direction of “{shortened(described)}” in {name} is not known, since such values are "
-        f"given either way round. They run from {min(known, default=0):.3g} to "
+        f"Which way round are the values of “{shortened(title)}” in {name}? Such values are "
+        f"given either way. These run from {min(known, default=0):.3g} to "
         f"{max(known, default=0):.3g}, and {(known > 0).sum():,} of {len(known):,} are positive."
     )
     answers = (
-        (True, "high values are harmful, as for ΔΔG from FoldX or Rosetta"),
-        (False, "high values are fitter or more stable"),
+        (True, "low values are fitter, as for ΔΔG from FoldX or Rosetta"),
+        (False, "high values are fitter"),
     )
     raise AmbiguityError(Question(text, "lower_is_fitter", answers, _preview(table, [title])))
 

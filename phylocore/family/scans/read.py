@@ -11,8 +11,10 @@ from phylocore.domain.mutants import MutantTable
 from phylocore.domain.numbering import Numbering
 from phylocore.family.inputs import ReadOptions
 from phylocore.family.matching.mutants import OUTSIDE, resolve, resolve_aliases, sites_of
-from phylocore.family.scans.layouts import Layout, find_layout, is_list
+from phylocore.family.scans.layouts import Layout, with_chains
 from phylocore.family.scans.measurements import Measurement, read_measurement
+from phylocore.family.scans.pieces import matrix, split_columns
+from phylocore.family.scans.whole import is_list, whole_mutants
 from phylocore.formats.mutants import parse_changes
 from phylocore.formats.notes import Notes, counted, examples, shortened
 from phylocore.formats.numbers import looks_numeric
@@ -25,6 +27,7 @@ class MutantFile:
     name: str
     table: Layout
     measurement: Measurement
+    notes: list[str]
 
     def wild_type(self, chain: int, expected: Mapping[int, str] | None = None) -> dict[int, str]:
         """The letter that most rows give each residue number of a chain.
@@ -54,6 +57,7 @@ class MutantFile:
         mutants = tuple(place(changes, sites, alphabet) for changes in table.changes)
         problems = [mutant.problem for mutant in mutants if mutant.problem]
         others = [problem for problem in problems if OUTSIDE not in problem]
+        start = len(notes.lines)
         notes.add(f"Placed {len(mutants) - len(problems):,} of the rows of {self.name}.")
         if outside := len(problems) - len(others):
             notes.add(f"Not scored: {counted(outside, 'mutant')} outside the kept columns.")
@@ -73,6 +77,7 @@ class MutantFile:
             numbering,
             measured.lower_is_fitter,
             measured.others,
+            (*self.notes, *notes.lines[start:]),
         )
 
 
@@ -85,20 +90,31 @@ def read_mutant_file(
         lambda cell: looks_numeric(cell) or parse_changes(cell, alphabet) is not None,
     )
     sheet = _chosen_sheet(sheets, alphabet, options.sheet, source.name)
-    table = find_layout(sheet, alphabet, options.mutant_column, source.name)
+    table = _find_layout(sheet, alphabet, options.mutant_column, source.name)
     if not table:
         raise InputError(
             f"{source.name} has no column of mutants. Give a table with one, written like K50R, or "
             "K50R:A51G for a multiple mutant, or with columns titled position, wt and mutant."
         )
-    notes.add(f"The mutants of {source.name} are {table.origin}.")
+    start, title = len(notes.lines), next(name for name in sheets if sheets[name] is sheet)
+    where = f", on the sheet “{shortened(title)}”" * (len(sheets) > 1)
+    notes.add(f"The mutants of {source.name} are {table.origin}{where}.")
     measurement = read_measurement(table, sheet.delimiter, options, source.name, notes)
     chains = {change.chain for changes in table.changes for change in changes or ()}
     if not is_complex and len(chains) == 1 and chains != {0}:
         # FoldX names the structure's chain, which need not be called A.
         changes = [each and [change._replace(chain=0) for change in each] for each in table.changes]
         table = replace(table, changes=changes)
-    return MutantFile(source.name, table, measurement)
+    return MutantFile(source.name, table, measurement, notes.lines[start:])
+
+
+def _find_layout(sheet: Sheet, alphabet: Alphabet, asked: str | None, name: str) -> Layout | None:
+    table = (
+        whole_mutants(sheet, alphabet, asked, name)
+        or matrix(sheet, alphabet)
+        or split_columns(sheet, alphabet, name)
+    )
+    return table and with_chains(table)
 
 
 def _chosen_sheet(
@@ -106,7 +122,7 @@ def _chosen_sheet(
 ) -> Sheet:
     def has_mutants(sheet: Sheet) -> bool:
         try:
-            return find_layout(sheet, alphabet, None, name) is not None
+            return _find_layout(sheet, alphabet, None, name) is not None
         except InputError:  # Only a table of mutants gets as far as an error.
             return True
 

@@ -65,10 +65,13 @@ def read_texts(source: Source) -> dict[str, str]:
 
 
 def _is_alignment(content: bytes) -> bool:
+    """A README can pass for one of the loosest formats, but its lines are not equally long."""
     try:
-        return _format_of(decode(content, "")) is not None
+        text = decode(content, "")
+        rows = parse_records(text.partition("\0")[0], "", Notes()).rows
     except InputError:
         return False
+    return ">" in text or len(set(map(len, rows))) == 1 < len(rows)
 
 
 def _by_query(text: str) -> list[str]:

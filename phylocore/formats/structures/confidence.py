@@ -11,7 +11,9 @@ from phylocore.formats.notes import Notes, counted
 from phylocore.formats.structures.chain import Chain
 
 LEAST_PLDDT = 70
-_PREDICTOR = re.compile(r"alpha ?fold|colabfold|esmfold|plddt|_ma_qa_metric", re.IGNORECASE)
+_PREDICTOR = re.compile(
+    r"alpha ?fold|colabfold|esmfold|plddt|_ma_qa_metric|relaxed_rank_|^AF-", re.IGNORECASE
+)
 _MODELLED = re.compile(r"^$|THEORETICAL|PREDICT|^[?.]$")
 
 
@@ -30,7 +32,10 @@ def with_doubts(
         return chains
     if plddt is None and not (
         _MODELLED.search(method)
-        and (_PREDICTOR.search(text) or (top > 20 and _looks_predicted(chains, source_name)))
+        and (
+            _PREDICTOR.search(f"{source_name}\n{text}")
+            or (not 1 < top <= 20 and _looks_predicted(chains, values, source_name))
+        )
     ):
         return chains
     chains = [
@@ -45,11 +50,10 @@ def with_doubts(
     return chains
 
 
-def _looks_predicted(chains: list[Chain], source_name: str) -> bool:
+def _looks_predicted(chains: list[Chain], of_chains: list[Floats], source_name: str) -> bool:
     """For a file with no header, as ColabFold's. pLDDT has one value for all a residue's atoms, and
     is highest in the core. B-factors seldom have the first, and are lowest in the core."""
-    chain = max(chains, key=lambda chain: len(chain.letters))
-    values = np.array([atom.b_iso for atom in chain.trace_atoms])
+    chain, values = max(zip(chains, of_chains, strict=True), key=lambda pair: len(pair[1]))
     if not np.ptp(values) or any(len({atom.b_iso for atom in each}) > 1 for each in chain.residues):
         return False
     crowding = _neighbour_counts(chain.trace)
@@ -63,8 +67,8 @@ def _looks_predicted(chains: list[Chain], source_name: str) -> bool:
         "could be those of an experiment or the pLDDT of a prediction."
     )
     answers = (
-        (True, f"it is a prediction: leave out residues under {LEAST_PLDDT}"),
-        (False, "it was measured: keep every residue"),
+        (True, f"it is a prediction, so leave out residues under {LEAST_PLDDT}"),
+        (False, "it was measured, so keep every residue"),
     )
     shown = range(0, len(values), 1 + len(values) // 8)
     rows = ((chain.letters[at] + chain.labels[at], f"{values[at]:.1f}") for at in shown)

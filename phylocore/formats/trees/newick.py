@@ -13,7 +13,7 @@ from phylocore.formats.notes import shortened
 
 QUOTED = r"'(?:[^'\n]|'')*+'"
 # HyPhy, PAML and PHYLIP let a tree, or a count and some trees, follow an alignment.
-APPENDED_TREE = re.compile(r"\n(?:[ 0-9]+\n+)?[ \t]*(?=\()")
+APPENDED_TREE = re.compile(r"\n(?:[ 0-9]+\n+)?[ \t]*(?=\(|\[&)")
 # Scripts write names such as contig7:100-171(+) without quotes. Only the last colon ends the name.
 _BARE_WORD = r"[^\s(),:;\[\]']{0}(?::{0}(?=:))*".format(r"(?:[^(),:;\[\]]++|\([+-]\))*+")
 _TOKEN = re.compile(rf"(?P<comment>\[[^\]]*\])|(?P<word>{QUOTED}|\"[^\"\n]*\"|{_BARE_WORD})|\S")
