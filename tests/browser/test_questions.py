@@ -61,6 +61,6 @@ def test_the_app_asks_and_keeps_nothing_that_it_has_not_read(browser, tmp_path):
                 assert uploads() == 1
         answer(visitor, "ddG")
         visitor.sees("Which way round")
-        answer(visitor, "low values are fitter")
+        answer(visitor, "as for ΔΔG")
         visitor.gets("Measured ddG")
         expect(visitor.main.get_by_label("Low values are fitter").first).to_be_checked()

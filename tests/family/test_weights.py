@@ -1,5 +1,6 @@
 import pytest
 
+from phylocore.domain.errors import InputError
 from tests.texts import fasta, question_of, workbook
 
 ROWS = fasta({"a": "MKLE", "b": "MRLE", "c": "MKIE"})
@@ -39,3 +40,8 @@ def test_of_two_untitled_columns_none_is_picked(load):
         question_of(load, ROWS, weights=table)
     )
     assert load(ROWS, weights=table, weights_column="share").weights.tolist() == [0.5, 2, 0.25]
+
+
+def test_numbers_that_name_other_rows_are_not_read_as_a_bare_list(load):
+    with pytest.raises(InputError, match="no single weight"):
+        load(ROWS, weights="id,weight\n7,0.5\n5,2\n9,0.25\n")

@@ -16,6 +16,7 @@ from phylocore.formats.source import Source
 from phylocore.formats.tables import distinct_titles, only_sheet, preview, read_sheets
 
 _WEIGHT_TITLE = re.compile(r"(?i)(seq(uence)?[ _.]?)?(w|weights?)")
+_NAME_TITLE = re.compile(r"(?i)(seq(uence)?[ _.]?)?(name|id)|accession")
 _INDEX_TITLE = re.compile(r"(?i)|index|row|unnamed.*")
 
 
@@ -25,11 +26,9 @@ def read_weights(
     """The kept rows' weights, from a table of name and weight or a list with one for each row."""
     sheet = only_sheet(read_sheets(source), source.name)
     columns = _columns(sheet.rows, source.name)
-    name_title, matched = _names(columns, rows, asked)
-    title = _weight_title(
-        {key: cells for key, cells in columns.items() if key != name_title}, asked, source.name
-    )
-    values = parse_numbers(columns[title], sheet.delimiter, source.name)
+    matched = _take_names(columns, rows, asked)
+    title = _weight_title(columns, asked, source.name)
+    values = parse_numbers(columns.pop(title), sheet.delimiter, source.name)
     weights = np.full(len(rows.names), np.nan)
     if matched is None:
         if len(values) != len(weights):
@@ -37,9 +36,7 @@ def read_weights(
                 f"{source.name} lists {counted(len(values), 'weight')} for "
                 f"{counted(len(weights), 'sequence')}. Give a table of name and weight."
             )
-        weights[
-            _order({key: cells for key, cells in columns.items() if key != title}, len(values))
-        ] = values
+        weights[_order(columns, len(values))] = values
     else:
         weights[matched[matched >= 0]] = values[matched >= 0]
         if unused := int((matched < 0).sum()):
@@ -56,7 +53,8 @@ def read_weights(
         scale = "They are shares, and so are scaled to sum to Meff."
     else:
         scale = f"They count as {total:,.1f} sequences in all."
-    notes.add(f"The weights of reweighted come from {source.name}. {scale}")
+    origin = f"the column “{shortened(title)}” of " * bool(columns)
+    notes.add(f"The weights of reweighted come from {origin}{source.name}. {scale}")
     return weights[kept]
 
 
@@ -81,29 +79,29 @@ def _columns(cells: list[list[str]], source_name: str) -> dict[str, list[str]]:
     return {title: list(column) for title, column in pairs if any(column)}
 
 
-def _names(
-    columns: dict[str, list[str]], rows: RowNames, asked: str | None
-) -> tuple[str | None, Ints | None]:
-    """The column that names most rows, and the row of each of its cells.
-
-    Numbers are names only if they name most rows, and if they are not a script's own count from 0.
-    """
-    fits = {}
-    for title, cells in columns.items():
-        if len(columns) == 1 or title == asked or _WEIGHT_TITLE.fullmatch(title):
-            continue
-        if not are_numbers(cells):
-            fits[title] = rows.match(list(map(as_written, cells)))[0]
-        elif len(set(cells) & set(rows.names)) > len(cells) / 2 and (
-            "0" not in cells or "0" in rows.names
-        ):
-            fits[title] = rows.match(cells)[0]
+def _take_names(columns: dict[str, list[str]], rows: RowNames, asked: str | None) -> Ints | None:
+    """Remove the column that names most rows, and give the row of each of its cells."""
+    fits = {
+        title: rows.match(list(map(as_written, cells)))[0]
+        for title, cells in columns.items()
+        if len(columns) > 1 and title != asked and _could_be_names(title, cells, set(rows.names))
+    }
+    if not fits:
+        return None
     best = max(
-        fits,
-        key=lambda title: ((fits[title] >= 0).sum(), not _INDEX_TITLE.fullmatch(title)),
-        default=None,
+        fits, key=lambda title: ((fits[title] >= 0).sum(), not _INDEX_TITLE.fullmatch(title))
     )
-    return best, None if best is None else fits[best]
+    del columns[best]
+    return fits[best]
+
+
+def _could_be_names(title: str, cells: list[str], names: set[str]) -> bool:
+    """Untitled numbers are names only if they name most rows, and are no script's count from 0."""
+    if _WEIGHT_TITLE.fullmatch(title):
+        return False
+    if _NAME_TITLE.fullmatch(title) or not are_numbers(cells):
+        return True
+    return len(names.intersection(cells)) > len(cells) / 2 and ("0" not in cells or "0" in names)
 
 
 def _weight_title(columns: dict[str, list[str]], asked: str | None, source_name: str) -> str:

@@ -14,6 +14,7 @@ LEAST_PLDDT = 70
 _PREDICTOR = re.compile(
     r"alpha ?fold|colabfold|esmfold|plddt|_ma_qa_metric|relaxed_rank_|^AF-", re.IGNORECASE
 )
+_HEADER_LENGTH = 200_000
 _MODELLED = re.compile(r"^$|THEORETICAL|PREDICT|^[?.]$")
 
 
@@ -30,14 +31,13 @@ def with_doubts(
         values = [100 * own for own in values]
     if plddt is False or not 0 < top <= 100 or min(own.min() for own in values) >= LEAST_PLDDT:
         return chains
-    if plddt is None and not (
-        _MODELLED.search(method)
-        and (
-            _PREDICTOR.search(f"{source_name}\n{text}")
-            or (not 1 < top <= 20 and _looks_predicted(chains, values, source_name))
-        )
-    ):
-        return chains
+    if plddt is None:
+        if not _MODELLED.search(method):
+            return chains
+        is_named = _PREDICTOR.search(f"{source_name}\n{text[:_HEADER_LENGTH]}")
+        # Values from 1 to 20 are more likely conservation scores, or B-factors after all.
+        if not is_named and (1 < top <= 20 or not _looks_predicted(chains, values, source_name)):
+            return chains
     chains = [
         replace(chain, doubtful=tuple(np.flatnonzero(own < LEAST_PLDDT).tolist()))
         for chain, own in zip(chains, values, strict=True)
