@@ -52,8 +52,8 @@ with shell.page("home", needs_family=False) as session:
     st.subheader("The prediction", anchor=False)
     st.write(
         "For a protein, the app also gives its best guess at the contacts and the harmful "
-        "mutants. It starts from **tree** and adds what is known of proteins, such as that "
-        "contacts come in patches. It finds more contacts than any correction does, but that is "
-        "no merit of the tree, so it is always shown apart, as the **prediction**."
+        "mutants. A small network, trained on known folds, turns the couplings into a probability "
+        "for each contact. It finds far more contacts than any correction does, but that is no "
+        "merit of the tree, so it is always shown apart, as the **prediction**."
     )
     st.caption("Your files stay on the computer that runs this app. Nothing is sent anywhere.")

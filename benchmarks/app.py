@@ -23,6 +23,7 @@ FINDINGS = {
     "Site correction": "inherited copies",
     "Pair correction": "The correction leaves",
     "Compare DCA": r"top \d+ pairs",
+    "Contacts": "Expect about",
     "Evidence": "Trust (the|no)",
     "Mutations": "most harm",
 }

@@ -1,9 +1,8 @@
 import streamlit as st
 
-from phylocore.analysis.prediction import PREDICTION
 from phylocore.domain.potts import PottsModel
 from phylocore.figures import contacts
-from phylocore.report.findings import contact_finding, data_caution, hits_phrase, prediction_finding
+from phylocore.report.findings import contact_finding, data_caution, hits_phrase
 from phylocore.ui import controls, display, shell, tables, work
 from phylocore.ui.navigation import onward
 
@@ -31,7 +30,7 @@ with shell.page("compare") as session:
     work.need(
         session,
         "Rank the pairs",
-        [analysis.steps.identity_weights, *session.request.contact_steps(analysis)],
+        [analysis.steps.identity_weights, *(analysis.recipe(name).scores for name in names)],
     )
     with headline:
         caution = data_caution(analysis)
@@ -79,13 +78,8 @@ with shell.page("compare") as session:
         name = controls.one_of(names, best, "Whose ranking to list.")
         tables.pair_table(session, name, is_wide=True)
 
-    if answers.predicts_contacts:
-        st.subheader("The prediction", anchor=False)
-        st.write(prediction_finding(analysis))
-        left, right = st.columns(2)
-        with left:
-            contact_map(PREDICTION, analysis.top_count, 480)
-        with right:
-            tables.pair_table(session, PREDICTION, height=460)
     display.equations("compare")
-    onward("evidence", "Find out which of these pairs to believe.")
+    if answers.predicts_contacts:
+        onward("contacts", "Get the best guess at the contacts, each with its probability.")
+    else:
+        onward("evidence", "Find out which of these pairs to believe.")

@@ -3,7 +3,7 @@ import streamlit as st
 from phylocore.figures.triage import triage_figure
 from phylocore.ui import display, shell
 from phylocore.ui.navigation import go_to
-from phylocore.ui.triage import Triage
+from phylocore.ui.triage import ASKS, Triage
 from phylocore.workflows.triage import ranked, triage_table
 
 with shell.page("triage", needs_family=False) as session:
@@ -11,8 +11,10 @@ with shell.page("triage", needs_family=False) as session:
     headline = st.container()
     st.write(
         "Upload many alignments to learn which deserve a closer look; trees and structures with "
-        "the same file stem are picked up too. Families are ranked by **signal**: how many times "
-        "higher their best L pairs score than they would through phylogeny alone."
+        "the same file stem are picked up too. Proteins are ranked by **expected precision**: the "
+        "share of their best L long-range pairs that the prediction expects to be contacts. Other "
+        "families follow by **signal**: how many times higher their best L pairs score than they "
+        "would through phylogeny alone."
     )
     triage.uploader()
     rows = ranked(triage.rows())
@@ -21,7 +23,9 @@ with shell.page("triage", needs_family=False) as session:
         raise display.EndOfPage
 
     for row in rows:
-        if row.status != "ok":
+        if row.status == ASKS:
+            display.warning(f"{row.message} To answer, press Open in the row of {row.family}.")
+        elif row.status != "ok":
             display.error(f"{row.family} failed: {row.message}")
     finished = [row for row in rows if row.status == "ok"]
     table = triage_table(rows)
@@ -29,6 +33,8 @@ with shell.page("triage", needs_family=False) as session:
         with headline:
             best, has_none = finished[0], not any(row.pairs_above_floor for row in finished)
             above = f"with {best.pairs_above_floor or 0} pairs above its noise floor"
+            if best.expected_precision is not None:
+                above += f" and an expected precision of {best.expected_precision:.0%}"
             if has_none:
                 above = "but no family has a pair above its noise floor"
             display.finding(

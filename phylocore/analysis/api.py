@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
+import numpy as np
+
 from phylocore.analysis import tables
 from phylocore.analysis.corrections import recommended
 from phylocore.analysis.family_steps import FamilySteps
@@ -34,6 +36,7 @@ from phylocore.evaluate.contacts import (
     find_reference,
     precision,
 )
+from phylocore.evaluate.probabilities import CASP_ATOMS, CASP_CUTOFF, expected_precision
 from phylocore.evaluate.verdict import Verdict
 from phylocore.family.inputs import Files, ReadOptions
 from phylocore.family.matching.mutants import readings_of
@@ -128,6 +131,26 @@ class Analysis:
         return find_reference(self.family, self.steps.definition)
 
     @cached_property
+    def predicted_pairs(self) -> Mask:
+        """(L, L): those of the pairs that count which have a probability: all within a chain."""
+        return self.counted & ~self.family.numbering.between_chains()
+
+    @cached_property
+    def casp_reference(self) -> Reference | None:
+        """The structure's contacts as the probabilities mean them, whatever the settings say."""
+        if not self.family.structure:
+            return None
+        definition = replace(self.steps.definition, atoms=CASP_ATOMS, cutoff=CASP_CUTOFF)
+        counted = self.predicted_pairs
+        found = find_reference(self.family, definition)
+        return found and replace(found, counted=counted, judged=found.judged & counted)
+
+    def expected_precision(self) -> float | None:
+        """The share of contacts to expect among the prediction's best L pairs that lie 24 or more
+        apart. It needs no structure, and is None for a chain too short to have such pairs."""
+        return expected_precision(self.scores(PREDICTION), self.family.numbering)
+
+    @cached_property
     def counted(self) -> Mask:
         """(L, L): the pairs that tables, maps and counts show."""
         return self.steps.definition.counted(self.family.numbering)
@@ -157,7 +180,9 @@ class Analysis:
         """The prediction's table has the score and the noise floor of `tree` beside it."""
         values, scored = {}, correction
         if correction == PREDICTION:
-            values[PREDICTION], scored = self.scores(PREDICTION), "tree"
+            between = self.family.numbering.between_chains()
+            values[tables.PROBABILITY] = np.where(between, np.nan, self.scores(PREDICTION))
+            scored = "tree"
         if not values or self.recipe(scored).pipeline.ranks_pairs:
             values["score"] = self.scores(scored)
         has_floor = evidence and "score" in values
@@ -167,6 +192,7 @@ class Analysis:
             listed=self.counted if listed is None else listed,
             counted=self.counted,
             reference=self.reference,
+            casp=self.casp_reference if correction == PREDICTION else None,
             floor=self.get(self.recipe(scored).noise_floor) if has_floor else None,
             changes=self.get(self.steps.changes) if evidence else None,
         )

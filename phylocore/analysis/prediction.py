@@ -1,7 +1,7 @@
 """The steps of the prediction, and which answers an analysis has to give."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from phylocore.analysis.corrections import recommended
@@ -17,8 +17,15 @@ from phylocore.domain.energies import MutantEnergies
 from phylocore.domain.errors import InputError
 from phylocore.domain.family import Family
 from phylocore.domain.potts import PottsModel
+from phylocore.predict.contact_features import (
+    ContactFeatures,
+    coupling_evidence,
+    gather_features,
+    property_cost,
+    property_evidence,
+)
+from phylocore.predict.contact_network import contact_probabilities, network_cost
 from phylocore.predict.mutant_effects import predict_mutants
-from phylocore.predict.neighbours import predict_contacts
 
 PREDICTION = "prediction"
 
@@ -26,15 +33,37 @@ PREDICTION = "prediction"
 class Prediction:
     """A protein's likely contacts and harmful mutants, from everything that helps to find them.
 
-    It is no correction, and its lead over one is not that correction's merit. It was tuned
+    It is no correction, and its lead over one is not that correction's merit. It was trained
     under the default settings, so it runs under those whatever the user has chosen.
     """
 
     def __init__(self, family: Family) -> None:
         if family.alignment.alphabet != PROTEIN:
             raise InputError("The prediction is made for proteins only. Name a correction.")
-        self.steps = FamilySteps(family, Settings())
-        self.tree = Recipe(Pipeline.of("tree", self.steps.settings), self.steps)
+        self.steps = FamilySteps(replace(family, weights=None), Settings())
+        self.tree, self.reweighted = (
+            Recipe(Pipeline.of(name, self.steps.settings), self.steps)
+            for name in ("tree", "reweighted")
+        )
+
+    @cached_property
+    def contact_features(self) -> Step[ContactFeatures]:
+        steps, family, data = self.steps, self.steps.family, self.tree.sequences
+        chain, table = family.numbering.chain, steps.size.pair_table_bytes
+        evidence = [
+            recipe.titled(
+                Step(coupling_evidence, recipe.fit, data, chain),
+                "Reading the couplings",
+                Cost(3e-9 * table, 1.3 * table),
+            )
+            for recipe in (self.tree, self.reweighted)
+        ]
+        by_property = Step(property_evidence, data, chain)
+        evidence.append(
+            by_property.stored("Correlating letter properties", property_cost(steps.size))
+        )
+        known = (family.query, family.numbering.place, steps.sites_with_rates, steps.history)
+        return Step(gather_features, data, *known, tuple(evidence))
 
     @property
     def model(self) -> Step[PottsModel]:
@@ -43,10 +72,9 @@ class Prediction:
 
     @cached_property
     def scores(self) -> Step[Floats]:
-        """(L, L), higher for likelier contacts."""
-        haste, numbering = self.steps.history.part("haste"), self.steps.family.numbering
-        step = Step(predict_contacts, self.tree.scores, haste, numbering)
-        return step.stored("Predicting contacts", Cost())
+        """(L, L) probabilities of contact, and 0 between chains."""
+        step = Step(contact_probabilities, self.contact_features, self.steps.family.numbering.chain)
+        return step.stored("Predicting contacts", network_cost(self.steps.size))
 
     @cached_property
     def energies(self) -> Step[MutantEnergies]:
@@ -74,7 +102,11 @@ class Answers:
         pipelines = [Pipeline.of(name, steps.settings) for name in corrections]
         compared = tuple(pipeline.correction for pipeline in pipelines if pipeline.ranks_pairs)
         predicts = steps.alphabet == PROTEIN and "tree" in corrections
-        return cls(tuple(corrections), compared, predicts and steps.settings.neighbours, predicts)
+        # The network says nothing of pairs between chains, so it cannot rank those alone.
+        has_contacts = (
+            predicts and steps.settings.neighbours and not steps.definition.between_chains
+        )
+        return cls(tuple(corrections), compared, has_contacts, predicts)
 
     @property
     def recommended(self) -> str:

@@ -72,7 +72,7 @@ class Settings:
         bool,
         About(
             "Support from neighbours",
-            "In the prediction, let a pair gain from strong pairs around it on the map. Without "
+            "Predict contacts by the network, in which a pair gains from those around it. Without "
             "that, contacts are ranked by the recommended correction's score alone.",
             expert=True,
         ),

@@ -17,6 +17,7 @@ from phylocore.evaluate.noise import NoiseFloor
 from phylocore.evaluate.support import Changes, pair_support
 
 Table: TypeAlias = dict[str, Any]
+PROBABILITY = "probability"
 
 
 def contact_table(
@@ -26,16 +27,22 @@ def contact_table(
     listed: Mask,
     counted: Mask,
     reference: Reference | None = None,
+    casp: Reference | None = None,
     floor: NoiseFloor | None = None,
     changes: Changes | None = None,
 ) -> Table:
     """The `listed` pairs, ranked by the first of the (L, L) `values`, which each get a column.
 
+    Pairs for which that is NaN come last, in the order of the next. `casp` has the contacts that
+    probabilities are about.
     `floor` is that of the values named "score", and holds for the `counted` pairs alone.
     `changes` describes the best 2L pairs.
     """
     numbering, structure = family.numbering, family.structure
-    i, j = ranked_pairs(next(iter(values.values())), listed)
+    first, *others = values.values()
+    i, j = ranked_pairs(first, listed & ~np.isnan(first))
+    for matrix in others:
+        i, j = np.hstack([(i, j), ranked_pairs(matrix, listed & np.isnan(first))])
     table: Table = {}
 
     def add_both(name: str, values: Any, known: Mask | bool = True) -> None:
@@ -59,6 +66,9 @@ def contact_table(
         table["contact"] = _blank_unless(reference.judged[i, j], reference.contact[i, j])
         if reference.between_copies.any():
             table["between_copies"] = reference.between_copies[i, j]
+    if casp and casp.distance is not None:
+        table["cb_distance"] = casp.distance[i, j].astype(float).round(2)
+        table["cb_contact"] = _blank_unless(casp.judged[i, j], casp.contact[i, j])
     if floor:
         table["above_floor"] = (table["score"] > floor.level) & counted[i, j]
     if changes:

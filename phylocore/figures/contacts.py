@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from phylocore.domain.arrays import Floats, Ints, Mask
 from phylocore.domain.family import Family
+from phylocore.domain.numbering import Numbering
 from phylocore.evaluate.contacts import Reference, ppv_curve, ranked_pairs, top_pairs
 from phylocore.evaluate.noise import NoiseFloor
 from phylocore.figures.style import (
@@ -67,8 +68,8 @@ def contact_map(
     """The best `count` pairs over the known contacts. A point's coordinates are its columns."""
     i, j = top_pairs(scores, counted, reference, count)
     size = float(np.clip(560 / len(scores), 4, 10))
-    traces: list[Any] = [_known_contacts(reference)] if reference else []
-    for kind, (chosen, colour, symbol) in _kinds(name, reference, i, j).items():
+    traces: list[Any] = [known_contacts(reference)] if reference else []
+    for kind, (chosen, colour, symbol) in pair_kinds(name, reference, i, j).items():
         a, b = np.append(i[chosen], j[chosen]), np.append(j[chosen], i[chosen])
         opacity = np.where(scores[a, b] > (floor.level if floor else -np.inf), 1, 0.3)
         hover = {
@@ -89,13 +90,18 @@ def contact_map(
                 selected, selected[::-1], "selected", colour=SELECTED, marker=ring, hoverinfo="skip"
             )
         )
-    axis: dict[str, Any] = residue_axis(family.numbering)
-    axis |= {"constrain": "domain", "automargin": False}
-    vertical = axis | {"range": axis["range"][::-1], "scaleanchor": "x", "constraintoward": "top"}
     notes = [
         f"grey: {reference.kind}" if reference else "",
         "pale: below the noise floor" if floor else "",
     ]
+    return square_map(traces, family.numbering, "; ".join(filter(None, notes)), height)
+
+
+def square_map(traces: list[Any], numbering: Numbering, note: str, height: int) -> go.Figure:
+    """The frame of a map whose coordinates are kept columns, from the top left."""
+    axis: dict[str, Any] = residue_axis(numbering)
+    axis |= {"constrain": "domain", "automargin": False}
+    vertical = axis | {"range": axis["range"][::-1], "scaleanchor": "x", "constraintoward": "top"}
     # Plotly redraws a square plot many times over if it has to find the margins itself.
     room = 8 * max(map(len, axis["ticktext"]), default=0)
     return figure(
@@ -103,21 +109,21 @@ def contact_map(
         "Residue",
         "",
         height=height,
-        note="; ".join(filter(None, notes)),
+        note=note,
         xaxis=axis | {"tickangle": -45},
         yaxis=vertical,
         margin={"l": 18 + room, "r": 8, "t": 50, "b": 60 + room, "autoexpand": False},
-        shapes=chain_lines(family.numbering, "xy"),
+        shapes=chain_lines(numbering, "xy"),
     ).update_layout(legend={"xref": "container", "x": 0.02, "entrywidth": 80})
 
 
-def _known_contacts(reference: Reference) -> go.Heatmap:
+def known_contacts(reference: Reference) -> go.Heatmap:
     known = (reference.contact | reference.between_copies).astype(np.uint8)
     shades = [[0, "rgba(0,0,0,0)"], [1, FAINT]]
     return go.Heatmap(z=known, colorscale=shades, zmin=0, zmax=1, showscale=False, hoverinfo="skip")
 
 
-def _kinds(
+def pair_kinds(
     name: str, reference: Reference | None, i: Ints, j: Ints
 ) -> dict[str, tuple[Mask, str, str]]:
     """Which of the pairs are of each kind that occurs, and that kind's colour and symbol."""
@@ -221,7 +227,7 @@ def structure_figure(
         lines(backbone, "backbone", GREY, 6, text=np.insert(labels, breaks, ""), hoverinfo="text")
     ]
     i, j = top_pairs(scores, reference.counted, reference, count)
-    for kind, (chosen, colour, _) in _kinds(name, reference, i, j).items():
+    for kind, (chosen, colour, _) in pair_kinds(name, reference, i, j).items():
         traces.append(links(i[chosen], j[chosen], kind, colour))
     if selected:
         traces.append(links([selected[0]], [selected[1]], "selected", SELECTED, 14))

@@ -9,21 +9,26 @@ from phylocore.figures.style import COLOURS, figure, plain, points
 
 def triage_figure(table: Table) -> go.Figure:
     """The families of a triage table that have results."""
-    draws, columns, signal = (
-        np.array(table[name], float) for name in ("independent_draws", "columns", "signal")
+    draws, columns, signal, expected = (
+        np.array(table[name], float)
+        for name in ("independent_draws", "columns", "signal", "expected_precision")
+    )
+    are_proteins = np.isfinite(expected[np.isfinite(signal)]).all()
+    y, values = (
+        ("Expected precision", expected) if are_proteins else ("Signal (1 is noise)", signal)
     )
     names = [plain(name) for name in table["family"]]
-    hover = "%{text}<br>%{x:.1f} draws for each column<br>signal %{y:.2f}<extra></extra>"
+    hover = "%{text}<br>%{x:.1f} draws for each column<br>%{y:.2f}<extra></extra>"
     trace = points(
         draws / columns,
-        signal,
+        values,
         "families",
         colour=COLOURS["tree"],
         size=11,
         text=names,
         hovertemplate=hover,
     )
-    x, y = "Depth: independent draws per site, over L", "Signal (1 is noise)"
+    x = "Depth: independent draws per site, over L"
     return figure(
         [trace], x, y, height=320, xaxis={"rangemode": "tozero"}, yaxis={"rangemode": "tozero"}
     )

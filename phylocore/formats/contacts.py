@@ -10,13 +10,21 @@ from phylocore.formats.csv_text import format_csv
 from phylocore.formats.models import single_numbers
 
 
-def format_evcouplings(scores: Floats, numbering: Numbering) -> str:
+def format_evcouplings(
+    scores: Floats, numbering: Numbering, probabilities: Floats | None = None
+) -> str:
     """Like `_CouplingScores.csv`, in which each chain is a segment with its own numbers.
 
-    `cn` and `score` both hold the score. `fn` and `probability` are 0, as EVcouplings writes
-    them when it has neither.
+    `cn` holds the coupling score. Rows are sorted by `score`, which is the log-odds of the
+    `probability` if there is one, and else `cn`. `fn` is 0, and so is `probability` if
+    there is none, as EVcouplings writes them. A prediction leaves pairs between chains blank.
     """
-    i, j = _ranked_pairs(scores, numbering)
+    ranking = scores
+    if probabilities is not None:
+        probabilities = np.where(numbering.between_chains(), np.nan, probabilities)
+        clipped = np.clip(probabilities, 1e-12, 1 - 1e-12)
+        ranking = np.log(clipped / (1 - clipped))
+    i, j = _ranked_pairs(ranking, numbering)
     numbers, letters = numbering.residue, np.array(list(numbering.letter))
     segments = np.array([f"{name}_1" for name in numbering.chain_names()])
     return format_csv(
@@ -29,8 +37,8 @@ def format_evcouplings(scores: Floats, numbering: Numbering) -> str:
             "cn": scores[i, j],
             "segment_i": segments[i],
             "segment_j": segments[j],
-            "probability": np.zeros(len(i)),
-            "score": scores[i, j],
+            "probability": np.zeros(len(i)) if probabilities is None else probabilities[i, j],
+            "score": ranking[i, j],
         }
     )
 
@@ -48,22 +56,35 @@ def format_ccmpred(scores: Floats, numbering: Numbering, input_length: int) -> s
     return "".join(line % tuple(row) for row in matrix.tolist())
 
 
-def format_casp_rr(scores: Floats, numbering: Numbering) -> str:
-    """Contacts index the sequence in the file: the query, with X for residues not kept."""
+def format_casp_rr(
+    scores: Floats, numbering: Numbering, probabilities: Floats | None = None
+) -> str:
+    """Contacts index the sequence in the file: the query, with X for residues not kept.
+
+    `probabilities`, if there are any, take the place of the scores. Pairs between chains have none.
+    """
     position = _sequence_positions(numbering)
     sequence = ["X"] * position.max(initial=0)
     for column in np.flatnonzero(numbering.has_residue):
         sequence[position[column] - 1] = numbering.letter[column]
-    i, j = _ranked_pairs(scores, numbering)
-    values = scores[i, j]
-    if len(values):
-        values = (values - values.min()) / (np.ptp(values) or 1)
+    if probabilities is None:
+        i, j = _ranked_pairs(scores, numbering)
+        values = scores[i, j] - scores[i, j].min(initial=np.inf)
+        values /= values.max(initial=0) or 1
+        meaning = "a score rescaled to lie in 0 to 1, not a probability"
+    else:
+        i, j = _ranked_pairs(probabilities, numbering)
+        i, j = np.array([i, j])[:, numbering.chain[i] == numbering.chain[j]]
+        values, meaning = (
+            probabilities[i, j],
+            "the probability that the beta carbons lie within 8 angstroms",
+        )
     low, high = np.sort([position[i], position[j]], axis=0).tolist()
     lines = [
         "PFRMAT RR",
         "TARGET query",
         "AUTHOR phylocore",
-        "REMARK The last column is a score rescaled to lie in 0 to 1, not a probability.",
+        f"REMARK The last column is {meaning}.",
         "METHOD Direct coupling analysis with phylocore",
         "MODEL 1",
         *textwrap.wrap("".join(sequence), 50),

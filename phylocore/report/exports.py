@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from phylocore.analysis.api import Analysis
+from phylocore.analysis.prediction import PREDICTION
 from phylocore.analysis.step import Step
 from phylocore.domain.choices import check_choice
 from phylocore.domain.errors import InputError
@@ -21,13 +22,15 @@ from phylocore.formats.csv_text import format_csv
 class Export:
     """`pattern` names the file, with {} for a correction or the prediction. `make` gets the
     analysis, the stream and the results of the steps named in `results`, and writes to the stream
-    or returns text."""
+    or returns text. A format that `has_probabilities` gets the prediction's after the coupling
+    scores behind them."""
 
     title: str
     pattern: str
     results: tuple[str, ...]
     make: Callable[..., str | None]
     needs_structure: bool = False
+    has_probabilities: bool = False
 
     def sources(self, analysis: Analysis, corrections: Sequence[str]) -> list[str]:
         """The corrections that have what it writes and, for pairs, the prediction."""
@@ -41,7 +44,10 @@ class Export:
         return self.pattern.format(name)
 
     def needs(self, analysis: Analysis, name: str) -> list[Step[Any]]:
-        return [operator.attrgetter(result)(analysis.answer(name)) for result in self.results]
+        results = self.results
+        if name == PREDICTION and self.has_probabilities:
+            results = ("tree.scores", "scores")
+        return [operator.attrgetter(result)(analysis.answer(name)) for result in results]
 
     def write(self, analysis: Analysis, name: str, stream: BinaryIO) -> None:
         results = map(analysis.get, self.needs(analysis, name))
@@ -74,7 +80,10 @@ def _annealed(analysis: Analysis, stream: BinaryIO, annealed: Any) -> str:
 
 
 def _listing(format_pairs: Callable[..., str]) -> Callable[..., str]:
-    return lambda analysis, stream, scores: format_pairs(scores, analysis.family.numbering)
+    def make(analysis: Analysis, stream: BinaryIO, scores: Any, probabilities: Any = None) -> str:
+        return format_pairs(scores, analysis.family.numbering, probabilities)
+
+    return make
 
 
 def _ccmpred(analysis: Analysis, stream: BinaryIO, scores: Any) -> str:
@@ -107,6 +116,7 @@ EXPORTS = {
         "couplings_{}.csv",
         ("scores",),
         _listing(contacts.format_evcouplings),
+        has_probabilities=True,
     ),
     "ccmpred": Export(
         "Contacts, as CCMpred's matrix",
@@ -119,6 +129,7 @@ EXPORTS = {
         "contacts_{}.rr",
         ("scores",),
         _listing(contacts.format_casp_rr),
+        has_probabilities=True,
     ),
     "pymol": Export(
         "PyMOL script",

@@ -15,12 +15,17 @@ from phylocore.domain.family import Family
 from phylocore.evaluate.contacts import Precision, Reference, agreement, top_pairs
 from phylocore.evaluate.correlation import spearman
 from phylocore.evaluate.noise import has_too_little_data
+from phylocore.evaluate.probabilities import LONG_RANGE, best_probabilities, long_range_pairs
 from phylocore.evaluate.spectrum import Spectrum
 from phylocore.evaluate.verdict import too_little_data
 from phylocore.formats.notes import counted, shortened
 
 # The largest eigenvalue of unrelated sequences stays under this multiple of the law's.
 _A_TAIL = 1.2
+NETWORK_CAVEAT = (
+    "These probabilities come from a network that has learned what folds look like, so they are no "
+    "merit of a correction, and no proof that a pair coevolves."
+)
 
 
 def main_findings(request: Request, analysis: Analysis) -> list[str]:
@@ -30,7 +35,8 @@ def main_findings(request: Request, analysis: Analysis) -> list[str]:
         return [caution]
     findings = [contact_finding(analysis, request.corrections)]
     if answers.predicts_contacts:
-        findings.append(prediction_finding(analysis))
+        said = [prediction_finding(analysis), long_range_finding(analysis), NETWORK_CAVEAT]
+        findings.append(" ".join(filter(None, said)))
     if request.evidence:
         findings.append(" ".join(analysis.verdict(request.corrections).sentences()))
         if answers.compared and analysis.family.numbering.is_complex:
@@ -92,19 +98,40 @@ def contact_finding(analysis: Analysis, corrections: Sequence[str]) -> str:
     )
 
 
-def prediction_finding(analysis: Analysis) -> str:
-    made_of = "lets neighbouring pairs of the tree ranking support each other"
-    said = f"The prediction is no correction: it {made_of}, which usually finds more contacts."
-    if analysis.reference and analysis.reference.judged.any():
-        check = analysis.check(PREDICTION, analysis.top_count)
-        said = (
-            f"The prediction has {hits_phrase(check)} among its top {check.judged} pairs. It "
-            f"{made_of}, and what that gains is not the work of any correction."
-        )
-    own, base = analysis.recipe("tree"), analysis.prediction.tree
-    if not own.pipeline.ranks_pairs or own.scores.key != base.scores.key:
-        said += " It starts from the ranking under the default settings, not under yours."
-    return said
+def prediction_finding(analysis: Analysis, count: int = 100) -> str:
+    """What to expect of the prediction's best `count` pairs, and what the structure shows."""
+    probabilities, reference = analysis.scores(PREDICTION), analysis.casp_reference
+    eligible = analysis.predicted_pairs
+    if not len(best := best_probabilities(probabilities, eligible, count)):
+        return "No pair lies far enough apart in the chain to count."
+    said = f"Expect about {best.sum():.0f} of the top {len(best):,} predicted contacts to be right."
+    if len(best) == 1:
+        said = f"The top predicted contact has a probability of {best[0]:.0%}."
+    is_model = analysis.family.structure and analysis.family.structure.has_doubts
+    structure = "The structure" + ", itself a prediction," * bool(is_model)
+    if not reference:
+        return said
+    pairs = top_pairs(probabilities, eligible, None, count)
+    judged = reference.judged[pairs]
+    hits = (reference.contact[pairs] & judged).sum()
+    if judged.all():
+        return f"{said} {structure} confirms {hits:,}."
+    if not judged.any():
+        return f"{said} {structure} can judge none of them."
+    return (
+        f"{said} {structure} can judge {judged.sum():,} of them, and confirms {hits:,} where "
+        f"{best[judged].sum():.0f} were expected."
+    )
+
+
+def long_range_finding(analysis: Analysis) -> str:
+    if (expected := analysis.expected_precision()) is None:
+        return ""
+    count = min(analysis.steps.size.length, long_range_pairs(analysis.family.numbering).sum() // 2)
+    return (
+        f"Pairs {LONG_RANGE} or more apart in the chain are the hardest, and say most about the "
+        f"fold. Of the best {count:,} of those, expect {expected:.0%} to be right."
+    )
 
 
 def hits_phrase(check: Precision) -> str:

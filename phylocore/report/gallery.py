@@ -12,6 +12,7 @@ from phylocore.analysis.prediction import PREDICTION
 from phylocore.analysis.request import Request
 from phylocore.analysis.step import Step
 from phylocore.figures import contacts, frequencies, mutations
+from phylocore.figures.probabilities import probability_map
 from phylocore.figures.rate import rate_figure
 
 
@@ -36,8 +37,7 @@ def _contacts(request: Request, analysis: Analysis) -> Iterator[Exhibit]:
     best = answers.recommended
 
     def floor(name: str) -> Any:
-        has_one = request.evidence and name != PREDICTION
-        return analysis.get(analysis.recipe(name).noise_floor) if has_one else None
+        return analysis.get(analysis.recipe(name).noise_floor) if request.evidence else None
 
     def draw_map(name: str) -> go.Figure:
         scores = analysis.scores(name)
@@ -57,8 +57,20 @@ def _contacts(request: Request, analysis: Analysis) -> Iterator[Exhibit]:
     caption = (
         f"The {count} best pairs{' that can be checked, and any above them' * bool(reference)}."
     )
-    for name in answers.with_scores:
+    for name in answers.compared:
         yield Exhibit(f"Contact map ({name})", caption, partial(draw_map, name))
+    if answers.predicts_contacts:
+        yield Exhibit(
+            "Contact probabilities",
+            "The predicted chance that two residues' Cβ atoms lie within 8 Å.",
+            lambda: probability_map(
+                family,
+                analysis.scores(PREDICTION),
+                analysis.predicted_pairs,
+                analysis.casp_reference,
+                count=count,
+            ),
+        )
     if request.evidence and answers.compared:
         yield Exhibit(
             "Noise floor",

@@ -8,8 +8,8 @@ from phylocore.analysis.request import Request
 from phylocore.domain import citations
 from phylocore.evaluate.contacts import ContactDefinition
 from phylocore.evaluate.noise import FALSE_DISCOVERY_RATE
+from phylocore.predict.contact_network import CONTACTS_METHOD
 from phylocore.predict.mutant_effects import MUTANTS_METHOD
-from phylocore.predict.neighbours import CONTACTS_METHOD
 from phylocore.version import VERSION
 
 
@@ -40,8 +40,8 @@ def methods_paragraph(request: Request, analysis: Analysis) -> tuple[str, list[s
         sentences.append(_contacts(analysis.steps.definition))
     if answers.predicts_mutants:
         sentences.append(
-            "Apart from that comparison, a prediction was made from plmDCA with the “tree” "
-            "correction, under the default settings."
+            "Apart from that comparison, a prediction was made from plmDCA under the default "
+            "settings."
         )
         sentences += [CONTACTS_METHOD] * answers.predicts_contacts + [MUTANTS_METHOD]
     return " ".join(sentences), works

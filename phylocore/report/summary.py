@@ -37,6 +37,8 @@ def summarise(request: Request, analysis: Analysis, command: str) -> dict[str, A
         summary["mu"] = analysis.get(analysis.steps.mu)
         if not request.settings.mu:
             summary["mu_r_squared"] = analysis.rate().r_squared
+    if answers.predicts_contacts:
+        summary["expected_precision"] = analysis.expected_precision()
     if analysis.reference:
         checks = {name: analysis.check(name) for name in answers.with_scores}
         summary["precision_top_L"] = {name: check.share for name, check in checks.items()}

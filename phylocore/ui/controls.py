@@ -156,17 +156,19 @@ def contact_definition(session: Session) -> None:
     ):
         for name in ("contact_atoms", "contact_cutoff") if family.structure else ():
             control(session, name)
-        control(
-            session, "separation", placeholder=str(session.analysis.steps.definition.separation)
-        )
+        least_separation(session)
     if family.numbering.is_complex:
         control(session, "between_chains")
 
 
+def least_separation(session: Session) -> None:
+    control(session, "separation", placeholder=str(session.analysis.steps.definition.separation))
+
+
 def expert_settings(session: Session) -> None:
     st.caption(
-        "They change every correction alike. Only the support from neighbours changes the "
-        "prediction, which has no ranking of its own without it."
+        "They change every correction alike. The prediction stays as it was trained, but gives no "
+        "contacts if the support from neighbours is off."
     )
     for name, choice in CHOICES.items():
         if choice.about.expert:

@@ -39,6 +39,7 @@ WALK = {
         "compare",
         lambda analysis, request: analysis.recipe(request.recommended).scores,
     ),
+    "contacts": Page("Contacts", "grid_on", lambda analysis, _: analysis.prediction.scores),
     "evidence": Page(
         "Evidence",
         "fact_check",

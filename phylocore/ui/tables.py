@@ -9,8 +9,9 @@ import pandas as pd
 import streamlit as st
 
 from phylocore.analysis.prediction import PREDICTION
-from phylocore.analysis.tables import Table
+from phylocore.analysis.tables import PROBABILITY, Table
 from phylocore.domain.family import Family
+from phylocore.figures.style import COLOURS
 from phylocore.formats.csv_text import format_csv
 from phylocore.ui.downloads import download
 from phylocore.ui.session import Session
@@ -57,6 +58,10 @@ def pair_table(session: Session, name: str, *, is_wide: bool = False, **more: An
     """`is_wide` leaves room for more columns."""
     make, file_name = ranked_pairs(session, name)
     columns = make()
+    bar = st.column_config.ProgressColumn(
+        format="%.2f", width=110, min_value=0, max_value=1, color=COLOURS[PREDICTION]
+    )
+    more["column_config"] = {PROBABILITY.capitalize(): bar}
     table(columns, file_name, _pairs_on_screen(session.analysis.family, columns, is_wide), **more)
 
 
@@ -64,11 +69,11 @@ def _pairs_on_screen(family: Family, columns: Table, is_wide: bool) -> Table:
     pairs, labels = _first_rows(columns), family.numbering.labels()
     ends = (np.searchsorted(family.numbering.column, pairs[f"column_{end}"]) for end in "ij")
     shown: Table = {"Pair": [f"{labels[i]} – {labels[j]}" for i, j in zip(*ends, strict=True)]}
-    value = PREDICTION if PREDICTION in pairs else "score"
-    shown |= titled(pairs, {value: value.capitalize(), "distance": "Å apart"})
-    if "contact" in pairs:
+    value, atoms = (PROBABILITY, "cb_") if PROBABILITY in pairs else ("score", "")
+    shown |= titled(pairs, {value: value.capitalize(), f"{atoms}distance": "Å apart"})
+    if f"{atoms}contact" in pairs:
         words = {True: "hit", False: "miss", None: "skipped"}
-        shown["Check"] = [words[contact] for contact in pairs["contact"]]
+        shown["Check"] = [words[contact] for contact in pairs[f"{atoms}contact"]]
     if "above_floor" in pairs and value == "score":
         flags = zip(pairs["above_floor"], pairs["one_clade"], strict=True)
         shown["Floor"] = [

@@ -9,6 +9,7 @@ import streamlit as st
 from phylocore.analysis.request import Request
 from phylocore.analysis.step import Step
 from phylocore.analysis.tables import Table
+from phylocore.domain.errors import Question
 from phylocore.jobs.queue import Job, State
 from phylocore.ui import display, progress, tables
 from phylocore.ui.session import Session, board
@@ -16,13 +17,15 @@ from phylocore.workflows.triage import TriageRow, triage_step
 from phylocore.workflows.triage_list import emptied, with_uploads
 from phylocore.workspace.studies import Study
 
+ASKS = "needs an answer"
 _REMARKS = "triage remarks"
 _TITLES = {
     "family": "Family",
+    "expected_precision": "Expected precision",
     "signal": "Signal",
     "headline": "Verdict",
     "pairs_above_floor": "Above the floor",
-    "precision": "Precision",
+    "precision": "Precision of tree",
     "skipped_pairs": "Skipped",
     "columns": "Columns",
     "effective_sequences": "Meff",
@@ -66,7 +69,10 @@ class Triage:
             except KeyError:
                 job = board().covering(self._owner, [step]) or self._start(study)
                 if job.state is State.FAILED:
-                    rows.append(TriageRow.failed(study.title, job.message))
+                    row = TriageRow.failed(study.title, job.message)
+                    if isinstance(job.result, Question):
+                        row = replace(row, status=ASKS, message=job.result.text)
+                    rows.append(row)
                 if job.has_stopped_short:
                     self._unfinished.append(study)
                 else:
@@ -105,8 +111,11 @@ class Triage:
         shown |= tables.titled(table, _TITLES)
         shown["Verdict"] = [row.headline or row.status for row in rows]
         if all(row.precision is None for row in rows):
-            del shown["Precision"], shown["Skipped"]
-        formats = {"Signal": "%.2f", "Meff": "%.0f", "Precision": "percent"}
+            del shown["Precision of tree"], shown["Skipped"]
+        if all(row.expected_precision is None for row in rows):
+            del shown["Expected precision"]
+        formats = {"Signal": "%.2f", "Meff": "%.0f"}
+        formats |= dict.fromkeys(["Precision of tree", "Expected precision"], "percent")
         config: dict[str, Any] = {
             title: st.column_config.NumberColumn(format=each, step=0.01)
             for title, each in formats.items()

@@ -60,13 +60,15 @@ class Run:
     def _add_tables(self) -> None:
         analysis, answers, family = self.analysis, self.answers, self.analysis.family
         numbering = family.numbering
-        listings = {"contacts": (analysis.counted, numbering.distant_pairs(1))}
-        if numbering.is_complex:
-            listings["between_chains"] = (numbering.between_chains(),) * 2
-        for kind, (in_main_file, in_each) in listings.items() if answers.with_scores else ():
-            self._add(f"{kind}.csv", self._contacts, answers.for_contacts, in_main_file)
+        if answers.with_scores:
+            self._add("contacts.csv", self._contacts, answers.for_contacts, analysis.counted)
+        for name in answers.compared:
+            self._add(f"contacts_{name}.csv", self._contacts, name, numbering.distant_pairs(1))
+        if answers.compared and numbering.is_complex:
+            between = numbering.between_chains()
+            self._add("between_chains.csv", self._contacts, answers.recommended, between)
             for name in answers.compared:
-                self._add(f"{kind}_{name}.csv", self._contacts, name, in_each)
+                self._add(f"between_chains_{name}.csv", self._contacts, name, between)
         self._add("mutations.csv", analysis.mutation_table, answers.for_mutants)
         for name in answers.corrections:
             self._add(f"mutations_{name}.csv", analysis.mutation_table, name)

@@ -1,5 +1,6 @@
 """One row for each family, so that the promising ones come first."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
@@ -11,16 +12,19 @@ from phylocore.analysis.store import Store
 from phylocore.analysis.tables import Table
 from phylocore.compute.cost import Cost
 from phylocore.compute.work import Work
+from phylocore.evaluate.noise import has_too_little_data
 from phylocore.report.repeat import shell_command
 from phylocore.report.summary import summarise
 
 
 @dataclass(frozen=True)
 class TriageRow:
-    """`signal`, by which rows are sorted, is the best L scores over those of the null runs."""
+    """Proteins are sorted by `expected_precision`, the share of contacts to expect among their best
+    L long-range pairs. Other families follow by `signal`: the best L scores over the nulls'."""
 
     family: str
     status: str = "ok"
+    expected_precision: float | None = None
     signal: float | None = None
     headline: str = ""
     columns: int | None = None
@@ -65,7 +69,17 @@ def _triage(request: Request, owner: str, work: Work) -> TriageRow:
 
 
 def ranked(rows: Iterable[TriageRow]) -> list[TriageRow]:
-    return sorted(rows, key=lambda row: (row.status != "ok", -(row.signal or 0), row.family))
+    def place(row: TriageRow) -> tuple[bool, bool, float, float, str]:
+        is_tiny = has_too_little_data(row.effective_sequences or math.inf)
+        return (
+            row.status != "ok",
+            is_tiny,
+            -(row.expected_precision or 0),
+            -(row.signal or 0),
+            row.family,
+        )
+
+    return sorted(rows, key=place)
 
 
 def triage_table(rows: Iterable[TriageRow]) -> Table:

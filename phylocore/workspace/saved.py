@@ -22,6 +22,7 @@ from phylocore.domain.errors import InputError
 from phylocore.domain.potts import PottsModel
 from phylocore.formats.archives import check_size
 from phylocore.formats.source import Source
+from phylocore.predict.contact_features import PairEvidence
 from phylocore.version import VERSION
 from phylocore.workspace.migrations import DAMAGE, FORMAT_VERSION, SAVED_ANALYSIS, upgraded
 from phylocore.workspace.stored import StoredRequest
@@ -80,7 +81,8 @@ def _opened(source: Source) -> Iterator[tuple[zipfile.ZipFile, StoredRequest]]:
 
 
 def _result_files(steps: list[Step[Any]], store: Store | None) -> Iterator[Path]:
-    """Models are left out: they are most of the bytes, and the pages need only their scores."""
+    """Models, and what the network reads in them, are left out: they are most of the bytes, and
+    the pages need only the scores."""
     seen = set()
     while steps and store:
         step = steps.pop()
@@ -90,7 +92,7 @@ def _result_files(steps: list[Step[Any]], store: Store | None) -> Iterator[Path]
             path = store.path(step.key)
             if (
                 step.key in store
-                and step.result_type is not PottsModel
+                and step.result_type not in (PottsModel, PairEvidence)
                 and path.stat().st_size <= _LARGEST_RESULT
             ):
                 yield path

@@ -76,7 +76,7 @@ def test_how_pairs_are_scored_changes_no_mutant(analysis, change):
 
 
 def test_with_no_name_a_protein_gives_the_prediction_and_other_families_the_tree(analysis):
-    assert analysis.contacts().prediction.is_monotonic_decreasing
+    assert analysis.contacts().probability.is_monotonic_decreasing
     table = analysis.mutations()
     assert table.delta_energy.equals(analysis.mutations("tree").delta_energy)
     first = table.iloc[0]

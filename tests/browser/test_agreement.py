@@ -48,7 +48,9 @@ def test_the_map_the_table_and_the_files_agree(browser, server, tmp_path):
 
     visitor.go("Compare DCA")
     assert visitor.download("Download as CSV").read_bytes() == on_evidence
-    predicted = visitor.download("Download as CSV", place=1)
+    visitor.go("Contacts")
+    visitor.gets("Expect about")
+    predicted = visitor.download("Download as CSV")
     visitor.go("Export")
     visitor.gets("ranked_pairs_tree.csv")
     assert visitor.download("ranked_pairs_tree.csv").read_bytes() == on_evidence

@@ -21,6 +21,7 @@ WALK = [
     ("Site correction", "are inherited copies", 4),
     ("Pair correction", re.compile(r"\d+ of its [\d,]+ eigenvalues are negative"), 5),
     ("Compare DCA", re.compile(r"top \d+ pairs"), None),
+    ("Contacts", re.compile(r"Expect about \d+ of the top|for proteins only"), None),
     ("Evidence", re.compile("Trust (the tree|no) ranking"), None),
     ("Mutations", "mutations do most harm at", 2),
 ]
@@ -38,15 +39,18 @@ def walk(visitor):
 def test_a_cold_deep_link_shows_the_page_in_the_app(browser, server):
     visitor = Visitor(browser, server, "compare")
     visitor.sees("No family is loaded yet")
-    expect(visitor.sidebar.get_by_role("link")).to_have_count(14)
+    expect(visitor.sidebar.get_by_role("link")).to_have_count(15)
 
 
 def test_the_worked_example(browser, server):
     visitor = Visitor(browser, server)
     visitor.click("See a worked example")
     visitor.sees(re.compile(r"Of the top 135 pairs, contacts make up 6\d% under tree"))
-    visitor.sees(re.compile(r"The prediction has (7|8)\d% hits"))
-    visitor.has_plots(5)
+    visitor.has_plots(4)
+    visitor.go("Contacts")
+    visitor.sees(re.compile(r"Expect about 9\d of the top 100 .* confirms (8|9)\d"))
+    visitor.has_plots(2)
+    visitor.has_column("Probability")
     walk(visitor)
 
     visitor.go("Evidence")

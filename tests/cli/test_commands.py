@@ -74,7 +74,7 @@ def test_run_writes_the_documented_files(command, tmp_path):
     contacts = csv_rows(folder / "contacts_tree.csv")
     scores = [float(row["score"]) for row in contacts]
     predicted = csv_rows(folder / "contacts.csv")
-    values = [float(row.pop("prediction")) for row in predicted]
+    values = [float(row.pop("probability")) for row in predicted]
     assert (len(values), values) == (55, sorted(values, reverse=True))
     own_score = {(row["i"], row["j"]): row["score"] for row in contacts}
     assert all(row["score"] == own_score[row["i"], row["j"]] for row in predicted)
@@ -199,7 +199,7 @@ def test_the_profile_model_ranks_no_pairs(command, tmp_path):
     assert command(line)[0] == 0
     assert "contacts_tree.csv" not in visible(tmp_path / "out")
     best = csv_rows(tmp_path / "out" / "contacts.csv")[0]
-    assert float(best["prediction"]) > 0
+    assert float(best["probability"]) > 0
     assert "score" not in best
 
 

@@ -22,7 +22,7 @@ def test_the_default_paragraph_tells_the_comparison_from_the_prediction(tmp_path
     assert all(words in comparison for words in ("neighbour joining", "plmDCA", "Frobenius", "80%"))
     assert "same branches" in comparison
     assert "around it" not in comparison
-    assert all(words in prediction for words in ("scores around it", "rate on the tree"))
+    assert all(words in prediction for words in ("convolutional network", "rate on the tree"))
 
 
 def test_the_paragraph_follows_the_settings(tmp_path):

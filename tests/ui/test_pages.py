@@ -1,19 +1,22 @@
 """The pages without a browser, through the real entry point."""
 
+import io
 import time
 from dataclasses import replace
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from phylocore.analysis.request import Request
 from phylocore.analysis.settings import Settings
 from phylocore.domain.choices import declared
+from phylocore.family.inputs import Inputs
 from phylocore.locations import app_root
 from phylocore.simulate.design import Simulation
 from phylocore.ui.navigation import PAGES, WALK, script
 from phylocore.ui.session import board
 from phylocore.ui.text import in_app_words, literal
-from phylocore.workspace.studies import SimulationOrder
+from phylocore.workspace.studies import SimulationOrder, Study
 from phylocore.workspace.workspace import Workspace
 from tests.stock import protein_family, write_fasta
 
@@ -211,5 +214,30 @@ def test_a_simulation_that_was_ordered_before_a_refresh_is_finished(app):
 
 def test_too_little_data_is_said_of_mutants_too(app):
     upload(app, "two.fasta", b">a\nACDEFGHIKL\n>b\nACDEFGHIKM\n")
-    for page in ("compare", "evidence", "mutations"):
+    for page in ("compare", "contacts", "evidence", "mutations"):
         assert finding(app, page).startswith("Too little data")
+
+
+def test_a_stored_study_whose_table_is_now_a_question_asks_and_is_kept(app, tmp_path):
+    family, workspace = protein_family(), Workspace(app.session_state.token)
+    files = {
+        "alignment": write_fasta(tmp_path / "a", family).read_bytes(),
+        "mutants": f"mutant,pH,dTm\n{family.numbering.labels()[0]}W,7,1\n".encode(),
+    }
+    sources = {role: workspace.keep(role, io.BytesIO(content)) for role, content in files.items()}
+    workspace.change(lambda now: now.added(Study("old", Request(Inputs(**sources)))))
+    app.switch_page(script("mutations")).run()
+    assert [button.label for button in app.main.button] == ["Read it this way"]
+    app.main.radio[0].set_value(1).run()
+    click(app, "Read it this way")
+    assert "mutations do most harm" in finding(app)
+    (study,) = workspace.read().studies
+    assert (study.request.options.measurement, study.opening) == ("dTm", None)
+
+
+def test_the_contacts_page_can_turn_the_prediction_back_on(app, tmp_path):
+    upload(app, "a.fasta", write_fasta(tmp_path / "a", protein_family()).read_bytes())
+    control(app, "setting neighbours").set_value(False).run()
+    assert "The prediction is off" in app.switch_page(script("contacts")).run().info[0].value
+    click(app, "Turn it on")
+    assert finding(app).startswith("Expect about")

@@ -1,0 +1,34 @@
+"""The package still computes what the weights were trained on. training/probe.py wrote the file."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from phylocore.analysis.api import Analysis
+from phylocore.domain.alphabet import PROTEIN
+from phylocore.predict.contact_features import ContactFeatures
+from phylocore.predict.contact_network import CONTACT_WEIGHTS, contact_logits
+from phylocore.predict.layers import load_ensemble
+from tests.stock import family_of
+
+PROBE = dict(np.load(Path(__file__).with_name("contacts_probe.npz")))
+TRAINED_ON = ContactFeatures(*(PROBE[name] for name in ("columns", "scores", "blocks", "place")))
+
+
+@pytest.mark.parametrize("backwards", [False, True])
+def test_numpy_gives_what_pytorch_gave(backwards):
+    columns = np.arange(len(TRAINED_ON.place))
+    for weights, expected in zip(load_ensemble(CONTACT_WEIGHTS), PROBE["logits"], strict=True):
+        found = contact_logits(weights, TRAINED_ON, columns, backwards)
+        np.testing.assert_allclose(found, expected[int(backwards)], atol=2e-3)
+
+
+def test_the_features_are_those_of_training():
+    """If this fails after a change to a fit or a feature, undo the change or train again."""
+    analysis = Analysis(family_of(PROBE["codes"], PROTEIN))
+    now = analysis.get(analysis.prediction.contact_features)
+    for name in ("columns", "scores", "blocks"):
+        moved = getattr(now, name).astype(float) - getattr(TRAINED_ON, name)
+        # Each input has a spread of about 0.5.
+        assert np.sqrt((moved**2).mean(axis=0)).max() < 0.03, name
