@@ -3,6 +3,7 @@
 import pickle
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import astuple
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -51,7 +52,18 @@ def chances_of(examples: dict[Job, Example]) -> Floats:
     return chances / chances.sum()
 
 
-def train(seed: int, paths: dict[Job, Path], recipe: Recipe) -> dict[str, Floats]:
+def train(seed: int, paths: dict[Job, Path], recipe: Recipe, folder: Path) -> dict[str, Floats]:
+    """The result is kept in `folder`, so that a run which was cut off can go on."""
+    name = "-".join(map(str, (seed, *astuple(recipe))))
+    if not (path := folder / f"network-{name}.npz").exists():
+        weights = _fitted(seed, paths, recipe)
+        with replacing(path) as file:
+            np.savez(file, **weights)
+    with np.load(path) as kept:
+        return dict(kept)
+
+
+def _fitted(seed: int, paths: dict[Job, Path], recipe: Recipe) -> dict[str, Floats]:
     loaded = ((job, pickle.loads(path.read_bytes())) for job, path in paths.items())
     examples = {job: example for job, example in loaded if example}
     losses: list[float] = []
@@ -70,7 +82,7 @@ def train(seed: int, paths: dict[Job, Path], recipe: Recipe) -> dict[str, Floats
     "--examples",
     type=Path,
     required=True,
-    help="A folder for 5 GB of examples. Empty it after changing the features.",
+    help="A folder for 5 GB of work in progress. Empty it after changing any code.",
 )
 @click.option("--out", type=Path, default=CONTACT_WEIGHTS, help="By default, the package's own.")
 @click.option("--networks", default=4, show_default=True)
@@ -86,7 +98,7 @@ def main(
         paths = dict(
             zip(jobs, pool.map(partial(prepare, folder=examples, seed=seed), jobs), strict=True)
         )
-        one = partial(train, paths=paths, recipe=Recipe(steps, uses_tree=tree))
+        one = partial(train, paths=paths, recipe=Recipe(steps, uses_tree=tree), folder=examples)
         members = list(pool.map(one, range(networks * seed, networks * (seed + 1))))
     stacks = {
         name: np.stack([member[name] for member in members], dtype=np.float16)

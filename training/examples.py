@@ -37,7 +37,7 @@ class Labelled:
     family: Family
     distances: Floats
 
-    def with_codes(self, codes: Codes) -> "Labelled":
+    def with_codes(self, codes: Codes) -> Labelled:
         alignment = replace(self.family.alignment, codes=np.ascontiguousarray(codes))
         return replace(self, family=replace(self.family, alignment=alignment))
 
