@@ -81,7 +81,7 @@ with shell.page("evidence") as session:
             "Which letters go together more (red) or less (blue) often than chance, before and "
             f"after the `{by_pairs.title}` correction."
         )
-        limit = max(abs(evidence.observed).max(), abs(evidence.corrected).max())
+        limit = float(max(abs(evidence.observed).max(), abs(evidence.corrected).max()))
         for column, title in zip(letters.columns(2), ("observed", "corrected"), strict=True):
             with column:
                 st.markdown(f"**{title.capitalize()}**")

@@ -40,7 +40,9 @@ with shell.page("repetitions", needs_family=False) as session:
         steps = repetition_steps(design, count)
         if work.ready(session, "Run the repetitions", steps, ask=True):
             runs = [session.runner.get(step) for step in steps]
-            means = {name: values.mean() for name, values in values_of(runs, measure).items()}
+            means = {
+                name: float(values.mean()) for name, values in values_of(runs, measure).items()
+            }
             with headline:
                 display.finding(
                     f"{TITLES[measure]}: {worded(means['naive'])} by counting, "

@@ -16,7 +16,7 @@ with shell.page("site_correction") as session:
     }
     observed, corrected = profiles["naive"], profiles["site"]
 
-    draws, residues = sites.draws.mean(), family.alignment.residue_counts().mean()
+    draws, residues = float(sites.draws.mean()), float(family.alignment.residue_counts().mean())
     display.finding(
         f"A column holds {residues:,.0f} residues on average, which come from about {draws:,.0f} "
         f"independent draws. So {inherited_share(draws, residues):.0%} are inherited copies."

@@ -1,12 +1,13 @@
 """The Python API, which the app and the commands use too."""
 
+# pandas is slow to import, and help() would fail on annotations that name it without this.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
@@ -45,8 +46,6 @@ from phylocore.phylo.rate import RateFit
 
 if TYPE_CHECKING:
     import pandas
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,7 +102,7 @@ class Analysis:
     def answers(self, corrections: Sequence[str] = DEFAULT_CORRECTIONS) -> Answers:
         return Answers.of(corrections, self.steps)
 
-    def get(self, step: Step[Result]) -> Result:
+    def get[Result](self, step: Step[Result]) -> Result:
         return self.runner.get(step)
 
     def has(self, step: Step[Any]) -> bool:

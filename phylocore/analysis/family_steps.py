@@ -165,7 +165,7 @@ class FamilySteps:
     def plotted_cells(self) -> Step[Ints]:
         return Step(choose_cells, self.codes)
 
-    def uncoupled_twin(self, run: int) -> "FamilySteps":
+    def uncoupled_twin(self, run: int) -> FamilySteps:
         """The same steps for independent columns evolved along this family's tree."""
         twin, seed = FamilySteps(self.family, self.settings), (self.settings.seed, run)
         twin.codes = Step(uncoupled_copy, *self._on_the_tree, seed)

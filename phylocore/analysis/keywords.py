@@ -3,15 +3,13 @@
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 from phylocore.analysis.settings import Settings
 from phylocore.domain.choices import About, Choice, check_choice, declared
 from phylocore.family.inputs import Inputs, ReadOptions
 from phylocore.formats.source import Source
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 THREADS = About("Threads", "How many threads to compute on.", (1, 4096), automatic="one a core")
 
 
@@ -27,7 +25,7 @@ def sort_choices(**choices: Any) -> tuple[Inputs, ReadOptions, Settings]:
     return Inputs(**sources), ReadOptions(**options), Settings(**settings)
 
 
-def takes_fields_of(
+def takes_fields_of[**Arguments, Result](
     record: Callable[Arguments, Any],
 ) -> Callable[[Callable[..., Result]], Callable[Arguments, Result]]:
     """Give a function a dataclass's fields as its parameters, for type checkers and `help`."""

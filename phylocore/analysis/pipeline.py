@@ -27,7 +27,7 @@ class Pipeline:
         check_choice("correction", self.correction, CORRECTIONS)
 
     @classmethod
-    def of(cls, correction: str, settings: Settings) -> "Pipeline":
+    def of(cls, correction: str, settings: Settings) -> Pipeline:
         return cls(correction, settings.inference, settings.score, settings.apc)
 
     @property

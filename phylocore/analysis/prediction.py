@@ -98,7 +98,7 @@ class Answers:
     predicts_mutants: bool
 
     @classmethod
-    def of(cls, corrections: Sequence[str], steps: FamilySteps) -> "Answers":
+    def of(cls, corrections: Sequence[str], steps: FamilySteps) -> Answers:
         pipelines = [Pipeline.of(name, steps.settings) for name in corrections]
         compared = tuple(pipeline.correction for pipeline in pipelines if pipeline.ranks_pairs)
         predicts = steps.alphabet == PROTEIN and "tree" in corrections

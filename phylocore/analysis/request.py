@@ -45,7 +45,7 @@ class Request:
         parts = (getattr(self, part) for part, kind in _PARTS.items() if name in declared(kind))
         return getattr(next(parts, self), name)
 
-    def revised(self, **changes: Any) -> "Request":
+    def revised(self, **changes: Any) -> Request:
         """With new values for any of the `CHOICES`."""
         for part, kind in _PARTS.items():
             own = {name: changes.pop(name) for name in declared(kind) if name in changes}

@@ -5,7 +5,7 @@ import inspect
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -15,7 +15,6 @@ from phylocore.compute.memory import available_memory
 from phylocore.compute.work import Work, available_threads
 from phylocore.domain.errors import OUT_OF_MEMORY, LimitError
 
-Result = TypeVar("Result")
 # Larger results are read back from the store when needed, not held.
 _LARGEST_HELD = 32e6
 
@@ -45,7 +44,7 @@ class Runner:
         self._watch = watch or (lambda progress: None)
         self._held: dict[str, Any] = {}
 
-    def get(self, step: Step[Result]) -> Result:
+    def get[Result](self, step: Step[Result]) -> Result:
         """The step's result, computing whatever is missing."""
         try:
             return self.recall(step)
@@ -53,7 +52,7 @@ class Runner:
             self.run([step])
             return self._obtain(step, Work(self.threads))
 
-    def recall(self, step: Step[Result]) -> Result:
+    def recall[Result](self, step: Step[Result]) -> Result:
         """The step's result if no stored step needs computing for it; else a KeyError."""
         if step.key in self._held:
             return self._held[step.key]
@@ -108,7 +107,7 @@ class Runner:
             self._obtain(step, Work(self.threads, report))
             report(1)
 
-    def _obtain(self, step: Step[Result], work: Work) -> Result:
+    def _obtain[Result](self, step: Step[Result], work: Work) -> Result:
         if not step.title:
             return self._call(step, lambda need: self._obtain(need, work.silent()), work)
         with contextlib.suppress(KeyError):
@@ -126,7 +125,9 @@ class Runner:
         self.seconds[step.title] = self.seconds.get(step.title, 0) + elapsed
         return self._hold(step, result)
 
-    def _call(self, step: Step[Result], fetch: Callable[[Step[Any]], Any], work: Work) -> Result:
+    def _call[Result](
+        self, step: Step[Result], fetch: Callable[[Step[Any]], Any], work: Work
+    ) -> Result:
         def resolved(argument: Any) -> Any:
             if isinstance(argument, tuple):
                 return tuple(map(resolved, argument))
@@ -143,7 +144,7 @@ class Runner:
         except MemoryError as error:
             raise LimitError(OUT_OF_MEMORY) from error
 
-    def _hold(self, step: Step[Result], result: Result) -> Result:
+    def _hold[Result](self, step: Step[Result], result: Result) -> Result:
         with contextlib.suppress(FileNotFoundError):
             if self.store and self.store.path(step.key).stat().st_size > _LARGEST_HELD:
                 return result

@@ -9,7 +9,7 @@ import hashlib
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Generic, TypeVar, get_type_hints
+from typing import Any, get_type_hints
 
 import msgspec
 import numpy as np
@@ -18,11 +18,10 @@ from phylocore.compute.cost import Cost
 from phylocore.formats.source import file_digest
 from phylocore.locations import PACKAGE
 
-Result = TypeVar("Result", covariant=True)
 _PRESENTATION = {"_app", "cli", "figures", "ui"}
 
 
-class Step(Generic[Result]):
+class Step[Result]:
     """`function(*arguments, **options)`, where any argument may be a step or a tuple of steps.
 
     `function` is defined at module level, and gets a `work` too if it has that parameter.
@@ -34,11 +33,11 @@ class Step(Generic[Result]):
         self.function, self.arguments, self.options = function, arguments, options
         self.title, self.cost = "", Cost()
 
-    def stored(self, title: str, cost: Cost) -> "Step[Result]":
+    def stored(self, title: str, cost: Cost) -> Step[Result]:
         self.title, self.cost = title, cost
         return self
 
-    def part(self, attribute: str) -> "Step[Any]":
+    def part(self, attribute: str) -> Step[Any]:
         return Step(getattr, self, attribute)
 
     @functools.cached_property
@@ -52,7 +51,7 @@ class Step(Generic[Result]):
         function = self.function
         return function if isinstance(function, type) else get_type_hints(function)["return"]
 
-    def needs(self) -> Iterator["Step[Any]"]:
+    def needs(self) -> Iterator[Step[Any]]:
         for argument in (*self.arguments, *self.options.values()):
             for item in argument if isinstance(argument, tuple) else (argument,):
                 if isinstance(item, Step):

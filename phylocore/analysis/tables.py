@@ -4,7 +4,7 @@ A cell with no value is None.
 """
 
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from phylocore.evaluate.contacts import Reference, ranked_pairs
 from phylocore.evaluate.noise import NoiseFloor
 from phylocore.evaluate.support import Changes, pair_support
 
-Table: TypeAlias = dict[str, Any]
+type Table = dict[str, Any]
 PROBABILITY = "probability"
 
 

@@ -39,8 +39,8 @@ class Cost:
     memory: float = 0.0
     memory_a_thread: float = 0.0
 
-    def __add__(self, other: "Cost") -> "Cost":
-        return Cost(*map(operator.add, astuple(self), astuple(other)))
+    def __add__(self, other: Cost) -> Cost:
+        return Cost(*map(operator.add, astuple(self), astuple(other), strict=True))
 
     def peak(self, threads: int) -> float:
         return self.memory + threads * self.memory_a_thread

@@ -6,17 +6,15 @@ Kernels that call each other share a file, because numba's cache sees only one f
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Everything in fastmath except the promise that no NaN or infinity occurs.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     options = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))

@@ -8,7 +8,7 @@ A kernel is told its vectors' length by a `Width`, and is compiled once for each
 import math
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -16,7 +16,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-Width: TypeAlias = tuple[int, ...]
+type Width = tuple[int, ...]
 _CACHE_LINE = 64
 
 
@@ -202,7 +202,7 @@ def sum_packed_rows(typing: Any, words: Any, offset: Any, rows: Any, start: Any,
             builder.sub(builder.sub(builder.load(whole), builder.shl(upper, shift)), bias)
             for (whole, _), upper in zip(sums, uppers, strict=True)
         ]
-        pieces = map(builder.sitofp, lowers + uppers, vector.llvm.elements)
+        pieces = map(builder.sitofp, lowers + uppers, vector.llvm.elements, strict=True)
         return cgutils.make_anonymous_struct(builder, list(pieces))
 
     return vector(words, types.int64, rows, types.int64, types.int64), generate

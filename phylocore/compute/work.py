@@ -4,10 +4,6 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def available_threads() -> int:
@@ -27,14 +23,16 @@ class Work:
     threads: int = 1
     report: Callable[[float], None] = _ignore
 
-    def part(self, start: float, stop: float) -> "Work":
+    def part(self, start: float, stop: float) -> Work:
         """The same threads, for the stretch of the whole between two fractions."""
         return Work(self.threads, lambda done: self.report(start + done * (stop - start)))
 
-    def silent(self) -> "Work":
+    def silent(self) -> Work:
         return Work(self.threads)
 
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    def map[Item, Result](
+        self, function: Callable[[Item], Result], items: Iterable[Item]
+    ) -> list[Result]:
         """Results in order. Choose items regardless of `threads`, so that results are too."""
         todo = list(items)
         results = []

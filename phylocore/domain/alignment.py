@@ -28,8 +28,8 @@ class Alignment:
         """(L,) the number of rows that have no gap in each column."""
         return np.count_nonzero(self.codes >= self.alphabet.residues.start, axis=0)
 
-    def take_rows(self, rows: Ints) -> "Alignment":
+    def take_rows(self, rows: Ints) -> Alignment:
         return Alignment(tuple(self.names[row] for row in rows), self.codes[rows], self.alphabet)
 
-    def take_columns(self, columns: Ints) -> "Alignment":
+    def take_columns(self, columns: Ints) -> Alignment:
         return Alignment(self.names, np.ascontiguousarray(self.codes[:, columns]), self.alphabet)

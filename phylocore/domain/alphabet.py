@@ -17,7 +17,7 @@ class Alphabet:
     letters: str
 
     @classmethod
-    def of(cls, letters: str) -> "Alphabet":
+    def of(cls, letters: str) -> Alphabet:
         """The standard alphabet with exactly these letters, or else a custom one."""
         known = (alphabet for alphabet in STANDARD.values() if alphabet.letters == letters)
         return next(known, cls(letters, letters))

@@ -4,14 +4,14 @@ Shapes use M for sequences, L for columns, q for letters and P for the L(L−1)/
 i < j in row order, which is the order of `numpy.triu_indices(L, 1)`.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-Codes: TypeAlias = np.ndarray[Any, np.dtype[np.uint8]]
-Floats: TypeAlias = np.ndarray[Any, np.dtype[np.floating[Any]]]
-Ints: TypeAlias = np.ndarray[Any, np.dtype[np.integer[Any]]]
-Mask: TypeAlias = np.ndarray[Any, np.dtype[np.bool_]]
+type Codes = np.ndarray[Any, np.dtype[np.uint8]]
+type Floats = np.ndarray[Any, np.dtype[np.floating[Any]]]
+type Ints = np.ndarray[Any, np.dtype[np.integer[Any]]]
+type Mask = np.ndarray[Any, np.dtype[np.bool_]]
 
 
 def pair_count(length: int) -> int:

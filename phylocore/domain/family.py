@@ -54,7 +54,7 @@ class Family:
     warnings: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, alignment: Alignment, **known: Any) -> "Family":
+    def of(cls, alignment: Alignment, **known: Any) -> Family:
         """An alignment as it stands: one chain, counted from 1, with the first row as the query."""
         query, numbers = alignment.codes[0], np.arange(1, alignment.length + 1)
         letters = alignment.alphabet.decode(query)

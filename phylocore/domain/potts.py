@@ -55,7 +55,7 @@ class PottsModel:
                 )
         return total
 
-    def in_zero_sum_gauge(self) -> "PottsModel":
+    def in_zero_sum_gauge(self) -> PottsModel:
         """The same distribution, with every row and column of parameters summing to zero."""
         i, j = np.triu_indices(self.length, 1)
         fields = self.fields.astype(np.float64)

@@ -4,7 +4,6 @@ Each method takes one of the three forms, and only that form is computed for it.
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -84,7 +83,7 @@ class History:
     prior: Floats
 
 
-TrainingData: TypeAlias = Profile | Frequencies | WeightedSequences
+type TrainingData = Profile | Frequencies | WeightedSequences
 
 
 def independent_pairs(sites: Floats) -> Floats:

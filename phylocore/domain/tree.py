@@ -20,7 +20,7 @@ class Tree:
     row: Ints
 
     @classmethod
-    def from_parents(cls, parent: Ints, length: Floats, row: Ints) -> "Tree":
+    def from_parents(cls, parent: Ints, length: Floats, row: Ints) -> Tree:
         """Build from nodes in any order. Children keep their order."""
         children: list[list[int]] = [[] for _ in range(len(parent) + 1)]
         for node, above in enumerate(parent.tolist()):
@@ -69,18 +69,18 @@ class Tree:
         """The node after the last of each node's subtree."""
         return np.arange(self.size) + self.subtree_sums(np.ones(self.size)).astype(int)
 
-    def keep_rows(self, new_row: Ints) -> "Tree":
+    def keep_rows(self, new_row: Ints) -> Tree:
         """Renumber each row r as `new_row[r]`, dropping the leaves where that is −1."""
         row = np.where(self.row >= 0, new_row[self.row], -1)
         return Tree(self.parent, self.length, row).simplified()
 
-    def simplified(self) -> "Tree":
+    def simplified(self) -> Tree:
         """Without nodes that lead to no row or have one child. Path lengths hold."""
         alive = self.subtree_sums((self.row >= 0).astype(float)) > 0
         child_count = np.bincount(self.parent[1:][alive[1:]], minlength=self.size)
         return self.without_nodes(~alive | (child_count == 1))
 
-    def without_nodes(self, dropped: Mask) -> "Tree":
+    def without_nodes(self, dropped: Mask) -> Tree:
         """Hand the dropped nodes' children, and branch lengths, to the nodes above them."""
         if not dropped.any():
             return self
@@ -94,7 +94,7 @@ class Tree:
         position = np.append(np.cumsum(kept) - 1, -1)
         return Tree.from_parents(position[parent][kept], np.array(length)[kept], self.row[kept])
 
-    def ladderised(self) -> "Tree":
+    def ladderised(self) -> Tree:
         """Small clades first, in an order that does not depend on how the tree was written."""
         clade_sizes = self.subtree_sums(np.ones(self.size))
         row_sums = self.subtree_sums((self.row + 1.0) ** 2)

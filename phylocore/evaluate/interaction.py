@@ -49,4 +49,6 @@ def interaction(
     """`weights` sum to Meff."""
     between = upper(numbering.between_chains())
     means = [np.sort(upper(run)[between])[-BEST_PAIRS:].mean() for run in (scores, *null_runs)]
-    return Interaction(float(means[0]), np.array(means[1:]), has_too_little_data(weights.sum()))
+    return Interaction(
+        float(means[0]), np.array(means[1:]), has_too_little_data(float(weights.sum()))
+    )

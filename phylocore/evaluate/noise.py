@@ -50,7 +50,7 @@ def noise_floor(
     # One more than was seen, since a few null runs cannot show that a level is never reached.
     false = (len(pooled) - np.searchsorted(pooled, observed) + 1) / len(null_runs)
     passing = np.flatnonzero(false <= FALSE_DISCOVERY_RATE * np.arange(1, len(observed) + 1))
-    is_enough = not has_too_little_data(weights.sum())
+    is_enough = not has_too_little_data(float(weights.sum()))
     above = int(passing[-1]) + 1 if len(passing) and is_enough else 0
     if above:
         level = float(np.nextafter(observed[above - 1], -np.inf))

@@ -2,18 +2,17 @@
 
 import re
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated
 
 from phylocore.domain.choices import About, check_fields
 from phylocore.domain.errors import InputError
 from phylocore.formats.source import Source
 
-File = TypeVar("File")
 _RANGE = re.compile(r"(-?[0-9]{1,10})\s*(?:[-–—:]|\.\.)\s*(-?[0-9]{1,10})")
 
 
 @dataclass(frozen=True)
-class Files(Generic[File]):
+class Files[File]:
     """Users name each file by its path, and the package holds it as a `Source`."""
 
     alignment: Annotated[

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeAlias
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from phylocore.domain.arrays import Codes, Ints
 from phylocore.formats.alignments.records import first_word
 from phylocore.formats.notes import Notes, counted, examples
 
-Spell: TypeAlias = Callable[[str], str]
+type Spell = Callable[[str], str]
 _PUNCTUATION = re.compile(r"[^A-Za-z0-9]")
 _RANGE = re.compile(r"/[0-9]+-[0-9]+$")
 _SPELLED_RANGE = re.compile(r"[/_][0-9]+[-_][0-9]+$")

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from io import BufferedReader, FileIO
 from pathlib import Path, PurePosixPath
-from typing import IO, TypeAlias
+from typing import IO
 from zipfile import ZipFile
 
 from xopen import xopen
@@ -21,7 +21,7 @@ from phylocore.formats.notes import examples
 from phylocore.formats.source import Source
 
 # A limit on how often each byte may occur, such as the line end or the > that starts a sequence.
-Marks: TypeAlias = Mapping[bytes, Limit]
+type Marks = Mapping[bytes, Limit]
 ZIP_START = b"PK\x03\x04"
 # Workbooks and numpy's npz are zip files too, but are read whole by their own libraries.
 _DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype", "fields.npy"}
@@ -46,7 +46,7 @@ def read_members(source: Source, marks: Marks) -> dict[str, bytes]:
     limits.BYTES.check(source.path.stat().st_size, source.name)
     try:
         return _unpacked(source, marks)
-    except (LimitError, MemoryError):
+    except LimitError, MemoryError:
         raise
     except Exception as error:  # Each decompressor has error types of its own.
         cause = getattr(error, "strerror", None) or error

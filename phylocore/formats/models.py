@@ -100,7 +100,7 @@ def read_model(source: Source) -> ModelFile:
         kind, reader = "adabmDCA parameters", _read_adabmdca
     try:
         return reader(content, source.name)
-    except (InputError, LimitError):
+    except InputError, LimitError:
         raise
     except Exception as error:  # numpy and zipfile fail in many ways on a damaged file.
         raise InputError(

@@ -14,7 +14,7 @@ class Source:
     path: Path
 
     @classmethod
-    def of(cls, path: str | Path) -> "Source":
+    def of(cls, path: str | Path) -> Source:
         return cls(Path(path).name, Path(path))
 
 

@@ -15,7 +15,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import psutil
 
@@ -23,7 +23,7 @@ from phylocore.analysis.runner import Progress
 from phylocore.locations import child_environment
 
 # A picklable function, which is given a function to report its progress to.
-Task: TypeAlias = Callable[[Callable[[Progress], None]], Any]
+type Task = Callable[[Callable[[Progress], None]], Any]
 _LONG_JOB = 30.0
 # A job of up to this many seconds is as good as free to start again.
 BRIEF_JOB = 3.0
@@ -219,7 +219,7 @@ class _Worker:
             self._process.stdin.flush()
             while isinstance(reply := pickle.load(self._process.stdout), Progress):
                 job.progress = reply
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except OSError, EOFError, pickle.UnpicklingError:
             self.kill()
             job.message = "The worker stopped, perhaps for want of memory. Finished steps are kept."
             return State.FAILED

@@ -89,7 +89,7 @@ def _fit_column(column: Codes, letters: int, tree: Tree, *, own_rate: bool) -> t
         change = np.abs(omega - previous).max()
         if own_rate:
             old_rate = rate
-            rate = (site.mutations() + _RATE_PRIOR) / (tree.length.sum() + _RATE_PRIOR)
+            rate = (site.mutations() + _RATE_PRIOR) / (float(tree.length.sum()) + _RATE_PRIOR)
             site.set_rate(rate)
             change = max(change, abs(rate / old_rate - 1)) / 50
         if change < _TOLERANCE:

@@ -6,7 +6,7 @@ import os
 import secrets
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 import streamlit as st
 
@@ -28,7 +28,6 @@ from phylocore.workflows.samples import SAMPLES, sample_request
 from phylocore.workspace.saved import read_saved
 from phylocore.workspace.studies import Contents, Study
 
-Value = TypeVar("Value")
 READ = "Read the files"
 FIRST_CORRECTIONS = ("naive", "reweighted", "tree")
 # Each visitor is shown `phylocore app RESULTS` once, so that a refresh undoes nothing.
@@ -200,7 +199,7 @@ class Session:
         finally:
             self.workspace.discard(kept)
 
-    def read_once(self, upload: Any, read: Callable[[Source], Value]) -> Value:
+    def read_once[Value](self, upload: Any, read: Callable[[Source], Value]) -> Value:
         """For an upload that belongs to no study."""
         with self.receiving() as keep:
             return read(keep(upload.name, upload))
@@ -256,7 +255,7 @@ class Session:
         return False
 
 
-def remembered(name: str, key: Any, make: Callable[[], Value]) -> Value:
+def remembered[Value](name: str, key: Any, make: Callable[[], Value]) -> Value:
     """One value for this browser tab, made again whenever `key` changes."""
     if name not in st.session_state or st.session_state[name][0] != key:
         st.session_state[name] = (key, make())

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import msgspec
 
@@ -33,7 +33,7 @@ from phylocore.workflows.triage import TriageRow, ranked, triage_table
 from phylocore.workspace.stored import StoredRequest
 
 # A family's result files by name, or the reason that it has none.
-Outcome: TypeAlias = dict[str, bytes] | str
+type Outcome = dict[str, bytes] | str
 _RECEIPT = ".phylocore-order"
 
 
@@ -48,7 +48,7 @@ class Order:
     def __post_init__(self) -> None:
         check_exports(self.exports)
 
-    def for_family(self, found: Found) -> "Order":
+    def for_family(self, found: Found) -> Order:
         query = found.query or self.request.options.query
         return replace(self, request=self.request.revised(query=query, **found.sources))
 

@@ -6,7 +6,7 @@ import itertools
 import json
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, BinaryIO
 
 import msgspec
 from filelock import FileLock
@@ -15,7 +15,7 @@ from phylocore.domain.errors import InputError
 from phylocore.formats.atomic import explaining_failure, partial_path, remove_abandoned, replacing
 from phylocore.formats.source import file_digest
 
-Writer: TypeAlias = Callable[[BinaryIO], Any]
+type Writer = Callable[[BinaryIO], Any]
 
 
 def text(make: Callable[[], str]) -> Writer:
@@ -101,7 +101,7 @@ class OutputFolder:
             entries = msgspec.json.decode(self._ledger_path.read_bytes(), type=dict[str, str])
         except FileNotFoundError:
             return {}
-        except (OSError, ValueError, msgspec.MsgspecError):
+        except OSError, ValueError, msgspec.MsgspecError:
             return dict.fromkeys(about_to_write, "unknown")
         return {name: digest for name, digest in entries.items() if _is_file_name(name)}
 

@@ -68,7 +68,7 @@ def _places(file: ModelFile, numbering: Numbering) -> Ints:
             for place, letter in zip(places, file.target, strict=True)
             if place >= 0
         ]
-        if len(same) > max((best >= 0).sum(), 2) and np.mean(same) >= _SAME_LETTERS:
+        if len(same) > max(int((best >= 0).sum()), 2) and np.mean(same) >= _SAME_LETTERS:
             best = places
     return best
 

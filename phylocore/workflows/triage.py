@@ -42,7 +42,7 @@ class TriageRow:
     message: str = ""
 
     @classmethod
-    def of(cls, family: str, summary: dict[str, Any]) -> "TriageRow":
+    def of(cls, family: str, summary: dict[str, Any]) -> TriageRow:
         """From the content of a `summary.json`."""
         shared = {field.name: summary[field.name] for field in fields(cls) if field.name in summary}
         for name, key in (("precision", "precision_top_L"), ("skipped_pairs", "precision_skipped")):
@@ -50,7 +50,7 @@ class TriageRow:
         return cls(family, message=" ".join(summary["warnings"]), **shared)
 
     @classmethod
-    def failed(cls, family: str, message: str) -> "TriageRow":
+    def failed(cls, family: str, message: str) -> TriageRow:
         return cls(family, "failed", message=message)
 
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 
@@ -17,7 +17,6 @@ from phylocore.workspace.stored import StoredRequest
 from phylocore.workspace.studies import Contents, Study
 
 FILE_NAME = "workspace.json"
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ def _study(stored: Any, files: Path) -> Study:
     return msgspec.convert(stored | requests, Study)
 
 
-def _unless_damaged(read: Callable[..., Value], *arguments: Any) -> Value | None:
+def _unless_damaged[Value](read: Callable[..., Value], *arguments: Any) -> Value | None:
     with contextlib.suppress(*DAMAGE, PhylocoreError):
         return read(*arguments)
     return None

@@ -7,7 +7,7 @@ document of the old version into one of the new.
 import contextlib
 import hashlib
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import msgspec
 
@@ -15,8 +15,8 @@ from phylocore.domain.errors import InputError
 from phylocore.version import VERSION
 
 FORMAT_VERSION = 2
-Document: TypeAlias = dict[str, Any]
-Migrations: TypeAlias = Mapping[int, Callable[[Document], Document]]
+type Document = dict[str, Any]
+type Migrations = Mapping[int, Callable[[Document], Document]]
 # What decoding or migrating a damaged document can raise.
 DAMAGE = (msgspec.MsgspecError, ValueError, KeyError, TypeError, AttributeError, RecursionError)
 

@@ -20,7 +20,7 @@ class StoredRequest:
     evidence: bool
 
     @classmethod
-    def of(cls, request: Request) -> "StoredRequest":
+    def of(cls, request: Request) -> StoredRequest:
         files = {role: source.name for role, source in request.sources.items()}
         return cls(files, request.options, request.settings, request.corrections, request.evidence)
 

@@ -60,24 +60,24 @@ class Contents:
     def find(self, id: str | None) -> Study | None:
         return next((study for study in self.studies if study.id == id), None)
 
-    def added(self, study: Study) -> "Contents":
+    def added(self, study: Study) -> Contents:
         """With one more study, whose title gets a number if it is taken."""
         if self.find(study.id):
             return self
         new = replace(study, title=self._free_title(study.title))
         return replace(self, studies=(*self.studies, new))
 
-    def changed(self, id: str, **changes: Any) -> "Contents":
+    def changed(self, id: str, **changes: Any) -> Contents:
         if "title" in changes:
             changes["title"] = self.without(id)._free_title(changes["title"])
         studies = (replace(study, **changes) if study.id == id else study for study in self.studies)
         return replace(self, studies=tuple(studies))
 
-    def opened(self, id: str) -> "Contents":
+    def opened(self, id: str) -> Contents:
         studies = sorted(self.changed(id, is_listed=True).studies, key=lambda study: study.id != id)
         return replace(self, studies=tuple(studies))
 
-    def without(self, *ids: str) -> "Contents":
+    def without(self, *ids: str) -> Contents:
         return replace(self, studies=tuple(study for study in self.studies if study.id not in ids))
 
     def _free_title(self, title: str) -> str:

@@ -105,7 +105,7 @@ class Workspace:
                 copies[role] = self.keep(source.name, stream)
         return request.revised(**copies)
 
-    def absorb(self, other: "Workspace") -> None:
+    def absorb(self, other: Workspace) -> None:
         """Move another workspace's studies and files here. It goes only once they are safe."""
         if not other._index.exists():
             return

@@ -10,7 +10,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import combinations
-from typing import TypeAlias
 
 import numpy as np
 
@@ -26,7 +25,7 @@ from phylocore.domain.arrays import Floats, Ints
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.training import Frequencies, WeightedSequences
 
-Cluster: TypeAlias = tuple[int, ...]
+type Cluster = tuple[int, ...]
 
 MAX_COLUMNS = 120
 RARE = 0.02

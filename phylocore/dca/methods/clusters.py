@@ -31,7 +31,7 @@ class Moments:
     def states_of(self, columns: tuple[int, ...]) -> Ints:
         return np.concatenate([np.arange(self.starts[i], self.starts[i + 1]) for i in columns])
 
-    def take(self, columns: tuple[int, ...]) -> "Moments":
+    def take(self, columns: tuple[int, ...]) -> Moments:
         states = self.states_of(columns)
         starts = np.cumsum([0, *(self.starts[i + 1] - self.starts[i] for i in columns)])
         return Moments(starts, self.sites[states], self.covariance[states][:, states])

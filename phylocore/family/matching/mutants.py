@@ -1,7 +1,6 @@
 """Placing substitutions in the query's kept columns."""
 
 from collections.abc import Mapping
-from typing import TypeAlias
 
 from phylocore.domain.alphabet import GAP, Alphabet
 from phylocore.domain.errors import InputError
@@ -12,7 +11,7 @@ from phylocore.formats.mutants import Change, parse_changes
 
 OUTSIDE = "is outside the alignment's kept columns"
 # The kept column and the query's letter, by chain and residue number.
-Sites: TypeAlias = Mapping[tuple[int, int], tuple[int, str]]
+type Sites = Mapping[tuple[int, int], tuple[int, str]]
 
 
 def parse_mutant(text: str, numbering: Numbering, alphabet: Alphabet) -> Mutant:

@@ -29,7 +29,7 @@ class _Placed:
     columns: Ints
     residues: Ints
 
-    def overlaps(self, other: "_Placed") -> bool:
+    def overlaps(self, other: _Placed) -> bool:
         shared = len(np.intersect1d(self.residues, other.residues))
         return self.chain is other.chain and shared > len(self.residues) / 2
 

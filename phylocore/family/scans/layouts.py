@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 from phylocore.domain.errors import InputError
 from phylocore.formats.mutants import Change
@@ -11,8 +10,8 @@ from phylocore.formats.notes import shortened
 from phylocore.formats.numbers import looks_numeric
 from phylocore.formats.tables import Sheet
 
-Rows: TypeAlias = Sequence[Sequence[str]]
-Changes: TypeAlias = list[Change] | None
+type Rows = Sequence[Sequence[str]]
+type Changes = list[Change] | None
 
 MUTANT_TITLE = re.compile(r"(?i)mutants?|mutations?|variants?|hgvs_?p(ro)?|protein consequence")
 _CHAIN_TITLE = re.compile(r"(?i)(pdb[ _]?)?chain([ _]?id)?")
