@@ -85,7 +85,7 @@ def _fitted(seed: int, paths: dict[Job, Path], recipe: Recipe) -> dict[str, Floa
     help="A folder for 5 GB of work in progress. Empty it after changing any code.",
 )
 @click.option("--out", type=Path, default=CONTACT_WEIGHTS, help="By default, the package's own.")
-@click.option("--networks", default=4, show_default=True)
+@click.option("--networks", default=2, show_default=True)
 @click.option("--steps", default=Recipe.steps, show_default=True)
 @click.option("--seed", default=0, show_default=True)
 @click.option("--tree/--no-tree", default=True, help="Without it, train the ablation.")

@@ -24,8 +24,9 @@ CONTACT_WEIGHTS = WEIGHTS_FOLDER / "contacts.npz"
 DILATIONS = ((1, 2, 4, 1), (1, 2, 4, 8), (1, 2, 4, 1))
 COLUMN_DILATIONS = (1, 2, 4)
 PATHS = 8
-# A long chain is shown to fewer of the networks, since each costs as much as the map has cells.
-_CELLS_FOR_ALL, _LEAST_NETWORKS = 1_000_000, 2
+# Each network reads the map forwards and backwards. A pass costs as much as the map has cells, so
+# a long chain gets only one from each.
+_LONGEST_READ_TWICE = 600
 
 CONTACTS_METHOD = (
     "The probability that two residues' Cβ atoms lie within 8 Å came from a convolutional network, "
@@ -53,23 +54,26 @@ def contact_probabilities(features: ContactFeatures, chain: Ints, work: Work = S
 def mean_of_networks(
     networks: Sequence[Weights], features: ContactFeatures, columns: Ints, work: Work = SERIAL
 ) -> Floats:
-    """The probabilities among the `columns` of one chain. Every other network reads the map
-    backwards, which makes their errors less alike."""
-    used = networks[: _network_count(len(columns))]
+    """The probabilities among the `columns` of one chain."""
+    passes = [
+        (weights, bool((number + lap) % 2))
+        for lap in range(_laps(len(columns)))
+        for number, weights in enumerate(networks)
+    ]
     total = np.zeros((len(columns),) * 2)
-    for number, weights in enumerate(used):
-        total += sigmoid(contact_logits(weights, features, columns, bool(number % 2), work))
-        work.report((number + 1) / len(used))
-    return total / len(used)
+    for done, (weights, backwards) in enumerate(passes, 1):
+        total += sigmoid(contact_logits(weights, features, columns, backwards, work))
+        work.report(done / len(passes))
+    return total / len(passes)
 
 
-def _network_count(length: int) -> int:
-    return max(_CELLS_FOR_ALL // length**2, _LEAST_NETWORKS)
+def _laps(length: int) -> int:
+    return 2 if length <= _LONGEST_READ_TWICE else 1
 
 
 def network_cost(size: Size) -> Cost:
     cells = size.length**2
-    return Cost(7e-6 * cells * min(_network_count(size.length), 4), 800 * cells)
+    return Cost(1.4e-5 * cells * _laps(size.length), 800 * cells)
 
 
 def contact_logits(
