@@ -52,7 +52,7 @@ def main(sizes: tuple[str, ...], options: str, threads: int) -> None:
         slow = ", ".join(
             f"{title} {seconds:.1f}"
             for title, seconds in steps.items()
-            if seconds > 0.02 * timing.seconds
+            if seconds > 0.01 * timing.seconds
         )
         rows.append([size, f"{timing.seconds:.1f}", f"{timing.gigabytes:.2f}", slow])
     print_table(["size", "seconds", "GB", "main steps, in seconds"], rows[1:])

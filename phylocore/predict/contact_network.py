@@ -25,8 +25,8 @@ DILATIONS = ((1, 2, 4, 1), (1, 2, 4, 8), (1, 2, 4, 1))
 COLUMN_DILATIONS = (1, 2, 4)
 PATHS = 8
 # Each network reads the map forwards and backwards. A pass costs as much as the map has cells, so
-# a long chain gets only one from each.
-_LONGEST_READ_TWICE = 600
+# a long chain gets fewer of the passes.
+_MOST_CELLS_READ = 1_500_000
 
 CONTACTS_METHOD = (
     "The probability that two residues' Cβ atoms lie within 8 Å came from a convolutional network, "
@@ -57,9 +57,9 @@ def mean_of_networks(
     """The probabilities among the `columns` of one chain."""
     passes = [
         (weights, bool((number + lap) % 2))
-        for lap in range(_laps(len(columns)))
+        for lap in range(2)
         for number, weights in enumerate(networks)
-    ]
+    ][: _most_passes(len(columns))]
     total = np.zeros((len(columns),) * 2)
     for done, (weights, backwards) in enumerate(passes, 1):
         total += sigmoid(contact_logits(weights, features, columns, backwards, work))
@@ -67,13 +67,13 @@ def mean_of_networks(
     return total / len(passes)
 
 
-def _laps(length: int) -> int:
-    return 2 if length <= _LONGEST_READ_TWICE else 1
+def _most_passes(length: int) -> int:
+    return max(_MOST_CELLS_READ // length**2, 1)
 
 
 def network_cost(size: Size) -> Cost:
     cells = size.length**2
-    return Cost(1.4e-5 * cells * _laps(size.length), 800 * cells)
+    return Cost(7e-6 * cells * min(_most_passes(size.length), 4), 800 * cells)
 
 
 def contact_logits(

@@ -1,4 +1,4 @@
-"""The layers of our networks, in numpy. Their weights are named as PyTorch names them."""
+"""The layers of our networks, in numpy and numba. Their weights are named as PyTorch names them."""
 
 import functools
 from collections.abc import Mapping
@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
+from phylocore.compute.kernel import kernel
+from phylocore.compute.vectors import Width, aligned_empty, load, store, width_for
 from phylocore.compute.work import Work, blocks
-from phylocore.domain.arrays import Floats
+from phylocore.domain.arrays import Floats, Ints
 
 WEIGHTS_FOLDER = Path(__file__).with_name("weights")
-# A tile of about this many cells, unrolled for a convolution, stays in the processor's cache.
-_TILE_CELLS = 1024
+# Threads take tiles of about this many cells: few enough for the processor's cache.
+_TILE_CELLS = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,20 +30,68 @@ class Weights:
         return result.reshape(*x.shape[:-1], -1)
 
     def add_block(
-        self, name: str, x: Floats, kernel: tuple[int, int], dilation: int, work: Work
+        self, name: str, x: Floats, shape: tuple[int, int], dilation: int, work: Work
     ) -> None:
-        """Add a residual convolution of the (rows, columns, channels) array `x` to it in place."""
-        above, beside = (dilation * (side // 2) for side in kernel)
-        padded = np.zeros((len(x) + 2 * above, x.shape[1] + 2 * beside, x.shape[2]), np.float32)
-        np.maximum(x, 0, out=padded[above : above + len(x), beside : beside + x.shape[1]])
-        windows = sliding_window_view(padded, (2 * above + 1, 2 * beside + 1), axis=(0, 1))
-        taps = windows[..., ::dilation, ::dilation].transpose(0, 1, 3, 4, 2)
+        """Add a residual convolution of the (rows, columns, channels) array `x` to it in place.
+
+        `shape` is the rows and columns of the convolution's window.
+        """
+        height, length, channels = x.shape
+        above, beside = (dilation * (side // 2) for side in shape)
+        # The kernel works on two cells at once, and so may read one past the end of a row.
+        padded = np.zeros((height + 2 * above, length + 2 * beside + 1, channels), np.float32)
+        inside, tiles = padded[above : above + height, beside : beside + length], row_tiles(x)
+        work.silent().map(lambda rows: np.maximum(x[rows], 0, out=inside[rows]), tiles)
+        taps = [dilation * (a * padded.shape[1] + b) * channels for a, b in np.ndindex(shape)]
+        near, out = (self._stacked(f"{name}.{layer}") for layer in ("near", "out"))
 
         def add(rows: slice) -> None:
-            unrolled = taps[rows].reshape(-1, x.shape[1], taps[0, 0].size)
-            x[rows] += self.linear(f"{name}.out", relu(self.linear(f"{name}.near", unrolled)))
+            _add_rows(x[rows], padded[rows.start :], np.array(taps), near, out, width_for(channels))
 
-        work.silent().map(add, row_tiles(x))
+        work.silent().map(add, tiles)
+
+    def _stacked(self, name: str) -> Floats:
+        """A row of weights for each input, and then the biases."""
+        weight, bias = self.arrays[f"{name}.weight"], self.arrays[f"{name}.bias"]
+        stacked = aligned_empty((weight.shape[1] + 1, len(bias)))
+        stacked[:-1], stacked[-1] = weight.T, bias
+        return stacked
+
+
+@kernel
+def _add_rows(
+    x: Floats, padded: Floats, taps: Ints, near: Floats, out: Floats, width: Width
+) -> None:
+    """`taps` are the offsets of a cell's window in `padded`. Two cells share each row of weights
+    that is loaded; a third would not fit in AVX2's registers."""
+    channels, source = len(width), padded.reshape(-1)
+    hidden, itself = np.empty(2 * channels, np.float32), np.zeros(1, np.int64)
+    for row in range(x.shape[0]):
+        for cell in range(0, x.shape[1], 2):
+            start = (row * padded.shape[1] + cell) * channels
+            _two_cells(source, start, taps, near, hidden, width)
+            for at in range(2 * channels):
+                hidden[at] = max(hidden[at], 0)
+            _two_cells(hidden, 0, itself, out, hidden, width)
+            for other in range(min(2, x.shape[1] - cell)):
+                here = (row * x.shape[1] + cell + other) * channels
+                store(x, here, load(x, here, width) + load(hidden, other * channels, width))
+
+
+@kernel
+def _two_cells(
+    source: Floats, start: int, taps: Ints, weights: Floats, result: Floats, width: Width
+) -> None:
+    channels = len(width)
+    first = second = load(weights, weights.size - channels, width)
+    for number in range(len(taps)):
+        at = start + taps[number]  # Unsigned indices below spare numba's check for negative ones.
+        for channel in range(channels):
+            own = load(weights, (number * channels + channel) * channels, width)
+            first += own * source[np.uint64(at + channel)]
+            second += own * source[np.uint64(at + channels + channel)]
+    store(result, 0, first)
+    store(result, channels, second)
 
 
 @functools.cache

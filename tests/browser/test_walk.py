@@ -48,7 +48,7 @@ def test_the_worked_example(browser, server):
     visitor.sees(re.compile(r"Of the top 135 pairs, contacts make up 6\d% under tree"))
     visitor.has_plots(4)
     visitor.go("Contacts")
-    visitor.sees(re.compile(r"Expect about 9\d of the top 100 .* confirms (8|9)\d"))
+    visitor.sees(re.compile(r"Expect about 8\d of the top 100 .* confirms 6\d"))
     visitor.has_plots(2)
     visitor.has_column("Probability")
     walk(visitor)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from phylocore.analysis.api import Analysis
+from phylocore.compute.work import Work
 from phylocore.domain.alphabet import PROTEIN
 from phylocore.predict.contact_features import ContactFeatures
 from phylocore.predict.contact_network import CONTACT_WEIGHTS, contact_logits
@@ -22,6 +23,18 @@ def test_numpy_gives_what_pytorch_gave(backwards):
     for weights, expected in zip(load_ensemble(CONTACT_WEIGHTS), PROBE["logits"], strict=True):
         found = contact_logits(weights, TRAINED_ON, columns, backwards)
         np.testing.assert_allclose(found, expected[int(backwards)], atol=2e-3)
+
+
+def test_a_block_is_a_plain_convolution_on_a_map_of_odd_width():
+    weights = load_ensemble(CONTACT_WEIGHTS)[0]
+    x = np.random.default_rng(0).normal(size=(150, 31, 32)).astype(np.float32)
+    padded = np.pad(np.maximum(x, 0), ((4, 4), (4, 4), (0, 0)))
+    window = np.dstack([padded[a : a + 150, b : b + 31] for a in (0, 4, 8) for b in (0, 4, 8)])
+    own = {name[11:]: value for name, value in weights.arrays.items() if "stages.0.2" in name}
+    hidden = np.maximum(window @ own["near.weight"].T + own["near.bias"], 0)
+    expected = x + hidden @ own["out.weight"].T + own["out.bias"]
+    weights.add_block("stages.0.2", x, (3, 3), 4, Work(2))
+    np.testing.assert_allclose(x, expected, atol=1e-4)
 
 
 def test_the_features_are_those_of_training():
