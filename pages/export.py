@@ -27,10 +27,11 @@ with shell.page("export") as session:
         "browser, offline; the saved analysis opens here or on another computer."
     )
     with st.container(horizontal=True):
-        if is_ready := work.ready(session, "Finish the analysis", run.steps):
-            download(
-                "Report", partial(content, run.files["report.html"]), "report.html", type="primary"
-            )
+        # The next button must keep its place when the work ends, or a download from it is lost.
+        with st.container(horizontal=True, vertical_alignment="center", width="content"):
+            if is_ready := work.ready(session, "Finish the analysis", run.steps):
+                report = partial(content, run.files["report.html"])
+                download("Report", report, "report.html", type="primary")
         download("Saved analysis", partial(content, run.files[FILE_NAME]), FILE_NAME)
     if is_ready and not has_evidence:
         st.caption(

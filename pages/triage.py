@@ -33,13 +33,12 @@ with shell.page("triage", needs_family=False) as session:
         with headline:
             best, has_none = finished[0], not any(row.pairs_above_floor for row in finished)
             above = f"with {best.pairs_above_floor or 0} pairs above its noise floor"
-            if best.expected_precision is not None:
-                above += f" and an expected precision of {best.expected_precision:.0%}"
             if has_none:
                 above = "but no family has a pair above its noise floor"
-            display.finding(
-                f"{best.family} leads the {len(finished)} analysed, {above}.", is_bad=has_none
-            )
+            said = f"{best.family} leads the {len(finished)} analysed, {above}."
+            if best.expected_precision is not None:
+                said += f" Its expected precision is {best.expected_precision:.0%}."
+            display.finding(said, is_bad=has_none)
         display.chart(triage_figure(table), "triage")
     st.caption("Click a column's title to sort, and Open to see a family on the other pages.")
     triage.table(rows, table)

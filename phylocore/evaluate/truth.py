@@ -10,7 +10,8 @@ from phylocore.domain.potts import PottsModel
 
 def slope(truth: Floats, estimate: Floats) -> float:
     """Of the regression of the estimate on the truth."""
-    return float(np.polyfit(truth.ravel(), estimate.ravel(), 1)[0])
+    # In float32, polyfit takes a long array for a poorly conditioned one.
+    return float(np.polyfit(truth.ravel().astype(float), estimate.ravel().astype(float), 1)[0])
 
 
 def symmetrised_kl(

@@ -25,10 +25,19 @@ _BARS, _TICKER = "progress bars", "ticker"
 # Seconds between updates for a bar that the page waits for, and for one in the sidebar.
 _BRISK, _CALM = 0.3, 2.0
 _SCRIPT = """
+// A tick sent just after a click on a link would ask for the old page, and undo the click.
+let leaving = { path: "", until: 0 };
+document.addEventListener("click", ({ target }) => {
+  if (target.closest?.("[data-testid=stPageLink]")) {
+    leaving = { path: location.pathname, until: Date.now() + 4000 };
+  }
+}, true);
+
 export default function ({ data, parentElement, setTriggerValue }) {
   let due = Date.now() + 1000 * data.seconds;
   clearInterval(parentElement.timer);
   parentElement.timer = setInterval(() => {
+    if (leaving.path === location.pathname && Date.now() < leaving.until) return;
     if (Date.now() >= due && !document.querySelector("[data-test-script-state=running]")) {
       due = Date.now() + 10000;  // The answer sets a new time, unless it is lost.
       setTriggerValue("tick", data.drawing);

@@ -4,7 +4,7 @@ import re
 
 from phylocore.analysis.request import CHOICES
 
-_ORDINARY = re.compile(r"\(?[^\W_]+(?:[-'’,][^\W_]+|\.\d+)*%?\)?[.,:;]?|…[.,]?|[·×∞]")
+_ORDINARY = re.compile(r"\(?[^\W_]+(?:[-'’,][^\W_]+|\.\d+)*%?\)?[.,:;?]?|…[.,]?|[·×∞]")
 
 _LABELS = {choice.flag: choice.about.label for choice in CHOICES.values()}
 _ON_MUTATIONS_PAGE = {"--measurement", "--lower-is-fitter"}
@@ -32,6 +32,6 @@ def literal(text: str) -> str:
 
 
 def _code(word: str) -> str:
-    inner = word.rstrip(".,;") or word
+    inner = word.rstrip(".,;?") or word
     fence = "`" * (max(map(len, re.findall("`+", inner)), default=0) + 1)
     return f"{fence} {inner} {fence}{word[len(inner) :]}"

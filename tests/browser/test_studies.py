@@ -123,7 +123,7 @@ def test_triage_keeps_changes_namesakes_and_late_structures(browser, server, tmp
     add(tmp_path / "kinase.pdb")
     visitor.sees("This goes on if you leave")
     visitor.sees("Empty the list")
-    visitor.has_column("Precision")
+    visitor.has_column("Precision of tree")
     open_the_first()
     visitor.sees("Numbered the query from 50 to")
     visitor.sees("Mapped chain A")

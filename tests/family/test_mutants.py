@@ -298,3 +298,8 @@ def test_a_column_of_second_changes_is_seen_however_rare_they_are(load):
 def test_of_two_bare_numberings_none_is_picked(load):
     with pytest.raises(InputError, match="could hold the position"):
         load(ROWS, mutants="pos,pdb_pos,aa,score\n2,5,A,1\n3,6,C,2\n")
+
+
+def test_a_title_above_the_table_raises_the_direction_but_does_not_settle_it(load):
+    table = "Pathogenic variants\n" + scan(value=VALUES)
+    assert question_of(load, ROWS, mutants=table).option == "lower_is_fitter"

@@ -158,8 +158,10 @@ def _is_lower_fitter(
     described = title
     if _UNTITLED.fullmatch(title):
         described = " ".join([name, *(cell for row in table.above for cell in row)])
-    if not _EITHER_WAY.search(_spaced(described)):
-        return bool(_LOWER_IS_FITTER.search(_spaced(described)))
+    is_harm = bool(_LOWER_IS_FITTER.search(_spaced(described)))
+    # Only a column's own title can settle it: pathogenic.csv may well hold activities.
+    if not _EITHER_WAY.search(_spaced(described)) and (described == title or not is_harm):
+        return is_harm
     known = values[np.isfinite(values)]
     text = (
         f"Which way round are the values of “{shortened(title)}” in {name}? Such values are "
