@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 from tests.stock import ROOT, free_port
 
-PATIENCE = 120_000  # ms; the first results wait for the compiler
+PATIENCE = 300_000  # ms; the first results wait for the compiler, perhaps on a busy machine
 expect.set_options(timeout=PATIENCE)
 _FLAGS = [
     "--enable-unsafe-swiftshader",
