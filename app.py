@@ -53,7 +53,8 @@ with shell.page("home", needs_family=False) as session:
     st.write(
         "For a protein, the app also gives its best guess at the contacts and the harmful "
         "mutants. A small network, trained on known folds, turns the couplings into a probability "
-        "for each contact. It finds far more contacts than any correction does, but that is no "
-        "merit of the tree, so it is always shown apart, as the **prediction**."
+        "for each contact. Models trained on measured mutants give each one's damage and loss of "
+        "stability. They do better than any correction, but that is no merit of the tree, so they "
+        "are always shown apart, as the **prediction**."
     )
     st.caption("Your files stay on the computer that runs this app. Nothing is sent anywhere.")

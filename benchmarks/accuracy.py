@@ -30,7 +30,6 @@ from phylocore.analysis.settings import Settings
 from phylocore.analysis.step import Step
 from phylocore.cli.options import options_of
 from phylocore.domain.training import History
-from phylocore.evaluate.correlation import spearman
 from phylocore.figures.contacts import ppv_figure
 
 BASELINE = "reweighted"
@@ -72,9 +71,8 @@ class OnStar(OnTree):
 
 def measure(analysis: Analysis, name: str, of_mutants: bool) -> dict[str, float]:
     if of_mutants:
-        return {
-            "Spearman": spearman(-analysis.table_energies(name), analysis.family.mutants.fitness)
-        }
+        fitness = analysis.family.mutants.fitness
+        return {"Spearman": analysis.scored_table.agreement(name, fitness).rho}
     length = analysis.steps.size.length
     counts = {"100": 100, "L/2": length // 2, "L": length, "2L": 2 * length}
     shares = {title: analysis.precision(name, count) for title, count in counts.items()}
@@ -85,7 +83,7 @@ def measure(analysis: Analysis, name: str, of_mutants: bool) -> dict[str, float]
 @data_option
 @click.option(
     "--names",
-    default="naive,tree,prediction",
+    default="naive,tree",
     show_default=True,
     help="Corrections, the prediction, or a control for tree: drift-alone, prior-alone, star-tree.",
 )

@@ -1,6 +1,5 @@
 """Make the contact network's weights. The same data and seed give the same weights."""
 
-import pickle
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import astuple
@@ -14,11 +13,11 @@ import numpy as np
 from benchmarks.common import data_option
 from phylocore.compute.work import available_threads
 from phylocore.domain.arrays import Floats
-from phylocore.formats.atomic import replacing
 from phylocore.predict.contact_network import CONTACT_WEIGHTS
+from training.cache import kept, recalled, scratch_option
 from training.examples import VARIANTS, Example, make_example
 from training.fit import Recipe, fit_network
-from training.probe import write_probe
+from training.probe import save_ensemble, write_contact_probe
 from training.split import Entry, read_index
 
 Job = tuple[Entry, str]
@@ -28,10 +27,7 @@ def prepare(job: Job, folder: Path, seed: int) -> Path:
     """The file with this family's example of this variant, which may be None."""
     entry, variant = job
     path = folder / f"{entry.folder.name}.{variant}.{seed}.pickle"
-    if not path.exists():
-        with replacing(path) as file:
-            pickle.dump(make_example(entry.folder, variant, seed), file)
-    return path
+    return kept(path, make_example, entry.folder, variant, seed)
 
 
 def chances_of(examples: dict[Job, Example]) -> Floats:
@@ -53,18 +49,12 @@ def chances_of(examples: dict[Job, Example]) -> Floats:
 
 
 def train(seed: int, paths: dict[Job, Path], recipe: Recipe, folder: Path) -> dict[str, Floats]:
-    """The result is kept in `folder`, so that a run which was cut off can go on."""
     name = "-".join(map(str, (seed, *astuple(recipe))))
-    if not (path := folder / f"network-{name}.npz").exists():
-        weights = _fitted(seed, paths, recipe)
-        with replacing(path) as file:
-            np.savez(file, **weights)
-    with np.load(path) as kept:
-        return dict(kept)
+    return recalled(kept(folder / f"network-{name}.pickle", _fitted, seed, paths, recipe))
 
 
 def _fitted(seed: int, paths: dict[Job, Path], recipe: Recipe) -> dict[str, Floats]:
-    loaded = ((job, pickle.loads(path.read_bytes())) for job, path in paths.items())
+    loaded = ((job, recalled(path)) for job, path in paths.items())
     examples = {job: example for job, example in loaded if example}
     losses: list[float] = []
 
@@ -78,35 +68,25 @@ def _fitted(seed: int, paths: dict[Job, Path], recipe: Recipe) -> dict[str, Floa
 
 @click.command(help=__doc__)
 @data_option
-@click.option(
-    "--examples",
-    type=Path,
-    required=True,
-    help="A folder for 5 GB of work in progress. Empty it after changing any code.",
-)
+@scratch_option
 @click.option("--out", type=Path, default=CONTACT_WEIGHTS, help="By default, the package's own.")
 @click.option("--networks", default=2, show_default=True)
 @click.option("--steps", default=Recipe.steps, show_default=True)
 @click.option("--seed", default=0, show_default=True)
 @click.option("--tree/--no-tree", default=True, help="Without it, train the ablation.")
 def main(
-    data: Path, examples: Path, out: Path, networks: int, steps: int, seed: int, tree: bool
+    data: Path, scratch: Path, out: Path, networks: int, steps: int, seed: int, tree: bool
 ) -> None:
     jobs = list(product([entry for entry in read_index(data) if not entry.is_held_out], VARIANTS))
-    examples.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(available_threads()) as pool:
         paths = dict(
-            zip(jobs, pool.map(partial(prepare, folder=examples, seed=seed), jobs), strict=True)
+            zip(jobs, pool.map(partial(prepare, folder=scratch, seed=seed), jobs), strict=True)
         )
-        one = partial(train, paths=paths, recipe=Recipe(steps, uses_tree=tree), folder=examples)
+        one = partial(train, paths=paths, recipe=Recipe(steps, uses_tree=tree), folder=scratch)
         members = list(pool.map(one, range(networks * seed, networks * (seed + 1))))
-    stacks = {
-        name: np.stack([member[name] for member in members], dtype=np.float16)
-        for name in members[0]
-    }
-    np.savez_compressed(out, **stacks)
+    save_ensemble(out, members, np.float16)
     if out == CONTACT_WEIGHTS:
-        write_probe(out)
+        write_contact_probe(out)
 
 
 if __name__ == "__main__":

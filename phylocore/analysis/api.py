@@ -11,25 +11,27 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
-from phylocore.analysis import tables
+from phylocore.analysis import positions, tables
 from phylocore.analysis.corrections import recommended
 from phylocore.analysis.family_steps import FamilySteps
 from phylocore.analysis.keywords import THREADS, sort_choices, takes_fields_of
+from phylocore.analysis.mutants import ScoredMutants
 from phylocore.analysis.pipeline import Pipeline
-from phylocore.analysis.prediction import PREDICTION, Answers, Prediction
+from phylocore.analysis.prediction import DAMAGE, DDG, PREDICTION, Answers, Prediction
 from phylocore.analysis.reading import reading_step
 from phylocore.analysis.recipe import Recipe
 from phylocore.analysis.runner import Runner
 from phylocore.analysis.settings import DEFAULT_CORRECTIONS, Settings
 from phylocore.analysis.step import Step
 from phylocore.analysis.store import Store
+from phylocore.dca.counts import count_profile
 from phylocore.domain.arrays import Floats, Mask
 from phylocore.domain.energies import MutantEnergies
 from phylocore.domain.errors import InputError
 from phylocore.domain.family import Family
-from phylocore.domain.mutants import Mutant
+from phylocore.domain.mutants import MutantBatch
 from phylocore.domain.potts import PottsModel
-from phylocore.domain.training import Frequencies
+from phylocore.domain.training import Frequencies, WeightedSequences
 from phylocore.evaluate.contacts import (
     Precision,
     Reference,
@@ -79,7 +81,6 @@ class Analysis:
         self.runner = runner or Runner()
         self.steps = FamilySteps(family, self.settings)
         self._recipes: dict[str, Recipe] = {}
-        self._table_energies: dict[str, Floats] = {}
 
     def with_settings(self, **changes: Any) -> Analysis:
         """The same family, keeping every result that the changes do not touch."""
@@ -208,47 +209,84 @@ class Analysis:
         return _frame(self.contact_table(name, evidence=evidence))
 
     def energies(self, correction: str) -> MutantEnergies:
-        return self.get(self.answer(correction).energies)
+        return self.get(self.recipe(correction).energies)
+
+    def singles(self, measure: str) -> Floats:
+        """The (L, q) effect of each substitution: a correction's energies, "damage" or "ddg"."""
+        if measure in (DAMAGE, DDG):
+            return getattr(self.get(self.prediction.effects), measure)
+        return self.energies(measure).singles
+
+    def scored(self, batch: MutantBatch) -> ScoredMutants:
+        return ScoredMutants(batch, self.get, self.recipe, lambda: self.prediction)
+
+    @cached_property
+    def scored_table(self) -> ScoredMutants:
+        """The rows of the family's mutant table."""
+        return self.scored(
+            self.family.mutants.mutants if self.family.mutants else MutantBatch.of([])
+        )
 
     def mutation_table(self, correction: str) -> tables.Table:
         """The prediction's table has the energies of `tree` beside it."""
-        if correction == PREDICTION:
-            values = {"delta_energy": self.energies("tree"), PREDICTION: self.energies(PREDICTION)}
-        else:
-            values = {"delta_energy": self.energies(correction)}
-        return tables.mutation_table(self.family, values)
-
-    def mutations(self, correction: str | None = None) -> pandas.DataFrame:
-        """Every single mutant of the query. Positive values are damaging.
-
-        With no correction named this is the table of `mutations.csv`: for a protein, the
-        prediction's.
-        """
-        return _frame(self.mutation_table(correction or self.answers().for_mutants))
-
-    def mutant_energies(self, mutants: Sequence[Mutant], correction: str) -> Floats:
-        return self.energies(correction).of_mutants(
-            mutants, self.get(self.answer(correction).model)
+        scored = self.scored(MutantBatch.of_singles(*np.nonzero(tables.substitutions(self.family))))
+        values = {"delta_energy": scored.values("tree" if correction == PREDICTION else correction)}
+        return tables.mutation_table(
+            self.family, values | (scored.predicted if correction == PREDICTION else {})
         )
 
-    def table_energies(self, correction: str) -> Floats:
-        """The energy change of each row of the family's mutant table."""
-        if correction not in self._table_energies:
-            mutants = self.family.mutants.mutants if self.family.mutants else ()
-            self._table_energies[correction] = self.mutant_energies(mutants, correction)
-        return self._table_energies[correction]
+    def mutations(self, correction: str | None = None) -> pandas.DataFrame:
+        """Every single mutant of the query. Higher values are more harmful.
+
+        With no correction named this is the table of `mutations.csv`: for a protein, the
+        prediction's, with `damage`, `ddg` and `class`.
+        """
+        return _frame(self.mutation_table(correction or self.answers().for_mutants))
 
     def score_mutant(self, text: str, correction: str = "tree") -> float:
         """The energy change of a mutant such as `K50R` or `K50R:A51G`.
 
         It is read in the query's numbering or, if it fits only there, in the mutant table's.
         """
-        mutant = next(iter(readings_of(text, self.family).values()))
-        return float(self.mutant_energies([mutant], correction)[0])
+        return float(self._typed(text).values(correction)[0])
 
-    def predict_mutant(self, text: str) -> dict[str, float]:
-        """The prediction's columns of `mutations()`, for any mutant of a protein."""
-        return {PREDICTION: self.score_mutant(text, PREDICTION)}
+    def predict_mutant(self, text: str) -> dict[str, Any]:
+        """The `damage` (0 to 1), `ddg` (kcal/mol) and `class` of any mutant of a protein."""
+        return {
+            name: np.array(values)[0].item() for name, values in self._typed(text).predicted.items()
+        }
+
+    def _typed(self, text: str) -> ScoredMutants:
+        return self.scored(MutantBatch.of([next(iter(readings_of(text, self.family).values()))]))
+
+    def position_table(self, corrections: Sequence[str] = DEFAULT_CORRECTIONS) -> tables.Table:
+        """It has whatever a run with these corrections computes anyway."""
+        family, answers = self.family, self.answers(corrections)
+        data = WeightedSequences(
+            self.steps.alphabet, family.alignment.codes, self.get(self.steps.identity_weights)
+        )
+        table = positions.position_table(family, count_profile(data))
+        if "tree" in corrections:
+            table["rate"] = self.get(self.steps.sites_with_rates).change_rates
+        singles = {"delta_energy": self.singles(answers.recommended)}
+        if answers.predicts_mutants:
+            singles = {name: self.singles(name) for name in (DAMAGE, DDG)} | singles
+            table["well_covered"] = self.get(self.prediction.effects).is_covered
+        table |= positions.mean_effects(family, singles)
+        if answers.predicts_contacts:
+            table |= positions.strongest_partners(
+                family, self.scores(PREDICTION), self.predicted_pairs, tables.PROBABILITY
+            )
+        elif answers.compared:
+            table |= positions.strongest_partners(
+                family, self.scores(answers.recommended), self.counted, "score"
+            )
+        return table
+
+    def positions(self) -> pandas.DataFrame:
+        """The table of `positions.csv`: each kept column's conservation, coverage, rate, mean
+        effect of its mutants and strongest partner."""
+        return _frame(self.position_table())
 
     def verdict_steps(self, corrections: Sequence[str]) -> list[Step[Any]]:
         """What `verdict` needs."""

@@ -13,10 +13,8 @@ from phylocore.analysis.step import Step
 from phylocore.compute.cost import Cost
 from phylocore.domain.alphabet import PROTEIN
 from phylocore.domain.arrays import Floats
-from phylocore.domain.energies import MutantEnergies
 from phylocore.domain.errors import InputError
 from phylocore.domain.family import Family
-from phylocore.domain.potts import PottsModel
 from phylocore.predict.contact_features import (
     ContactFeatures,
     coupling_evidence,
@@ -25,9 +23,13 @@ from phylocore.predict.contact_features import (
     property_evidence,
 )
 from phylocore.predict.contact_network import contact_probabilities, network_cost
-from phylocore.predict.mutant_effects import predict_mutants
+from phylocore.predict.mutant_effects import MutantEffects, predict_effects
+from phylocore.predict.mutant_features import MutantFeatures, mutant_features
+from phylocore.predict.relatives import Relatives, ask_relatives
 
 PREDICTION = "prediction"
+# What the prediction gives for a mutant.
+DAMAGE, DDG = "damage", "ddg"
 
 
 class Prediction:
@@ -65,11 +67,6 @@ class Prediction:
         known = (family.query, family.numbering.place, steps.sites_with_rates, steps.history)
         return Step(gather_features, data, *known, tuple(evidence))
 
-    @property
-    def model(self) -> Step[PottsModel]:
-        """Its couplings join the substitutions of a multiple mutant."""
-        return self.tree.model
-
     @cached_property
     def scores(self) -> Step[Floats]:
         """(L, L) probabilities of contact, and 0 between chains."""
@@ -77,11 +74,31 @@ class Prediction:
         return step.stored("Predicting contacts", network_cost(self.steps.size))
 
     @cached_property
-    def energies(self) -> Step[MutantEnergies]:
-        rates = self.steps.sites_with_rates.part("rates")
-        sites = self.tree.correction.profile.part("sites")
-        step = Step(predict_mutants, self.tree.energies, rates, sites, self.tree.scores)
-        return step.stored("Predicting mutants", Cost())
+    def relatives(self) -> Step[Relatives]:
+        step = Step(ask_relatives, self.tree.sequences, self.steps.family.query)
+        return step.stored(
+            "Comparing the query with its relatives", Cost(5e-8 * self.steps.size.cells)
+        )
+
+    @cached_property
+    def mutant_features(self) -> Step[MutantFeatures]:
+        steps, family = self.steps, self.steps.family
+        return Step(
+            mutant_features,
+            family.query,
+            family.numbering,
+            self.relatives,
+            steps.sites_with_rates,
+            steps.history,
+            self.tree.energies.part("singles"),
+            self.scores,
+            family.structure,
+        )
+
+    @cached_property
+    def effects(self) -> Step[MutantEffects]:
+        step = Step(predict_effects, self.mutant_features, self.steps.family.query, self.relatives)
+        return step.stored("Predicting mutants", Cost(3e-3 * self.steps.size.length))
 
 
 @dataclass(frozen=True)
@@ -117,8 +134,13 @@ class Answers:
         return self.compared + (PREDICTION,) * self.predicts_contacts
 
     @property
-    def with_energies(self) -> tuple[str, ...]:
-        return self.corrections + (PREDICTION,) * self.predicts_mutants
+    def measures(self) -> tuple[str, ...]:
+        """The ways in which mutants are scored."""
+        return self.corrections + (DAMAGE, DDG) * self.predicts_mutants
+
+    @property
+    def best_measure(self) -> str:
+        return DAMAGE if self.predicts_mutants else self.recommended
 
     @property
     def for_contacts(self) -> str:

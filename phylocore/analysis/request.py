@@ -60,15 +60,21 @@ class Request:
         return [analysis.answer(name).scores for name in names]
 
     def mutant_steps(self, analysis: Analysis) -> list[Step[Any]]:
-        names = analysis.answers(self.corrections).with_energies
-        return [analysis.answer(name).energies for name in names]
+        steps: list[Step[Any]] = [analysis.recipe(name).energies for name in self.corrections]
+        if analysis.answers(self.corrections).predicts_mutants:
+            steps += [analysis.prediction.effects, analysis.prediction.relatives]
+        return steps
+
+    def position_steps(self, analysis: Analysis) -> list[Step[Any]]:
+        rates = [analysis.steps.sites_with_rates] * ("tree" in self.corrections)
+        return [*rates, *self.contact_steps(analysis), *self.mutant_steps(analysis)]
 
     def steps(self, analysis: Analysis) -> list[Step[Any]]:
         """What its tables need."""
         steps: list[Step[Any]] = [analysis.steps.identity_weights]
         if self.uses_tree:
             steps += [*analysis.steps.tree_steps, analysis.steps.mu]
-        steps += self.contact_steps(analysis) + self.mutant_steps(analysis)
+        steps += self.position_steps(analysis)
         if self.evidence:
             compared = analysis.answers(self.corrections).compared
             steps += [*analysis.verdict_steps(self.corrections), analysis.steps.changes]

@@ -73,7 +73,8 @@ class Settings:
         About(
             "Support from neighbours",
             "Predict contacts by the network, in which a pair gains from those around it. Without "
-            "that, contacts are ranked by the recommended correction's score alone.",
+            "that, contacts are ranked by the recommended correction's score alone. The "
+            "prediction for mutants always uses the network.",
             expert=True,
         ),
     ] = True

@@ -8,9 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from phylocore.analysis.prediction import PREDICTION
 from phylocore.domain.arrays import Floats, Mask
-from phylocore.domain.energies import MutantEnergies
 from phylocore.domain.family import Family
 from phylocore.evaluate.contacts import Reference, ranked_pairs
 from phylocore.evaluate.noise import NoiseFloor
@@ -46,7 +44,7 @@ def contact_table(
     table: Table = {}
 
     def add_both(name: str, values: Any, known: Mask | bool = True) -> None:
-        column = _blank_unless(known, np.array(values))
+        column = blank_unless(known, np.array(values))
         table[name.format("i")], table[name.format("j")] = column[i], column[j]
 
     add_both("column_{}", numbering.column)
@@ -55,7 +53,7 @@ def contact_table(
     if numbering.is_complex:
         add_both("chain_{}", numbering.chain_names())
     same_chain = ~numbering.between_chains()[i, j]
-    table["separation"] = _blank_unless(same_chain, numbering.separation()[i, j])
+    table["separation"] = blank_unless(same_chain, numbering.separation()[i, j])
     table |= {name: matrix[i, j] for name, matrix in values.items()}
     if structure:
         add_both("structure_chain_{}", structure.chain, structure.mapped)
@@ -63,12 +61,12 @@ def contact_table(
     if reference:
         if reference.distance is not None:
             table["distance"] = reference.distance[i, j].astype(float).round(2)
-        table["contact"] = _blank_unless(reference.judged[i, j], reference.contact[i, j])
+        table["contact"] = blank_unless(reference.judged[i, j], reference.contact[i, j])
         if reference.between_copies.any():
             table["between_copies"] = reference.between_copies[i, j]
     if casp and casp.distance is not None:
         table["cb_distance"] = casp.distance[i, j].astype(float).round(2)
-        table["cb_contact"] = _blank_unless(casp.judged[i, j], casp.contact[i, j])
+        table["cb_contact"] = blank_unless(casp.judged[i, j], casp.contact[i, j])
     if floor:
         table["above_floor"] = (table["score"] > floor.level) & counted[i, j]
     if changes:
@@ -88,8 +86,8 @@ def substitutions(family: Family) -> Mask:
     return possible
 
 
-def mutation_table(family: Family, values: Mapping[str, MutantEnergies]) -> Table:
-    """Every single mutant, with a column for each of the `values`."""
+def mutation_table(family: Family, values: Table) -> Table:
+    """Every single mutant, in the order of `substitutions`, and then the columns of `values`."""
     letters, labels = family.alignment.alphabet.letters, family.numbering.labels()
     columns, codes = np.nonzero(substitutions(family))
     return {
@@ -99,11 +97,11 @@ def mutation_table(family: Family, values: Mapping[str, MutantEnergies]) -> Tabl
         "column": family.numbering.column[columns],
         "wt": [family.numbering.letter[column] for column in columns],
         "subs": [letters[code] for code in codes],
-    } | {name: energies.singles[columns, codes] for name, energies in values.items()}
+    } | values
 
 
-def scored_mutant_table(family: Family, energies: Mapping[str, Floats]) -> Table:
-    """The columns of the user's mutant table, one for each of `energies`, and why a row has none.
+def scored_mutant_table(family: Family, values: Table) -> Table:
+    """The columns of the user's mutant table, those of `values`, and why a row has none.
 
     If the table has a numbering of its own, each mutant's name in the query's comes before these.
     """
@@ -114,13 +112,10 @@ def scored_mutant_table(family: Family, energies: Mapping[str, Floats]) -> Table
     ]
     if table.numbering:
         columns.append(("query_mutant", family.names_of(table.mutants)))
-    columns += [
-        (name if name == PREDICTION else f"delta_energy_{name}", values)
-        for name, values in energies.items()
-    ]
-    columns.append(("not_scored", [mutant.problem for mutant in table.mutants]))
-    names, values = zip(*columns, strict=True)
-    return dict(zip(distinct(names), values, strict=True))
+    columns += values.items()
+    columns.append(("not_scored", table.mutants.problems))
+    names, cells = zip(*columns, strict=True)
+    return dict(zip(distinct(names), cells, strict=True))
 
 
 def distinct(titles: Iterable[str]) -> list[str]:
@@ -133,5 +128,5 @@ def distinct(titles: Iterable[str]) -> list[str]:
     return found
 
 
-def _blank_unless(known: Mask | bool, values: np.ndarray) -> np.ndarray:
+def blank_unless(known: Mask | bool, values: np.ndarray) -> np.ndarray:
     return values if np.all(known) else np.where(known, values.astype(object), np.array(None))

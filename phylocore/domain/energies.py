@@ -1,12 +1,11 @@
 """The effects of mutations in the query, as changes of energy."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from phylocore.domain.arrays import Codes, Floats
-from phylocore.domain.mutants import Mutant
+from phylocore.domain.arrays import Codes, Floats, pair_index
+from phylocore.domain.mutants import MutantBatch
 from phylocore.domain.potts import PottsModel
 
 
@@ -18,14 +17,21 @@ class MutantEnergies:
     query: Codes
     singles: Floats
 
-    def of_mutants(self, mutants: Sequence[Mutant], model: PottsModel) -> Floats:
-        """The single mutants' sum plus the model's epistasis; NaN where there is a problem."""
-        energies = np.full(len(mutants), np.nan)
-        for row, mutant in enumerate(mutants):
-            if not mutant.problem:
-                columns, letters = np.array(mutant.columns, int), np.array(mutant.letters, np.uint8)
-                energies[row] = self.singles[columns, letters].sum()
-                energies[row] += model.epistasis(self.query, columns, letters)
+    def of_mutants(self, batch: MutantBatch, model: PottsModel) -> Floats:
+        """The single mutants' sum plus the couplings between them; NaN where there is a problem."""
+        energies = batch.sums(self.singles)
+        for first, second in batch.pairs():
+            i, j = batch.columns[first], batch.columns[second]
+            new_i, new_j, old_i, old_j = (
+                batch.letters[first],
+                batch.letters[second],
+                self.query[i],
+                self.query[j],
+            )
+            table, pair = model.couplings, pair_index(i, j, model.length)
+            together = table[pair, new_i, new_j].astype(float) + table[pair, old_i, old_j]
+            extra = together - table[pair, new_i, old_j] - table[pair, old_i, new_j]
+            energies -= np.bincount(batch.row[first], extra, len(energies))
         return energies
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from phylocore.domain.alphabet import Alphabet
-from phylocore.domain.arrays import Codes, Floats, Ints, pair_index
+from phylocore.domain.arrays import Codes, Floats, pair_index
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,19 +41,6 @@ class PottsModel:
         np.add.at(local_fields, i, self.couplings[pairs, :, sequence[j]].astype(np.float64))
         np.add.at(local_fields, j, self.couplings[pairs, sequence[i], :].astype(np.float64))
         return local_fields[np.arange(self.length), sequence, None] - local_fields
-
-    def epistasis(self, sequence: Codes, columns: Ints, letters: Codes) -> float:
-        """A multiple mutant's energy change beyond the sum of its single mutants'."""
-        total = 0.0
-        changes = sorted(zip(columns.tolist(), letters.tolist(), strict=True))
-        for index, (i, a) in enumerate(changes):
-            for j, b in changes[index + 1 :]:
-                block = self.couplings[pair_index(i, j, self.length)]
-                old_a, old_b = sequence[i], sequence[j]
-                total -= float(
-                    block[a, b] - block[a, old_b] - block[old_a, b] + block[old_a, old_b]
-                )
-        return total
 
     def in_zero_sum_gauge(self) -> PottsModel:
         """The same distribution, with every row and column of parameters summing to zero."""

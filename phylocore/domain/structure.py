@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from phylocore.domain.arrays import Floats, Mask
+from phylocore.domain.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +18,24 @@ class Distances:
 
     within: Floats
     between_copies: Floats
+
+
+# The roles of a protein's atoms. The last two are those of the side chain.
+NITROGEN, ALPHA, CARBONYL, OXYGEN, APOLAR, POLAR = range(6)
+
+
+@dataclass(frozen=True, eq=False)
+class Atoms:
+    """The heavy atoms of a protein's mapped chains, with (n, 3) `positions` in Å.
+
+    `residue` counts their residues in order. `column` is each one's kept column, or −1 if it has
+    none, and `role` is one of the constants above.
+    """
+
+    positions: Floats
+    residue: Ints
+    column: Ints
+    role: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +55,7 @@ class Structure:
     beta: Distances
     identity: float
     has_doubts: bool = False
+    atoms: Atoms | None = None
 
     @property
     def mapped(self) -> Mask:

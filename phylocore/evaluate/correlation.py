@@ -13,7 +13,7 @@ def pearson(first: Floats, second: Floats) -> float:
 
 
 def spearman(first: Floats, second: Floats) -> float:
-    return pearson(*map(_ranks, _known(first, second)))
+    return pearson(*map(ranks, _known(first, second)))
 
 
 def _known(first: Floats, second: Floats) -> tuple[Floats, Floats]:
@@ -21,8 +21,8 @@ def _known(first: Floats, second: Floats) -> tuple[Floats, Floats]:
     return first[known], second[known]
 
 
-def _ranks(values: Floats) -> Floats:
-    """Mean ranks for ties. Importing scipy.stats for this would add half a second to a run."""
+def ranks(values: Floats) -> Floats:
+    """From 0.5, with the mean for ties. Importing scipy.stats would add half a second to a run."""
     _, group, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (np.cumsum(counts) - counts / 2)[group]
 

@@ -1,12 +1,27 @@
-"""Tracks along the query's chain, by which to tell its domains from the rest."""
+"""Tracks along the query's chain."""
+
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
+from phylocore.analysis.prediction import DAMAGE
+from phylocore.analysis.tables import Table
 from phylocore.corrections.history import local_mean
 from phylocore.domain.arrays import Floats
 from phylocore.domain.family import Family
-from phylocore.figures.style import ACCENT, COLOURS, FAINT, GREY, figure, line, points
+from phylocore.domain.numbering import Numbering
+from phylocore.figures.style import (
+    ACCENT,
+    COLOURS,
+    FAINT,
+    GREY,
+    figure,
+    line,
+    plain,
+    points,
+    residue_axis,
+)
 
 
 def chain_tracks(family: Family, rates: Floats | None, chosen: tuple[int, int] | None) -> go.Figure:
@@ -72,3 +87,79 @@ def chain_tracks(family: Family, rates: Floats | None, chosen: tuple[int, int] |
             type="rect", fillcolor=FAINT, opacity=0.5, line_width=0, layer="below", **box
         )
     return tracks
+
+
+def position_tracks(family: Family, table: Table) -> go.Figure:
+    """The columns of `positions.csv`, one above the other."""
+    numbering = family.numbering
+    places, labels = np.arange(len(numbering.column)), list(map(plain, numbering.labels()))
+    effect = "mean_damage" if "mean_damage" in table else "mean_delta_energy"
+    is_covered = table.get("well_covered", np.ones(len(places), bool))
+    common = {"text": labels, "hovertemplate": "%{text}: %{y:.2f}<extra></extra>"}
+    shades = np.where(is_covered, COLOURS[DAMAGE], FAINT)
+    tracks = {
+        "Mean damage" if effect == "mean_damage" else "Mean ΔH": go.Bar(
+            x=places, y=table[effect], marker_color=shades, textposition="none", **common
+        ),
+        "Conservation": line(places, table["conservation"], "", colour=COLOURS["tree"], **common),
+    }
+    if "rate" in table:
+        tracks["Relative rate"] = line(places, table["rate"], "", colour=ACCENT, **common)
+    tracks["Coverage"] = line(
+        places, table["coverage"], "", colour=COLOURS["reweighted"], fill="tozeroy", **common
+    )
+    if "partner" in table:
+        tracks["Strongest partner"] = _partners(numbering, table, labels)
+    share, layout = 1 / len(tracks), {}
+    for number, (title, trace) in enumerate(tracks.items(), 1):
+        trace.yaxis = f"y{number}"
+        layout[f"yaxis{number}"] = {
+            "domain": [max(1 - number * share, 0), 1 - (number - 0.84) * share],
+            "title": {"text": title.replace(" ", "<br>", 1), "font": {"size": 11}},
+            "automargin": True,
+            **(
+                _partner_axis(numbering)
+                if title == "Strongest partner"
+                else {"rangemode": "tozero", "nticks": 3}
+            ),
+        }
+    drawn = figure(
+        list(tracks.values()),
+        "Residue of the query",
+        "",
+        height=100 + 88 * len(tracks),
+        showlegend=False,
+        xaxis=residue_axis(numbering) | {"anchor": f"y{len(tracks)}"},
+    )
+    return drawn.update_layout(layout)
+
+
+def _partners(numbering: Numbering, table: Table, labels: list[str]) -> go.Scatter:
+    """A point is as dark as its contact is likely."""
+    has_one = np.array([partner is not None for partner in table["partner"]])
+    places = np.searchsorted(numbering.column, table["partner_column"][has_one].astype(int))
+    chances = table.get("partner_probability", np.full(len(has_one), 0.7))[has_one]
+    text = [
+        f"{labels[own]} – {labels[other]}"
+        for own, other in zip(np.flatnonzero(has_one), places, strict=True)
+    ]
+    marker = {"opacity": np.clip(chances, 0.1, 1)}
+    return points(
+        np.flatnonzero(has_one),
+        places,
+        "",
+        colour="#3D4045",
+        size=4,
+        marker=marker,
+        text=text,
+        hoverinfo="text",
+    )
+
+
+def _partner_axis(numbering: Numbering) -> dict[str, Any]:
+    axis = residue_axis(numbering)
+    return (
+        axis
+        | {name: axis[name][::3] for name in ("tickvals", "ticktext")}
+        | {"range": [-3, len(numbering.column) + 2]}
+    )

@@ -1,52 +1,95 @@
 """Predicted effects of mutations."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
-from phylocore.analysis.prediction import PREDICTION
+from phylocore.analysis.api import Analysis
+from phylocore.analysis.prediction import DAMAGE, DDG
 from phylocore.analysis.tables import substitutions
-from phylocore.domain.arrays import Floats
-from phylocore.domain.family import Family
+from phylocore.domain.arrays import Floats, Mask
 from phylocore.evaluate.correlation import spearman, worded
-from phylocore.figures.style import COLOURS, DIVERGING, chain_lines, figure, plain, points, thinned
+from phylocore.figures.style import (
+    ALERT,
+    COLOURS,
+    DIVERGING,
+    GREY,
+    chain_lines,
+    figure,
+    plain,
+    points,
+    thinned,
+)
+
+_AXIS_TITLES = {DAMAGE: "Damage", DDG: "ΔΔG (kcal/mol)"}
+_DAMAGE_SHADES = [[0, "#F7F7F7"], [0.5, "#F4A582"], [1, "#8E0F22"]]
 
 
-def energy_map(family: Family, name: str, energies: Floats) -> go.Figure:
-    """The query's own letters, and its gaps, are left empty."""
+def measure_title(measure: str) -> str:
+    return _AXIS_TITLES.get(measure, f"ΔH, {measure}")
+
+
+def effect_map(analysis: Analysis, measure: str) -> go.Figure:
+    """The query's own letters are dots, and its gaps are empty. The prediction's columns are grey
+    where the alignment hardly covers them."""
+    family, values = analysis.family, analysis.singles(measure)
     alphabet, possible = family.alignment.alphabet, substitutions(family)
-    limit = float(np.quantile(np.abs(energies[possible]), 0.99)) if possible.any() else 1.0
-    quantity = "Prediction" if name == PREDICTION else "ΔH"
-    heat = go.Heatmap(
-        z=np.where(possible, energies, np.nan)[:, alphabet.residues].T.astype(np.float32),
-        x=[plain(label) for label in family.numbering.labels()],
-        y=[plain(letter) for letter in alphabet.letters[alphabet.residues]],
-        zmin=-limit,
-        zmax=limit,
-        colorscale=DIVERGING,
-        colorbar={"title": {"text": quantity}, "thickness": 12},
-        hovertemplate="%{x}%{y}: %{z:.2f}<extra></extra>",
-        hoverongaps=False,
+    limit = float(np.quantile(np.abs(values[possible]), 0.99)) if possible.any() else 1.0
+    scale = {"zmin": -limit, "zmax": limit, "colorscale": DIVERGING}
+    if measure == DAMAGE:
+        scale = {"zmin": 0, "zmax": 1, "colorscale": _DAMAGE_SHADES}
+    is_poor = np.zeros(len(values), bool)
+    if measure in (DAMAGE, DDG):
+        is_poor = ~analysis.get(analysis.prediction.effects).is_covered
+    labels = np.array([plain(label) for label in family.numbering.labels()])
+    letters = np.array([plain(letter) for letter in alphabet.letters])
+
+    def heat(shown: Mask, **look: Any) -> go.Heatmap:
+        cells = np.where(shown, values, np.nan)[:, alphabet.residues].T.astype(np.float32)
+        return go.Heatmap(
+            z=cells, x=labels, y=letters[alphabet.residues], hoverongaps=False, **look
+        )
+
+    bar = {"title": {"text": measure_title(measure), "side": "right"}, "thickness": 12}
+    hover = "%{x}%{y}: %{z:.2f}<extra></extra>"
+    traces = [heat(possible & ~is_poor[:, None], colorbar=bar, hovertemplate=hover, **scale)]
+    if is_poor.any():
+        grey, hover = [[0, "#C4C7CC"], [1, "#C4C7CC"]], "%{x}%{y}: poorly covered<extra></extra>"
+        traces.append(
+            heat(possible & is_poor[:, None], colorscale=grey, showscale=False, hovertemplate=hover)
+        )
+    own = possible.any(axis=1)
+    traces.append(
+        points(
+            labels[own],
+            letters[family.query[own]],
+            "query",
+            colour="#3D4045",
+            size=3,
+            hoverinfo="skip",
+            showlegend=False,
+        )
     )
     axis = {"type": "category", "showgrid": False}
     height = min(160 + 15 * alphabet.size, 600)
     return figure(
-        [heat],
+        traces,
         "Residue of the query",
         "New letter",
         height=height,
-        xaxis=axis | {"nticks": 30},
-        yaxis=axis | {"dtick": 1, "autorange": "reversed"},
+        note="dots: the query's own letters" + "; grey: poorly covered" * bool(is_poor.any()),
+        xaxis=axis | {"nticks": 30, "range": [-0.5, len(labels) - 0.5]},
+        yaxis=axis | {"dtick": 1, "range": [len(letters[alphabet.residues]) - 0.5, -0.5]},
         shapes=chain_lines(family.numbering, "x"),
     )
 
 
 def energy_scatter(
-    labels: Sequence[str], x: Floats, title: str, energies: Mapping[str, Floats], *, sign: int = 1
+    labels: Sequence[str], x: Floats, title: str, energies: Mapping[str, Floats]
 ) -> go.Figure:
-    """Each correction's energies against `x`. With `sign` −1, a high x is a fit mutant, and ρ
-    is turned so that positive still means agreement."""
+    """Each correction's energies against `x`."""
     shown, note = thinned(len(x), min(1500, 3000 // max(len(energies), 1)))
     text = [plain(labels[index]) for index in shown]
     hover = "%{text}<br>%{x:.2f}, %{y:.2f}<extra></extra>"
@@ -54,7 +97,7 @@ def energy_scatter(
         points(
             x[shown],
             y[shown],
-            f"{name} (ρ = {worded(sign * spearman(x, y))})",
+            f"{name} (ρ = {worded(spearman(x, y))})",
             colour=COLOURS[name],
             size=4 if len(x) > 500 else 7,
             text=text,
@@ -65,11 +108,25 @@ def energy_scatter(
     return figure(traces, plain(title), "ΔH (positive is damaging)", note=note, showlegend=True)
 
 
-def measurement_scatter(family: Family, energies: Mapping[str, Floats]) -> go.Figure:
-    """Against the family's mutant table."""
-    table = family.mutants
-    assert table
-    labels = family.names_of(table.mutants)
-    sign, fitter = (1, "lower") if table.lower_is_fitter else (-1, "higher")
-    title = f"Measured {table.measurement} ({fitter} is fitter)"
-    return energy_scatter(labels, -sign * table.fitness, title, energies, sign=sign)
+def column_letters(analysis: Analysis, column: int, new: int) -> go.Figure:
+    """The share of the sequences, with near copies counted once, that have each letter."""
+    data, own = analysis.get(analysis.prediction.tree.sequences), analysis.family.query[column]
+    shares = np.bincount(data.codes[:, column], data.weights, data.alphabet.size) / data.size
+    order = [
+        code
+        for code in np.argsort(-shares, kind="stable")
+        if shares[code] >= 0.01 or code in (own, new)
+    ]
+    colours = {own: COLOURS["reweighted"], new: ALERT}
+    bars = go.Bar(
+        x=[data.alphabet.letters[code] if code else "gap" for code in order],
+        y=shares[order],
+        marker_color=[colours.get(code, GREY) for code in order],
+        text=[{own: "query", new: "new"}.get(code, "") for code in order],
+        textposition="outside",
+        cliponaxis=False,
+        hovertemplate="%{x}: %{y:.1%}<extra></extra>",
+    )
+    return figure(
+        [bars], "Letter in this column", "Sequences", height=230, yaxis={"tickformat": ".0%"}
+    )

@@ -9,6 +9,7 @@ import numpy as np
 _FORMULA_START = re.compile(r"[\t\r]|\s*[=+@-]")
 # Numbers and runs of gaps start like formulas, but can run nothing.
 _HARMLESS = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?|-+")
+_FORMULA_LINE = re.compile(rf"(?m)^(?=[^\S\n]*[=+@-])(?!(?:{_HARMLESS.pattern})$)")
 # Semicolons and tabs split cells in some spreadsheets, which would expose what follows them.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
@@ -20,7 +21,7 @@ def format_csv(columns: Mapping[str, Sequence[Any] | np.ndarray]) -> str:
     Text that a spreadsheet would run as a formula gets a leading apostrophe.
     """
     rows = zip(*map(_cells, columns.values()), strict=True)
-    lines = [",".join(map(_text, columns)), *(",".join(row) or '""' for row in rows)]
+    lines = [",".join(map(_text, columns)), *[line or '""' for line in map(",".join, rows)]]
     return "\n".join(lines) + "\n"
 
 
@@ -33,7 +34,12 @@ def _cells(column: Sequence[Any] | np.ndarray) -> list[str]:
     values = column.tolist() if isinstance(column, np.ndarray) else column
     kinds = set(map(type, values))
     if kinds == {float}:
-        return [f"{value:.6g}" if value == value else "" for value in values]
+        return ("%.6g," * len(values) % tuple(values)).replace("nan", "").split(",")[:-1]
+    # One look at a whole column saves a look at each of its cells.
+    if kinds == {str} and not (
+        _NEEDS_QUOTES.search("".join(values)) or _FORMULA_LINE.search("\n".join(values))
+    ):
+        return list(values)
     if len(kinds - {type(None)}) > 1:  # 1, 1.0 and True would be one key below.
         return list(map(_cell, values))
     cell_of = {value: _cell(value) for value in set(values)}

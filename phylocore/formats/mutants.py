@@ -27,6 +27,7 @@ _SPELLINGS = [
         rf"{_CHAIN}(?P<number>{_NUMBER}){_OLD}-?[>→]{_NEW}",  # 50K>R
     )
 ]
+_PLAIN, _PLAIN_JOINER = re.compile(r"[A-Z][0-9]+[A-Z]"), re.compile(r"[:,;/+ ]")
 _WILD_TYPE = re.compile(r"_?WT|WILD([ _-]?TYPE)?|P\.\(?=\)?")
 # What HGVS puts before a protein change: an accession, or ClinVar's whole name of the variant.
 _BEFORE_HGVS = re.compile(r"(?:\S+:)?C\.\S+\s+(?=\(?P\.)|(?![A-Z]:|P\.)[\w.()-]{2,}[: ] ?(?=P\.)")
@@ -47,6 +48,22 @@ class Change(NamedTuple):
 
 def parse_changes(text: str, alphabet: Alphabet) -> list[Change] | None:
     """None unless the whole text is a mutant. A change that names no chain is in the first."""
+    changes, letters = [], alphabet.letters
+    # A long scan uses the same few thousand plain changes again and again.
+    for part in _PLAIN_JOINER.split(text):
+        if not (change := _plain_change(part, letters)):
+            return _spelled_out(text, alphabet)
+        changes.append(change)
+    return changes
+
+
+@functools.lru_cache(2**17)
+def _plain_change(text: str, letters: str) -> Change | None:
+    changes = _PLAIN.fullmatch(text) and _spelled_out(text, Alphabet.of(letters))
+    return changes[0] if changes else None
+
+
+def _spelled_out(text: str, alphabet: Alphabet) -> list[Change] | None:
     text = text.strip().upper().replace("%3D", "=")
     if _WILD_TYPE.fullmatch(text):
         return []

@@ -31,3 +31,8 @@ def shortened(text: str) -> str:
 def examples(items: Sequence[str], most: int = 3) -> str:
     """`a, b, c, …`"""
     return ", ".join([*map(shortened, items[:most]), *["…"] * (len(items) > most)])
+
+
+def listed(items: Sequence[str]) -> str:
+    """`a, b and c`"""
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -13,6 +13,8 @@ from phylocore.formats.notes import shortened
 
 MISSING = re.compile(r"|[-.?]|#?n[/.]?[ad]\.?|nan|null|none", re.IGNORECASE)
 _NUMBER = re.compile(r"[+-]?(?:[0-9][0-9.,]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
+# With no other mark in the column, a point is the decimal one.
+_PLAIN = re.compile(r"-?[0-9]*+\.?[0-9]*(?:[eE][+-]?[0-9]+)?|NA|nan")
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9][0-9]{{0,2}}(\{mark}[0-9]{{3}})+") for mark in ".,"}
 _TIDY_NUMBER = str.maketrans("−–", "--", " '’%")
 _LEDGER_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
@@ -31,6 +33,8 @@ def looks_numeric(cell: str) -> bool:
 
 def parse_numbers(cells: Sequence[str], delimiter: str, source_name: str) -> Floats:
     """One column's numbers, NaN for anything else. The column as a whole shows its decimal mark."""
+    if all(map(_PLAIN.fullmatch, cells)):
+        return np.array(list(map(_finite, cells)))
     texts = [_tidied(cell) if looks_numeric(cell) else "" for cell in cells]
     marks = {_decimal_mark(text): text for text in texts if "," in text or "." in text}
     unsure = marks.pop("", "")

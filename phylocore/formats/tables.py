@@ -126,7 +126,7 @@ def _as_text(value: Any) -> str:
 def _split(text: str, delimiter: str, most: int | None = None) -> list[list[str]]:
     lines = (line for line in StringIO(text) if not line.startswith("# "))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    rows = ([cell.strip() for cell in row] for row in reader)
+    rows = ([*map(str.strip, row)] for row in reader)
     return list(islice(filter(any, rows), most))
 
 

@@ -36,6 +36,13 @@ class SiteFit:
     rates: Floats
     draws: Floats
 
+    @property
+    def change_rates(self) -> Floats:
+        """How fast each column's letter changes, where the mean column has 1. `rates` also counts
+        the draws that give the same letter again, so it is not low for a column of one letter."""
+        changes = self.rates * (1 - (self.omega**2).sum(axis=1))
+        return changes / changes.mean()
+
 
 def fit_sites(
     codes: Codes, letters: int, tree: Tree, *, has_gap: bool = False, work: Work = SERIAL

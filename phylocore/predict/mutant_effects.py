@@ -1,47 +1,111 @@
-"""Mutant effects in a protein: a model's energies, plus what they are known to miss."""
+"""Each substitution's effect on a protein's stability and on its function, from trained models.
+
+training/stability.py is the same network in PyTorch.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from phylocore.domain.arrays import Floats
-from phylocore.domain.energies import MutantEnergies
-from phylocore.predict.substitution import ABUNDANCE, blosum62
+from phylocore.domain.arrays import Codes, Floats, Mask
+from phylocore.domain.mutants import MutantBatch
+from phylocore.predict.layers import WEIGHTS_FOLDER, Weights, load_ensemble, sigmoid
+from phylocore.predict.mutant_features import MutantFeatures
+from phylocore.predict.relatives import Relatives
 
-# Each term's weight, with every term and the energies scaled to one standard deviation.
-_SLOWNESS, _SURROUNDINGS, _DISSIMILARITY, _ABUNDANCE = 0.4, 0.25, 0.25, 0.15
+STABILITY_WEIGHTS = WEIGHTS_FOLDER / "stability.npz"
+DAMAGE_WEIGHTS = WEIGHTS_FOLDER / "damage.npz"
+TOLERATED, UNCERTAIN, DAMAGING = "likely tolerated", "uncertain", "likely damaging"
+POORLY_COVERED = "poorly covered"
 
 MUTANTS_METHOD = (
-    "Its mutant effects are that model's energies, plus terms for the column's rate on the tree, "
-    "the sensitivity of its contacts, and the new letter's similarity and abundance."
+    "Changes of stability came from small networks trained on stability scans of other proteins, "
+    "and the probability of damage from a linear model trained on scans of function. Both get "
+    "the energies, the letters of near and far relatives, each column's rate on the tree, and the "
+    "predicted contacts. They also use the structure, if there is one."
 )
 
 
-def predict_mutants(
-    plain: MutantEnergies, rates: Floats, sites: Floats, scores: Floats
-) -> MutantEnergies:
-    """A model's single-mutant energies with four terms added, which leave their mean alone.
+@dataclass(frozen=True, eq=False)
+class MutantEffects:
+    """Both (L, q) tables are 0 for the query's own letters.
 
-    A mutant is worse in a column that evolves slowly on the tree (`rates`), in one whose
-    predicted contacts (`scores`) are sensitive too, and to a letter unlike the column's own
-    (`sites`). The last term takes back the model's favour for letters that are common
-    everywhere, which says nothing of this protein.
+    `damage` is the probability that a mutant loses more than half of the protein's function. `ddg`
+    is in kcal/mol, and positive if it is less stable. `is_covered` (L,) is false where the
+    alignment says too little of a column. `has_structure` (L,) is true where a structure was used.
     """
-    query, energies = plain.query, plain.singles
-    mutants = (query[:, None] > 0) & (np.arange(21) > 0) & (np.arange(21) != query[:, None])
-    if not mutants.any():
-        return plain
 
-    def standardised(term: Floats) -> Floats:
-        values = np.broadcast_to(term, energies.shape)
-        return (values - values[mutants].mean()) / max(values[mutants].std(), 1e-9) * mutants
+    damage: Floats
+    ddg: Floats
+    is_covered: Mask
+    has_structure: Mask
 
-    slowness = _SLOWNESS * standardised(-np.log(rates)[:, None])
-    sensitivity = (standardised(energies) + slowness).mean(axis=1)
-    closeness = np.clip(scores, 0, 4 * scores.std())
-    surroundings = closeness @ sensitivity / np.maximum(closeness.sum(axis=1), 1e-9)
-    added = (
-        slowness
-        + _SURROUNDINGS * standardised(surroundings[:, None])
-        + _DISSIMILARITY * standardised(-sites @ blosum62())
-        + _ABUNDANCE * standardised(np.log(np.append(1, ABUNDANCE)))
+    def of_mutants(self, batch: MutantBatch) -> dict[str, Floats]:
+        """A multiple mutant's ΔΔG is its substitutions' sum, and it works only if each of them
+        does. No couplings enter, since the training scans had no multiple mutants to weigh them."""
+        return {
+            "damage": 0 - np.expm1(batch.sums(np.log1p(-self.damage))),
+            "ddg": batch.sums(self.ddg),
+        }
+
+    def classes(self, batch: MutantBatch) -> list[str]:
+        """Empty for a mutant that cannot be scored."""
+        damage, (low, high) = self.of_mutants(batch)["damage"], held_out_figures().cutoffs
+        uncovered = batch.sums(np.broadcast_to(~self.is_covered[:, None], self.damage.shape))
+        kinds = np.select(
+            [np.isnan(damage), uncovered > 0, damage < low, damage > high], range(4), 4
+        )
+        names = ("", POORLY_COVERED, TOLERATED, DAMAGING, UNCERTAIN)
+        return [names[kind] for kind in kinds.tolist()]
+
+
+@dataclass(frozen=True)
+class HeldOutFigures:
+    """What training measured on proteins that it had left out.
+
+    `cutoffs` of damage part the three classes. `wrong` is the share of mistakes among the likely
+    tolerated and the likely damaging. `ddg_errors` are root mean square, in kcal/mol, without a
+    structure and with one.
+    """
+
+    cutoffs: tuple[float, ...]
+    wrong: tuple[float, ...]
+    ddg_errors: tuple[float, ...]
+
+
+def held_out_figures() -> HeldOutFigures:
+    arrays = load_ensemble(DAMAGE_WEIGHTS)[0].arrays
+    return HeldOutFigures(
+        *(tuple(arrays[name].tolist()) for name in ("cutoffs", "wrong", "ddg_errors"))
     )
-    return MutantEnergies(query, energies + energies[mutants].std() * added)
+
+
+def predict_effects(features: MutantFeatures, query: Codes, relatives: Relatives) -> MutantEffects:
+    ddg = np.mean([stability(weights, features) for weights in load_ensemble(STABILITY_WEIGHTS)], 0)
+    odds = load_ensemble(DAMAGE_WEIGHTS)[0].linear("damage", damage_inputs(features, ddg))[..., 0]
+    is_change = np.arange(ddg.shape[1]) != query[:, None]
+    damage = np.minimum(sigmoid(odds.astype(float)), 0.999) * is_change
+    return MutantEffects(
+        damage, ddg.astype(float) * is_change, relatives.is_covered, features.has_structure
+    )
+
+
+def stability(weights: Weights, features: MutantFeatures) -> Floats:
+    """One network's (L, q) ΔΔG."""
+    place = _silu(weights.linear("place", features.of_columns()))
+    offset, gain = np.split(weights.linear("mix", place)[:, None], 2, axis=-1)
+    own, scaled = np.split(
+        weights.linear("change", features.changes) + weights.arrays["letters"], 2, -1
+    )
+    hidden = _silu(offset + own + gain * scaled)
+    return weights.linear("out", hidden + _silu(weights.linear("hidden", hidden)))[..., 0]
+
+
+def damage_inputs(features: MutantFeatures, ddg: Floats) -> Floats:
+    """(L, q, n): the features, each mutant's ΔΔG and its column's mean ΔΔG."""
+    of_column = np.column_stack([features.columns, ddg[:, 1:].mean(axis=1) - 1])
+    return np.dstack([features.changes, ddg - 1, of_column[:, None].repeat(ddg.shape[1], axis=1)])
+
+
+def _silu(x: Floats) -> Floats:
+    return x * sigmoid(x)

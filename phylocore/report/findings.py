@@ -2,23 +2,18 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from phylocore.analysis.api import Analysis
 from phylocore.analysis.corrections import CORRECTIONS
 from phylocore.analysis.prediction import PREDICTION
 from phylocore.analysis.recipe import NO_COUPLINGS
 from phylocore.analysis.request import Request
-from phylocore.analysis.tables import substitutions
-from phylocore.domain.arrays import Floats
-from phylocore.domain.family import Family
 from phylocore.evaluate.contacts import Precision, Reference, agreement, top_pairs
-from phylocore.evaluate.correlation import spearman
 from phylocore.evaluate.noise import has_too_little_data
 from phylocore.evaluate.probabilities import LONG_RANGE, best_probabilities, long_range_pairs
 from phylocore.evaluate.spectrum import Spectrum
 from phylocore.evaluate.verdict import too_little_data
-from phylocore.formats.notes import counted, shortened
+from phylocore.formats.notes import counted, listed
+from phylocore.report.mutant_findings import agreement_finding
 
 # The largest eigenvalue of unrelated sequences stays under this multiple of the law's.
 _A_TAIL = 1.2
@@ -37,6 +32,8 @@ def main_findings(request: Request, analysis: Analysis) -> list[str]:
     if answers.predicts_contacts:
         said = [prediction_finding(analysis), long_range_finding(analysis), NETWORK_CAVEAT]
         findings.append(" ".join(filter(None, said)))
+    if agreement := agreement_finding(analysis, answers.measures):
+        findings.append(agreement)
     if request.evidence:
         findings.append(" ".join(analysis.verdict(request.corrections).sentences()))
         if answers.compared and analysis.family.numbering.is_complex:
@@ -76,9 +73,9 @@ def contact_finding(analysis: Analysis, corrections: Sequence[str]) -> str:
     if reference and reference.judged.any():
         checks = {name: analysis.check(name, count) for name in names}
         order = sorted(names, key=lambda name: (-checks[name].hits, CORRECTIONS[name].rank))
-        listed = _listed([f"{checks[name].share:.0%} under {name}" for name in order])
+        shares_of = listed([f"{checks[name].share:.0%} under {name}" for name in order])
         sentences = [
-            f"Of the top {checks[best].judged} pairs, {reference.kind} make up {listed}; chance "
+            f"Of the top {checks[best].judged} pairs, {reference.kind} make up {shares_of}; chance "
             f"would give {reference.random_precision:.0%}.",
             _skipped({name: checks[name].skipped for name in order}),
             _lead(analysis, reference, *order[:2]) if len(order) > 1 else "",
@@ -94,7 +91,7 @@ def contact_finding(analysis: Analysis, corrections: Sequence[str]) -> str:
         return f"The pairs are ranked by {best}, with no structure to check them against."
     return (
         "With no structure to check against, the corrections can only be set beside each other. "
-        f"Of its top {count} pairs, {best} shares {_listed(shares)}."
+        f"Of its top {count} pairs, {best} shares {listed(shares)}."
     )
 
 
@@ -145,7 +142,7 @@ def hits_phrase(check: Precision) -> str:
 def _skipped(counts: dict[str, int]) -> str:
     if not any(counts.values()):
         return ""
-    each = _listed([f"{count:,} under {name}" for name, count in counts.items()])
+    each = listed([f"{count:,} under {name}" for name, count in counts.items()])
     return f"Pairs that the structure cannot judge were skipped on the way: {each}."
 
 
@@ -172,38 +169,6 @@ def uncoupled_finding(spectrum: Spectrum) -> str:
         "No columns are coupled, and the sequences are as good as unrelated: the spectrum has no "
         "tail, and this map is chance."
     )
-
-
-def mutation_finding(family: Family, name: str, energies: Floats) -> str:
-    possible, labels = substitutions(family), family.numbering.labels()
-    columns = np.flatnonzero(possible.any(axis=1))
-    if not len(columns):
-        return "The query has no residue in the kept columns, and so no mutants."
-    order = columns[np.argsort((energies * possible).sum(axis=1)[columns])]
-    sensitive, tolerant = (_listed([labels[k] for k in end[:3]]) for end in (order[::-1], order))
-    whose = "By the prediction" if name == PREDICTION else f"Under {name}"
-    return f"{whose}, mutations do most harm at {sensitive}, and least at {tolerant}."
-
-
-def direction_warning(analysis: Analysis, name: str) -> str:
-    """If the measurements clearly run against the energies, they are likely the wrong way up."""
-    table = analysis.family.mutants
-    if not (table and table.measurement):
-        return ""
-    energies = analysis.table_energies(name)
-    rho, count = spearman(-energies, table.fitness), np.isfinite(energies + table.fitness).sum()
-    if not rho * count**0.5 < -2.5:
-        return ""
-    fitter = "low" if table.lower_is_fitter else "high"
-    return (
-        f"The mutants expected to do most harm measure as the fittest (ρ = {rho:.2f}). Check the "
-        f"direction of “{shortened(table.measurement)}”: {fitter} values were taken as fitter, "
-        "which --lower-is-fitter sets."
-    )
-
-
-def _listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def duration(seconds: float) -> str:

@@ -12,8 +12,11 @@ from phylocore.analysis.prediction import PREDICTION
 from phylocore.analysis.request import Request
 from phylocore.analysis.step import Step
 from phylocore.figures import contacts, frequencies, mutations
+from phylocore.figures.chain import position_tracks
+from phylocore.figures.measured import agreement_figure, measured_figure
 from phylocore.figures.probabilities import probability_map
 from phylocore.figures.rate import rate_figure
+from phylocore.report.mutant_findings import agreements
 
 
 @dataclass(frozen=True)
@@ -81,21 +84,30 @@ def _contacts(request: Request, analysis: Analysis) -> Iterator[Exhibit]:
 
 def _mutations(request: Request, analysis: Analysis) -> Iterator[Exhibit]:
     family, answers = analysis.family, analysis.answers(request.corrections)
+    best = answers.best_measure
     yield Exhibit(
-        f"Mutant effects ({answers.for_mutants})",
-        "The effect of each substitution in the query. Red is damaging.",
-        lambda: mutations.energy_map(
-            family, answers.for_mutants, analysis.energies(answers.for_mutants).singles
-        ),
+        f"Mutant effects ({best})",
+        "The effect of each substitution in the query. Red is harmful.",
+        lambda: mutations.effect_map(analysis, best),
+    )
+    yield Exhibit(
+        "Along the sequence",
+        "Each column's mean effect, conservation, coverage and strongest partner.",
+        lambda: position_tracks(family, analysis.position_table(request.corrections)),
     )
     if family.mutants and family.mutants.measurement:
+        models = tuple(analysis.recipe(name).model for name in answers.corrections)
         yield Exhibit(
             "Mutants against measurements",
-            "ρ is Spearman's correlation, signed so that positive means agreement.",
-            lambda: mutations.measurement_scatter(
-                family, {name: analysis.table_energies(name) for name in answers.with_energies}
-            ),
-            tuple(analysis.answer(name).model for name in answers.with_energies),
+            "Two classes give ROC curves, and other measurements a point for each mutant.",
+            lambda: measured_figure(analysis, answers.measures, best),
+            models,
+        )
+        yield Exhibit(
+            "Agreement with the measurements",
+            "Spearman's ρ, signed so that positive means agreement, with its 95% interval.",
+            lambda: agreement_figure(agreements(analysis, answers.measures)),
+            models,
         )
 
 

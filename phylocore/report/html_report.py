@@ -13,6 +13,7 @@ from phylocore.analysis.tables import Table
 from phylocore.report.findings import main_findings
 from phylocore.report.gallery import Exhibit, exhibits
 from phylocore.report.methods import methods_paragraph
+from phylocore.report.mutant_findings import meaning_of_effects
 
 _TOP_PAIRS = 30
 _STYLE = """
@@ -50,6 +51,9 @@ def render_report(request: Request, analysis: Analysis, command: str) -> str:
     if answers.with_scores:
         table = analysis.contact_table(answers.for_contacts, evidence=request.evidence)
         pairs = f"<h2>Best pairs ({answers.for_contacts})</h2>{_table(table, _TOP_PAIRS)}"
+    effects = ""
+    if answers.predicts_mutants:
+        effects = "<h2>Reading the mutant effects</h2>" + _each("p", [meaning_of_effects(analysis)])
     notes = _each("li", analysis.notes(with_tree=request.uses_tree))
     values = ["default" if value is None else value for value in settings.values()]
     return f"""<!doctype html>
@@ -60,6 +64,7 @@ def render_report(request: Request, analysis: Analysis, command: str) -> str:
 {_each("p", findings)}
 <div class="figures">{figures}</div>
 {pairs}
+{effects}
 <h2>What was read</h2><ul>{notes}</ul>
 <h2>Methods</h2>{_each("p", [methods])}<ol>{_each("li", references)}</ol>
 <h2>Settings</h2>{_each("pre", [command])}

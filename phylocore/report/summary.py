@@ -7,8 +7,7 @@ from typing import Any
 from phylocore.analysis.api import Analysis
 from phylocore.analysis.request import Request
 from phylocore.domain.family import describe_family
-from phylocore.evaluate.correlation import spearman
-from phylocore.report.findings import direction_warning
+from phylocore.report.mutant_findings import agreements, direction_warning
 from phylocore.version import VERSION
 
 
@@ -43,12 +42,13 @@ def summarise(request: Request, analysis: Analysis, command: str) -> dict[str, A
         checks = {name: analysis.check(name) for name in answers.with_scores}
         summary["precision_top_L"] = {name: check.share for name, check in checks.items()}
         summary["precision_skipped"] = {name: check.skipped for name, check in checks.items()}
-    if family.mutants and family.mutants.measurement:
-        summary["mutant_spearman"] = {
-            name: spearman(-analysis.table_energies(name), family.mutants.fitness)
-            for name in answers.with_energies
-        }
-    if doubt := direction_warning(analysis, answers.for_mutants):
+    if found := agreements(analysis, answers.measures):
+        summary["mutant_spearman"] = {name: each.rho for name, each in found.items()}
+        summary["mutant_spearman_low"] = {name: each.low for name, each in found.items()}
+        summary["mutant_spearman_high"] = {name: each.high for name, each in found.items()}
+        if areas := {name: each.area for name, each in found.items() if not math.isnan(each.area)}:
+            summary["mutant_roc_area"] = areas
+    if doubt := direction_warning(analysis, answers.best_measure):
         summary["notes"], summary["warnings"] = (
             [*summary[key], doubt] for key in ("notes", "warnings")
         )

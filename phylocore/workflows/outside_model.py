@@ -6,7 +6,7 @@ import numpy as np
 
 from phylocore.analysis.reading import reading_step
 from phylocore.analysis.runner import Runner
-from phylocore.analysis.tables import Table, mutation_table, scored_mutant_table
+from phylocore.analysis.tables import Table, mutation_table, scored_mutant_table, substitutions
 from phylocore.compute.work import Work, available_threads
 from phylocore.dca.gibbs import sample_sequences
 from phylocore.dca.scores import average_product_corrected, frobenius_norms
@@ -126,9 +126,14 @@ def mutants_csv(model: PottsModel, family: Family) -> str:
     """The family's mutant table if it has one, and else all single mutants."""
     energies, table = model_energies(model, family.query), family.mutants
     if not table:
-        return format_csv(mutation_table(family, {"delta_energy": energies}))
+        return format_csv(
+            mutation_table(family, {"delta_energy": energies.singles[substitutions(family)]})
+        )
     return format_csv(
-        scored_mutant_table(family, {"model": energies.of_mutants(table.mutants, model)})
+        scored_mutant_table(
+            family,
+            {"delta_energy_model": energies.of_mutants(table.mutants, model)},
+        )
     )
 
 

@@ -72,8 +72,9 @@ class Run:
         self._add("mutations.csv", analysis.mutation_table, answers.for_mutants)
         for name in answers.corrections:
             self._add(f"mutations_{name}.csv", analysis.mutation_table, name)
+        self._add("positions.csv", analysis.position_table, answers.corrections)
         if family.mutants:
-            self.steps += [analysis.answer(name).model for name in answers.with_energies]
+            self.steps += [analysis.recipe(name).model for name in answers.corrections]
             self._add("mutants_scored.csv", self._scored_mutants)
         if self.request.uses_tree or family.tree:
             tree = analysis.steps.tree if self.request.uses_tree else given(family.tree)
@@ -88,5 +89,5 @@ class Run:
         return self.analysis.contact_table(name, listed=listed, evidence=self.request.evidence)
 
     def _scored_mutants(self) -> Table:
-        energies = {name: self.analysis.table_energies(name) for name in self.answers.with_energies}
-        return scored_mutant_table(self.analysis.family, energies)
+        values = self.analysis.scored_table.columns(self.answers.measures)
+        return scored_mutant_table(self.analysis.family, values)

@@ -106,7 +106,9 @@ def test_degenerate_alignments_give_finite_results(codes):
         assert np.isfinite(analysis.get(analysis.recipe(name).spectrum).eigenvalues).all()
     for name in (*CORRECTIONS, PREDICTION):
         assert np.isfinite(analysis.scores(name)).all()
-        assert np.isfinite(analysis.energies(name).singles).all()
+    for measure in (*CORRECTIONS, "damage", "ddg"):
+        assert np.isfinite(analysis.singles(measure)).all()
+    assert len(analysis.positions()) == codes.shape[1]
     assert "nan" not in " ".join(analysis.verdict().sentences())
 
 

@@ -62,9 +62,8 @@ def test_every_corrections_scores_and_energies_are_those_of_its_own_model(analys
 def test_expert_settings_leave_the_prediction_alone(analysis, change):
     other = analysis.with_settings(**change)
     np.testing.assert_array_equal(other.scores(PREDICTION), analysis.scores(PREDICTION))
-    np.testing.assert_array_equal(
-        other.energies(PREDICTION).singles, analysis.energies(PREDICTION).singles
-    )
+    for measure in ("damage", "ddg"):
+        np.testing.assert_array_equal(other.singles(measure), analysis.singles(measure))
 
 
 @pytest.mark.parametrize(
@@ -81,7 +80,7 @@ def test_with_no_name_a_protein_gives_the_prediction_and_other_families_the_tree
     assert table.delta_energy.equals(analysis.mutations("tree").delta_energy)
     first = table.iloc[0]
     assert analysis.score_mutant(first.mutant) == first.delta_energy
-    assert analysis.predict_mutant(first.mutant) == {"prediction": first.prediction}
+    assert analysis.predict_mutant(first.mutant) == first[["damage", "ddg", "class"]].to_dict()
     toy = Analysis(toy_family(leaves=64))
     assert toy.contacts().equals(toy.contacts("tree"))
 

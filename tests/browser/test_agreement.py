@@ -72,7 +72,7 @@ def test_a_typed_mutant_means_what_it_does_in_the_table(browser, server, tmp_pat
     visitor.upload("Or upload a table", tmp_path / "scan.csv")
     visitor.click("Score this table")
     visitor.gets("Your table numbers the residues differently")
-    row = rows_in(visitor.download("Download as CSV", place=1))[4]
+    row = rows_in(visitor.download("Download as CSV"))[4]
     assert row["query_mutant"] == mutants[4].replace("105", "5")
     for name, whose in ((row["mutant"], "your table's"), (row["query_mutant"], "the query's")):
         visitor.type("Type a mutant", name)

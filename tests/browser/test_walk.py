@@ -23,7 +23,7 @@ WALK = [
     ("Compare DCA", re.compile(r"top \d+ pairs"), None),
     ("Contacts", re.compile(r"Expect about \d+ of the top|for proteins only"), None),
     ("Evidence", re.compile("Trust (the tree|no) ranking"), None),
-    ("Mutations", "mutations do most harm at", 2),
+    ("Mutations", "mutations do most harm at", 3),
 ]
 
 
@@ -69,7 +69,7 @@ def test_the_worked_example(browser, server):
     assert visitor.download("contacts_prediction.pml").read_text().count("\ndistance") > 100
     report = visitor.context.new_page()
     report.set_content(visitor.download("Report").read_text(encoding="utf-8"))
-    expect(report.locator(".js-plotly-plot")).to_have_count(8)
+    expect(report.locator(".js-plotly-plot")).to_have_count(9)
     expect(report.get_by_text("Trust the tree ranking")).to_be_visible()
 
 
@@ -85,7 +85,7 @@ def test_an_upload_whose_names_are_markup(browser, server, tmp_path):
     labels = family.numbering.labels()
     visitor.main.get_by_role("textbox", name="Type a mutant").fill(f"{labels[0]}W:{labels[5]}W")
     visitor.page.keyboard.press("Enter")
-    visitor.sees("ΔH, tree")
+    visitor.sees(f"Why {labels[5]}W scores as it does")
     (tmp_path / "scan.csv").write_text(
         "mutant;fitness\n" + "".join(f"{label}W;0,{k}\n" for k, label in enumerate(labels))
     )
@@ -93,10 +93,11 @@ def test_an_upload_whose_names_are_markup(browser, server, tmp_path):
     visitor.click("Score this table")
     visitor.sees("Measured fitness")
     assert (
-        visitor.download("Download as CSV")
+        visitor.download("Download as CSV", place=1)
         .read_text()
-        .startswith("mutant,column,wt,subs,delta_energy")
+        .startswith("mutant,column,wt,subs,delta_energy,damage,ddg,class")
     )
+    assert "mean_damage" in visitor.download("Download the positions").read_text()
 
     visitor.go("Landscape")
     visitor.gets("New sequences match")

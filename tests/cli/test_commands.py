@@ -66,7 +66,11 @@ def test_run_writes_the_documented_files(command, tmp_path):
         for name in ("", "_reweighted", "_tree")
     }
     others = {"summary.json", "report.html", "tree.nwk", "mutants_scored.csv", "analysis.phylocore"}
-    assert visible(folder) == tables | others | {"model_reweighted.npz", "model_tree.npz"}
+    assert visible(folder) == tables | others | {
+        "positions.csv",
+        "model_reweighted.npz",
+        "model_tree.npz",
+    }
 
     summary = json.loads((folder / "summary.json").read_text())
     assert (summary["sequences"], summary["columns"], summary["recommended"]) == (256, 16, "tree")
@@ -88,9 +92,10 @@ def test_run_writes_the_documented_files(command, tmp_path):
         for name in ("reweighted", "tree")
     )
     scored = csv_rows(folder / "mutants_scored.csv")
-    for column in ("delta_energy_tree", "prediction"):
+    for column in ("delta_energy_tree", "damage", "ddg", "class"):
         assert [bool(row[column]) for row in scored] == [True, True, True, False]
     assert "outside" in scored[3]["not_scored"]
+    assert set(summary["mutant_spearman"]) == {"reweighted", "tree", "damage", "ddg"}
 
     with np.load(folder / "model_reweighted.npz") as model:
         wild = np.array([str(model["alphabet"]).index(label[0]) for label in query])

@@ -4,7 +4,7 @@ import numpy as np
 
 from phylocore.domain.alphabet import Alphabet
 from phylocore.domain.energies import model_energies
-from phylocore.domain.mutants import Mutant
+from phylocore.domain.mutants import Mutant, MutantBatch
 from phylocore.domain.potts import PottsModel
 from tests.reference import path_lengths
 from tests.stock import ladder_tree, random_tree
@@ -43,7 +43,7 @@ def test_any_mutant_scores_its_energy_difference():
     ]
     expected = [energy(row) - energy(query) for row in EVERY_SEQUENCE]
     np.testing.assert_allclose(
-        model_energies(MODEL, query).of_mutants(mutants, MODEL), expected, atol=1e-5
+        model_energies(MODEL, query).of_mutants(MutantBatch.of(mutants), MODEL), expected, atol=1e-5
     )
 
 

@@ -35,7 +35,7 @@ K2A, DOUBLE = Mutant((1,), (1,)), Mutant((2, 3), (2, 3))
 )
 def test_every_spelling_gives_the_same_table(load, table):
     family = load(ROWS, mutants=table)
-    assert family.mutants.mutants == (K2A, DOUBLE, Mutant((4,), (1,)))
+    assert tuple(family.mutants.mutants) == (K2A, DOUBLE, Mutant((4,), (1,)))
     assert np.array_equal(family.mutants.fitness, [-1.5, 0.25, np.nan], equal_nan=True)
     assert family.numbering.residue[0] == 1
 
@@ -81,7 +81,7 @@ JOINERS = [":", ",", ", ", ";", "/", " / ", "+", " + ", "-", "_", " ", "\t", "|"
 @pytest.mark.parametrize("joiner", JOINERS)
 def test_a_list_is_never_read_as_its_first_changes(load, joiner, title):
     table = load(ROWS, mutants=title + f"T3C{joiner}A4D\n" * 3).mutants
-    assert table.mutants == (DOUBLE,) * 3
+    assert tuple(table.mutants) == (DOUBLE,) * 3
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_a_list_is_never_read_as_its_first_changes(load, joiner, title):
     ],
 )
 def test_other_programs_spellings(load, text):
-    assert load(ROWS, mutants=f"{text}\n").mutants.mutants == (DOUBLE,)
+    assert tuple(load(ROWS, mutants=f"{text}\n").mutants.mutants) == (DOUBLE,)
 
 
 @pytest.mark.parametrize(
@@ -160,14 +160,17 @@ def test_two_columns_of_mutants_are_asked_about(load):
     question = question_of(load, ROWS, mutants=table)
     assert [value for value, _ in question.answers] == ["mutant", "other", "mutant+other"]
     assert question.preview[1] == ("T3C", "A4D", "1")
-    assert load(ROWS, mutants=table, mutant_column="mutant+other").mutants.mutants == (DOUBLE, K2A)
+    assert tuple(load(ROWS, mutants=table, mutant_column="mutant+other").mutants.mutants) == (
+        DOUBLE,
+        K2A,
+    )
     assert question_of(load, ROWS, mutants="m1,m2\nK2R,K8R\nK8R,K16R\n").option == "mutant_column"
 
 
 def test_two_sheets_of_mutants_are_asked_about(load):
     book = workbook(one=[["K2A"]], legend=[["text"]], two=[["T3C:A4D"]])
     assert question_of(load, ROWS, mutants=book).answers == (("one", "one"), ("two", "two"))
-    assert load(ROWS, mutants=book, sheet="two").mutants.mutants == (DOUBLE,)
+    assert tuple(load(ROWS, mutants=book, sheet="two").mutants.mutants) == (DOUBLE,)
 
 
 def scan(**columns):
@@ -267,7 +270,7 @@ def test_a_gnomad_export_may_start_with_hundreds_of_other_variants(load):
     header = "gnomAD ID,Position,Reference,Alternate,Protein Consequence,Allele Count,phylop\n"
     table = header + "1-5-A-G,5,A,G,,3,0.5\n" * 300 + "1-9-A-C,9,A,C,p.Lys2Ala,7,1.5\n" * 5
     found = load(ROWS, mutants=table).mutants
-    assert (len(found.rows), found.mutants[-1], found.measurement) == (305, K2A, None)
+    assert (len(found.rows), list(found.mutants)[-1], found.measurement) == (305, K2A, None)
 
 
 @pytest.mark.parametrize(
@@ -281,13 +284,13 @@ def test_a_gnomad_export_may_start_with_hundreds_of_other_variants(load):
 )
 def test_a_chain_column_tells_two_like_chains_apart(load, table):
     family = load("#33,33\t1,1\n" + fasta({"101": PROTEIN * 2}), mutants=table)
-    assert family.mutants.mutants == (K2A, Mutant((34,), (1,)))
+    assert tuple(family.mutants.mutants) == (K2A, Mutant((34,), (1,)))
 
 
 def test_one_line_of_many_changes_is_not_taken_for_one_mutant(load):
     with pytest.raises(InputError, match="could be a list"):
         load(ROWS, mutants="K2A, T3C, A4D\n")
-    assert len(load(ROWS, mutants="K2A:T3C:A4D\n").mutants.mutants[0].columns) == 3
+    assert len(load(ROWS, mutants="K2A:T3C:A4D\n").mutants.mutants.columns) == 3
 
 
 def test_a_column_of_second_changes_is_seen_however_rare_they_are(load):

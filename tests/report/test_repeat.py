@@ -121,7 +121,7 @@ def test_the_apps_lines_repeat_a_run_on_two_uploads_with_one_name(command, tmp_p
     for table in ("contacts", "mutations"):
         expected = csv_rows(tmp_path / "one" / f"{table}.csv")
         assert csv_rows(downloads / "results" / f"{table}.csv") == expected
-        for column in {"score", "delta_energy", "prediction", "probability"} & set(expected[0]):
+        for column in {"score", "delta_energy", "damage", "ddg", "probability"} & set(expected[0]):
             np.testing.assert_allclose(
                 names[table][column], [float(row[column]) for row in expected], rtol=1e-5
             )

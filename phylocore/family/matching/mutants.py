@@ -1,22 +1,27 @@
 """Placing substitutions in the query's kept columns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import chain, count
+
+import numpy as np
 
 from phylocore.domain.alphabet import GAP, Alphabet
 from phylocore.domain.errors import InputError
 from phylocore.domain.family import Family
-from phylocore.domain.mutants import Mutant
+from phylocore.domain.mutants import Mutant, MutantBatch
 from phylocore.domain.numbering import Numbering
 from phylocore.formats.mutants import Change, parse_changes
 
 OUTSIDE = "is outside the alignment's kept columns"
+_UNREADABLE = "not a substitution such as K50R or K50R:A51G"
 # The kept column and the query's letter, by chain and residue number.
 type Sites = Mapping[tuple[int, int], tuple[int, str]]
 
 
 def parse_mutant(text: str, numbering: Numbering, alphabet: Alphabet) -> Mutant:
     """A mutant in the query's numbering. What is wrong with it, if anything, is its `problem`."""
-    return resolve(parse_changes(text, alphabet), sites_of(numbering), alphabet)
+    [mutant] = place_mutants([parse_changes(text, alphabet)], numbering, alphabet)
+    return mutant
 
 
 def readings_of(text: str, family: Family) -> dict[str, Mutant]:
@@ -36,7 +41,45 @@ def readings_of(text: str, family: Family) -> dict[str, Mutant]:
     return sound
 
 
-def sites_of(numbering: Numbering) -> Sites:
+def place_mutants(
+    mutants: Sequence[list[Change] | None],
+    numbering: Numbering,
+    alphabet: Alphabet,
+    has_aliases: bool = False,
+) -> MutantBatch:
+    """With `has_aliases`, each list is one change under several numberings, of which the query's
+    must be the only one to fit."""
+    written = list(chain.from_iterable(filter(None, mutants)))
+    row = np.repeat(np.arange(len(mutants)), [len(changes or ()) for changes in mutants])
+    # However long the table, it has few different changes, and each is looked up once.
+    kinds, sites = dict(zip(dict.fromkeys(written), count())), _sites(numbering)
+    kind = np.fromiter(map(kinds.__getitem__, written), int)
+    faults = [_fault(change, sites, alphabet) for change in kinds]
+    places = [
+        (-1, -1, -1) if fault else _place(change, sites, alphabet)
+        for change, fault in zip(kinds, faults, strict=True)
+    ]
+    columns, old, new = np.array(places, int).reshape(-1, 3)[kind].T
+    problems = ["" if changes is not None else _UNREADABLE for changes in mutants]
+    is_faulty = columns < 0
+    if has_aliases:
+        fitting = np.bincount(row, ~is_faulty, len(mutants))
+        is_faulty &= fitting[row] == 0
+        for at in np.flatnonzero(fitting > 1):
+            problems[at] = "several of its isoforms' numberings fit the query"
+    for at in np.flatnonzero(is_faulty).tolist():
+        problems[row[at]] = problems[row[at]] or faults[kind[at]]
+    order = np.argsort(row * (len(numbering.letter) + 1) + columns, kind="stable")
+    row, columns, old, new = (each[order[columns[order] >= 0]] for each in (row, columns, old, new))
+    repeats = (np.diff(row, prepend=-1) == 0) & (np.diff(columns, prepend=-1) == 0)
+    for at in np.flatnonzero(repeats & (new != np.roll(new, 1))):
+        twice = f"residue {numbering.residue[columns[at]]} is changed twice"
+        problems[row[at]] = problems[row[at]] or twice
+    kept = ~repeats & (old != new) & ~np.fromiter(map(bool, problems), bool)[row]
+    return MutantBatch(row[kept], columns[kept], new[kept], problems)
+
+
+def _sites(numbering: Numbering) -> Sites:
     keys = zip(numbering.chain.tolist(), numbering.residue.tolist(), strict=True)
     return {
         key: (column, letter)
@@ -45,31 +88,17 @@ def sites_of(numbering: Numbering) -> Sites:
     }
 
 
-def resolve(changes: list[Change] | None, sites: Sites, alphabet: Alphabet) -> Mutant:
-    if changes is None:
-        return Mutant(problem="not a substitution such as K50R or K50R:A51G")
-    new_letters: dict[int, str] = {}
-    silent = set()
-    for chain, number, old, new in changes:
-        if (chain, number) not in sites:
-            return Mutant(problem=f"residue {number} {OUTSIDE}")
-        column, letter = sites[chain, number]
-        if old and old != letter:
-            return Mutant(problem=f"the query has {letter} at residue {number}, not {old}")
-        if len(new) > 1 or new not in alphabet.letters[alphabet.residues]:
-            return Mutant(problem=f"{new} is not a residue of the {alphabet.name} alphabet")
-        if new_letters.setdefault(column, new) != new:
-            return Mutant(problem=f"residue {number} is changed twice")
-        if new == letter:
-            silent.add(column)
-    columns = sorted(new_letters.keys() - silent)
-    return Mutant(tuple(columns), tuple(alphabet.letters.index(new_letters[at]) for at in columns))
+def _fault(change: Change, sites: Sites, alphabet: Alphabet) -> str:
+    if change[:2] not in sites:
+        return f"residue {change.number} {OUTSIDE}"
+    if change.old not in ("", letter := sites[change[:2]][1]):
+        return f"the query has {letter} at residue {change.number}, not {change.old}"
+    if len(change.new) > 1 or change.new not in alphabet.letters[alphabet.residues]:
+        return f"{change.new} is not a residue of the {alphabet.name} alphabet"
+    return ""
 
 
-def resolve_aliases(changes: list[Change] | None, sites: Sites, alphabet: Alphabet) -> Mutant:
-    """One change under several numberings, of which the query's must be the only one to fit."""
-    readings = [resolve([alias], sites, alphabet) for alias in changes or ()]
-    sound = [reading for reading in readings if not reading.problem]
-    if len(sound) > 1:
-        return Mutant(problem="several of its isoforms' numberings fit the query")
-    return next(iter(sound + readings), None) or resolve(changes, sites, alphabet)
+def _place(change: Change, sites: Sites, alphabet: Alphabet) -> tuple[int, int, int]:
+    """The column, and the codes of its old and new letters."""
+    column, letter = sites[change[:2]]
+    return column, alphabet.letters.find(letter), alphabet.letters.index(change.new)

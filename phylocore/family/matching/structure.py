@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from phylocore.domain.alphabet import PROTEIN
 from phylocore.domain.arrays import Floats, Ints
 from phylocore.domain.errors import InputError
-from phylocore.domain.structure import Distances, Structure
+from phylocore.domain.structure import Atoms, Distances, Structure
 from phylocore.family.alignments import Residues
 from phylocore.family.pairwise import BLANK, Pairing, align, are_related, follow, homology_aligner
 from phylocore.family.query import Query
@@ -65,7 +66,24 @@ def map_structure(
         beta=_distances(chosen, copies, length, lambda chain: chain.beta_atoms),
         identity=sum(p.identical for p in pairings) / sum(p.aligned for p in pairings),
         has_doubts=any(chain.doubtful for chain in chains),
+        atoms=_atoms(chosen) if chains[0].alphabet == PROTEIN else None,
     )
+
+
+def _atoms(chosen: list[_Placed]) -> Atoms:
+    """Residues with no column are kept too, since they bury those that have one."""
+    positions, roles, columns = [], [], []
+    # Two chains of the query may lie in one chain of the structure.
+    for chain in dict.fromkeys(placed.chain for placed in chosen):
+        column = np.full(len(chain.letters), -1)
+        for placed in (placed for placed in chosen if placed.chain is chain):
+            column[placed.residues] = placed.columns
+        for at in np.delete(np.arange(len(column)), list(chain.doubtful)):
+            positions.append(chain.heavy_atoms[at])
+            roles += chain.roles[at]
+            columns.append(column[at])
+    residue = np.repeat(np.arange(len(columns)), list(map(len, positions)))
+    return Atoms(np.concatenate(positions), residue, np.array(columns)[residue], np.array(roles))
 
 
 def align_to_chain(chain: Chain, sequence: str) -> Pairing:

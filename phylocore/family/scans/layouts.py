@@ -1,8 +1,11 @@
 """What every layout of a mutant table is read into, and what the layouts share."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
 
 from phylocore.domain.errors import InputError
 from phylocore.formats.mutants import Change
@@ -33,6 +36,11 @@ class Layout:
     origin: str
     above: Rows
     has_aliases: bool = False
+
+    @cached_property
+    def tally(self) -> Counter[Change]:
+        """How often each change occurs."""
+        return Counter(chain.from_iterable(filter(None, self.changes)))
 
 
 def with_chains(table: Layout) -> Layout:
@@ -73,6 +81,8 @@ def first_entry(cells: Rows, column: int, is_entry: Callable[[str], bool]) -> in
 def fitted_rows(
     rows: Rows, header: Sequence[str], sheet: Sheet, name: str
 ) -> tuple[tuple[str, ...], ...]:
+    if set(map(len, rows)) == {len(header)}:
+        return tuple(map(tuple, rows))
     for row in rows:
         if any(row[len(header) :]):
             raise InputError(

@@ -10,7 +10,7 @@ from phylocore.domain.errors import AmbiguityError, InputError, Question
 from phylocore.domain.mutants import MutantTable
 from phylocore.domain.numbering import Numbering
 from phylocore.family.inputs import ReadOptions
-from phylocore.family.matching.mutants import OUTSIDE, resolve, resolve_aliases, sites_of
+from phylocore.family.matching.mutants import OUTSIDE, place_mutants
 from phylocore.family.scans.layouts import Layout, with_chains
 from phylocore.family.scans.measurements import Measurement, read_measurement
 from phylocore.family.scans.pieces import matrix, split_columns
@@ -34,16 +34,18 @@ class MutantFile:
 
         Of a variant's aliases, only those that fit the `expected` letters count, or else its first.
         """
-        votes: dict[int, Counter[str]] = defaultdict(Counter)
-        for changes in filter(None, self.table.changes):
-            if self.table.has_aliases:
+        tally = self.table.tally
+        if self.table.has_aliases:
+            tally = Counter()
+            for changes in filter(None, self.table.changes):
                 fitting = [
                     each for each in changes if (expected or {}).get(each.number) == each.old
                 ]
-                changes = fitting or changes[:1]
-            for change in changes:
-                if change.chain == chain and len(change.old) == 1:
-                    votes[change.number][change.old] += 1
+                tally.update(fitting or changes[:1])
+        votes: dict[int, Counter[str]] = defaultdict(Counter)
+        for change, rows in tally.items():
+            if change.chain == chain and len(change.old) == 1:
+                votes[change.number][change.old] += rows
         return {number: letters.most_common(1)[0][0] for number, letters in votes.items()}
 
     def placed(
@@ -51,11 +53,10 @@ class MutantFile:
     ) -> MutantTable:
         """`numbers` are this table's residue numbers for the kept columns."""
         own = replace(query, residue=numbers)
-        sites, is_renumbered = sites_of(own), (numbers != query.residue)[query.has_residue].any()
+        is_renumbered = (numbers != query.residue)[query.has_residue].any()
         table, measured = self.table, self.measurement
-        place = resolve_aliases if table.has_aliases else resolve
-        mutants = tuple(place(changes, sites, alphabet) for changes in table.changes)
-        problems = [mutant.problem for mutant in mutants if mutant.problem]
+        mutants = place_mutants(table.changes, own, alphabet, table.has_aliases)
+        problems = list(filter(None, mutants.problems))
         others = [problem for problem in problems if OUTSIDE not in problem]
         start = len(notes.lines)
         notes.add(f"Placed {len(mutants) - len(problems):,} of the rows of {self.name}.")
@@ -100,7 +101,7 @@ def read_mutant_file(
     where = f", on the sheet “{shortened(title)}”" * (len(sheets) > 1)
     notes.add(f"The mutants of {source.name} are {table.origin}{where}.")
     measurement = read_measurement(table, sheet.delimiter, options, source.name, notes)
-    chains = {change.chain for changes in table.changes for change in changes or ()}
+    chains = {change.chain for change in table.tally}
     if not is_complex and len(chains) == 1 and chains != {0}:
         # FoldX names the structure's chain, which need not be called A.
         changes = [each and [change._replace(chain=0) for change in each] for each in table.changes]

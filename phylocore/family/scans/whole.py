@@ -55,13 +55,19 @@ def whole_mutants(sheet: Sheet, alphabet: Alphabet, asked: str | None, name: str
         titles[main] = "mutant"
     header = distinct_titles(padded(titles, max(width, main + 1)))
     rows = fitted_rows(
-        [_rejoined(row, main, header, sheet, alphabet) for row in cells[start:]],
+        [
+            row if len(row) <= len(header) else _rejoined(row, main, header, sheet, alphabet)
+            for row in cells[start:]
+        ],
         header,
         sheet,
         name,
     )
     columns = _choose_columns(header, rows, alphabet, asked, name)
-    changes = [_together([row[at] for at in columns], alphabet) for row in rows]
+    if len(columns) == 1:
+        changes = [parse_changes(row[columns[0]], alphabet) for row in rows]
+    else:
+        changes = [_together([row[at] for at in columns], alphabet) for row in rows]
     if len(rows) == len(header) == 1 and len(changes[0] or ()) > 2 and _LISTING.search(rows[0][0]):
         raise InputError(
             f"The one line of {name} could be a list of mutants or one multiple mutant. Put each "

@@ -9,8 +9,12 @@ import numpy as np
 
 from phylocore.domain.alphabet import Alphabet
 from phylocore.domain.arrays import Floats, Ints, Mask
+from phylocore.domain.structure import ALPHA, APOLAR, CARBONYL, NITROGEN, OXYGEN, POLAR
 from phylocore.formats.letters import is_nucleic
 
+_BACKBONE = {"N": NITROGEN, "CA": ALPHA, "C": CARBONYL} | dict.fromkeys(
+    ["O", "OXT", "OT1", "OT2"], OXYGEN
+)
 _HYDROGEN = re.compile(r"[0-9]?H")
 # Å between the trace atoms of bonded residues, in proteins and in nucleic acids.
 _LONGEST_STEP = {False: 4.5, True: 8.0}
@@ -56,6 +60,17 @@ class Chain:
     def heavy_atoms(self) -> list[Floats]:
         return [
             np.array([atom.pos.tolist() for atom in _heavy(residue)]) for residue in self.residues
+        ]
+
+    @cached_property
+    def roles(self) -> list[list[int]]:
+        """Of a protein's `heavy_atoms`."""
+        return [
+            [
+                _BACKBONE.get(atom.name, APOLAR if atom.name[:1] in "CS" else POLAR)
+                for atom in _heavy(each)
+            ]
+            for each in self.residues
         ]
 
     @cached_property
