@@ -7,7 +7,7 @@ from phylocore.figures.chain import position_tracks
 from phylocore.figures.mutations import effect_map, energy_scatter, measure_title
 from phylocore.formats.csv_text import format_csv
 from phylocore.report.findings import data_caution
-from phylocore.report.mutant_findings import meaning_of_effects, mutation_finding
+from phylocore.report.mutant_findings import meaning_of_effects, missing_residues, mutation_finding
 from phylocore.ui import controls, display, mutants, shell, tables, work
 from phylocore.ui.downloads import download
 from phylocore.ui.navigation import onward
@@ -17,10 +17,10 @@ with shell.page("mutations") as session:
     family = analysis.family
     headline = st.container()
     st.write(
-        "Each cell is one substitution in the query, and red is harmful. A correction gives the "
-        "change of energy, ΔH, under its model; there the order of the mutants means more than the "
-        "values do. For a protein, **damage** and **ddg** are the prediction, which has learned "
-        "from measured mutants of other proteins."
+        "Each cell is one substitution in the query, where red is harmful and blue is helpful. For "
+        "a protein, **damage** and **ddg** are the prediction, which has learned from measured "
+        "mutants of other proteins. The other choices give the change of energy, ΔH, in the DCA "
+        "model of each correction; there the order of the mutants means more than the values do."
     )
     with st.container(horizontal=True, gap="large"):
         answers = analysis.answers(controls.corrections_picker(session))
@@ -31,6 +31,8 @@ with shell.page("mutations") as session:
         caution = data_caution(analysis)
         display.finding(caution or mutation_finding(analysis, shown), is_bad=bool(caution))
     display.chart(effect_map(analysis, shown), "mutant effects")
+    if missing := missing_residues(family):
+        st.caption(missing)
     if answers.predicts_mutants:
         st.caption(meaning_of_effects(analysis))
 
@@ -55,6 +57,10 @@ with shell.page("mutations") as session:
     st.subheader("Along the sequence", anchor=False)
     positions = analysis.position_table(answers.corrections)
     display.chart(position_tracks(family, positions), "positions")
+    st.caption(
+        "A rate of 1 is the mean over the columns. Each dot marks the residue that is most likely "
+        "to touch this one; where contacts are predicted, a darker dot is more likely."
+    )
     download("Download the positions", lambda: format_csv(positions), "positions.csv")
 
     left, right = st.columns(2, gap="large")
@@ -68,7 +74,7 @@ with shell.page("mutations") as session:
                 energy_scatter(singles["mutant"], true, "True ΔH", energies), "mutant truth"
             )
         if others := {other: values for other, values in energies.items() if other != shown}:
-            st.subheader("Against each other", anchor=False)
+            st.subheader("How the scores agree", anchor=False)
             own = analysis.singles(shown)[possible]
             figure = energy_scatter(singles["mutant"], own, measure_title(shown), others)
             display.chart(figure, "mutant methods")

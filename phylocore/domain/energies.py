@@ -19,18 +19,16 @@ class MutantEnergies:
 
     def of_mutants(self, batch: MutantBatch, model: PottsModel) -> Floats:
         """The single mutants' sum plus the couplings between them; NaN where there is a problem."""
-        energies = batch.sums(self.singles)
+        energies, query = batch.sums(self.singles), self.query.astype(int)
+        table, size = model.couplings.reshape(-1), model.alphabet.size
         for first, second in batch.pairs():
             i, j = batch.columns[first], batch.columns[second]
-            new_i, new_j, old_i, old_j = (
-                batch.letters[first],
-                batch.letters[second],
-                self.query[i],
-                self.query[j],
-            )
-            table, pair = model.couplings, pair_index(i, j, model.length)
-            together = table[pair, new_i, new_j].astype(float) + table[pair, old_i, old_j]
-            extra = together - table[pair, new_i, old_j] - table[pair, old_i, new_j]
+            # Flat places are read several times faster than three indices.
+            start = pair_index(i, j, model.length) * size**2
+            new_i, old_i = start + size * batch.letters[first], start + size * query[i]
+            new_j, old_j = batch.letters[second], query[j]
+            together = table[new_i + new_j].astype(float) + table[old_i + old_j]
+            extra = together - table[new_i + old_j] - table[old_i + new_j]
             energies -= np.bincount(batch.row[first], extra, len(energies))
         return energies
 

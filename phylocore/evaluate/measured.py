@@ -7,7 +7,9 @@ import numpy as np
 from phylocore.domain.arrays import Floats, Ints
 from phylocore.evaluate.correlation import pearson, ranks
 
-_RESAMPLES, _LEAST_SITES = 1000, 5
+_RESAMPLES = 1000
+# Resampling fewer columns gives intervals that are far too narrow.
+_LEAST_SITES = 15
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,11 @@ def measure_agreement(harm: Floats, fitness: Floats, sites: Ints) -> Agreement:
 def has_two_classes(fitness: Floats) -> bool:
     """Two values alone may only be two mutants' measurements."""
     known = fitness[np.isfinite(fitness)]
-    return len(known) > 3 and len(np.unique(known)) == 2
+    return (
+        len(known) > 3
+        and np.ptp(known) > 0
+        and bool(np.isin(known, [known.min(), known.max()]).all())
+    )
 
 
 def roc_curve(harm: Floats, fitness: Floats) -> tuple[Floats, Floats]:
@@ -56,11 +62,12 @@ def roc_curve(harm: Floats, fitness: Floats) -> tuple[Floats, Floats]:
 
 def _interval(x: Floats, y: Floats, sites: Ints) -> tuple[float, float]:
     """A correlation needs only six sums, so those are resampled in place of the mutants."""
-    names, site = np.unique(sites, return_inverse=True)
+    site = sites - sites.min(initial=0)
+    names = np.flatnonzero(np.bincount(site))
     if len(names) < _LEAST_SITES:
         return np.nan, np.nan
     x, y = x - x.mean(), y - y.mean()
-    sums = np.array([np.bincount(site, term) for term in (x**0, x, y, x * x, y * y, x * y)])
+    sums = np.array([np.bincount(site, term)[names] for term in (x**0, x, y, x * x, y * y, x * y)])
     draws = np.random.default_rng(0).multinomial(
         len(names), np.full(len(names), 1 / len(names)), _RESAMPLES
     )

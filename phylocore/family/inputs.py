@@ -25,7 +25,11 @@ class Files[File]:
         About("Tree", "Newick, NEXUS or PhyloXML, with branch lengths.", automatic="inferred"),
     ] = None
     structure: Annotated[
-        File | None, About("Structure", "PDB or mmCIF, to check the ranked pairs against.")
+        File | None,
+        About(
+            "Structure",
+            "PDB or mmCIF. It checks the ranked pairs, and improves the prediction for mutants.",
+        ),
     ] = None
     mutants: Annotated[
         File | None,

@@ -18,6 +18,7 @@ from phylocore.formats.notes import Notes, examples, shortened
 from phylocore.formats.structures.chain import Chain
 
 _RANGE = re.compile(r"/([0-9]{1,9})-([0-9]{1,9})$")
+BY_TABLE = "by the mutant table's wild-type letters"
 _BY_COUNTING = "by counting its letters"
 _SAME_PROTEIN = 0.9
 _WIDEST_TABLE = 20_000
@@ -48,7 +49,7 @@ def number_query(
         if stated:
             numbers, origin = counted, stated
         elif fitted is not None:
-            numbers, origin = fitted, "by the mutant table's wild-type letters"
+            numbers, origin = fitted, BY_TABLE
         elif span and (aligned := _structure_numbers(letters, chains)) is not None:
             numbers, origin = aligned, "by aligning it to the structure"
         else:

@@ -143,13 +143,13 @@ def _partners(numbering: Numbering, table: Table, labels: list[str]) -> go.Scatt
         f"{labels[own]} – {labels[other]}"
         for own, other in zip(np.flatnonzero(has_one), places, strict=True)
     ]
-    marker = {"opacity": np.clip(chances, 0.1, 1)}
+    marker = {"opacity": np.clip(chances, 0.2, 1)}
     return points(
         np.flatnonzero(has_one),
         places,
         "",
-        colour="#3D4045",
-        size=4,
+        colour=GREY,
+        size=6,
         marker=marker,
         text=text,
         hoverinfo="text",

@@ -64,9 +64,10 @@ def agreement_figure(found: Mapping[str, Agreement]) -> go.Figure:
         )
         for name, each in found.items()
     ]
+    has_intervals = any(np.isfinite(each.low) for each in found.values())
     return figure(
         traces,
-        "Spearman's ρ, with its 95% interval",
+        "Spearman's ρ" + ", with its 95% interval" * has_intervals,
         "",
         showlegend=False,
         xaxis={"rangemode": "tozero", "showgrid": True},

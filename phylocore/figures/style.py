@@ -14,7 +14,7 @@ from phylocore.domain.numbering import Numbering
 # Okabe and Ito's palette, which is safe for colour-blind readers, in the table's order.
 _PALETTE = ("#D55E00", "#56B4E9", "#CC79A7", "#0072B2", "#E69F00", "#009E73", "#F0E442")
 COLOURS = defaultdict(lambda: _PALETTE[-1], zip(CORRECTIONS, _PALETTE, strict=False))
-COLOURS |= {PREDICTION: "#A6761D", DAMAGE: "#A6761D", DDG: "#5B5F97"}
+COLOURS |= {PREDICTION: "#A6761D", DAMAGE: "#A01A58", DDG: "#5B5F97"}
 GREY, FAINT = "#8A8F98", "rgba(138,143,152,0.3)"
 ACCENT, ALERT, SELECTED = "#8E5BD0", "#D7263D", "#F2B600"
 DIVERGING = [[0, "#2166AC"], [0.5, "#F4F4F4"], [1, "#B2182B"]]

@@ -35,14 +35,15 @@ def _cells(column: Sequence[Any] | np.ndarray) -> list[str]:
     kinds = set(map(type, values))
     if kinds == {float}:
         return ("%.6g," * len(values) % tuple(values)).replace("nan", "").split(",")[:-1]
-    # One look at a whole column saves a look at each of its cells.
-    if kinds == {str} and not (
-        _NEEDS_QUOTES.search("".join(values)) or _FORMULA_LINE.search("\n".join(values))
-    ):
-        return list(values)
     if len(kinds - {type(None)}) > 1:  # 1, 1.0 and True would be one key below.
         return list(map(_cell, values))
-    cell_of = {value: _cell(value) for value in set(values)}
+    distinct = set(values)
+    # One look at a whole column of text saves a look at each of its cells.
+    if kinds == {str} and not (
+        _NEEDS_QUOTES.search("".join(distinct)) or _FORMULA_LINE.search("\n".join(distinct))
+    ):
+        return list(values)
+    cell_of = {value: _cell(value) for value in distinct}
     return [cell_of.get(value, "") for value in values]
 
 

@@ -2,7 +2,8 @@
 
 import functools
 import re
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from Bio.Data.IUPACData import protein_letters_3to1
 
@@ -27,7 +28,7 @@ _SPELLINGS = [
         rf"{_CHAIN}(?P<number>{_NUMBER}){_OLD}-?[>→]{_NEW}",  # 50K>R
     )
 ]
-_PLAIN, _PLAIN_JOINER = re.compile(r"[A-Z][0-9]+[A-Z]"), re.compile(r"[:,;/+ ]")
+_PLAIN, _PLAIN_JOINERS = re.compile(r"[A-Z][0-9]+[A-Z]"), ":,;/+ _-&"
 _WILD_TYPE = re.compile(r"_?WT|WILD([ _-]?TYPE)?|P\.\(?=\)?")
 # What HGVS puts before a protein change: an accession, or ClinVar's whole name of the variant.
 _BEFORE_HGVS = re.compile(r"(?:\S+:)?C\.\S+\s+(?=\(?P\.)|(?![A-Z]:|P\.)[\w.()-]{2,}[: ] ?(?=P\.)")
@@ -46,24 +47,25 @@ class Change(NamedTuple):
     new: str
 
 
+def parse_column(cells: Sequence[str], alphabet: Alphabet) -> list[list[Change] | None]:
+    """`parse_changes` of each cell. A long scan has the same few thousand plain changes again and
+    again, so each of those is parsed once."""
+
+    @functools.cache
+    def plain(text: str) -> Change | None:
+        changes = _PLAIN.fullmatch(text) and parse_changes(text, alphabet)
+        return changes[0] if changes else None
+
+    joiner = max(_PLAIN_JOINERS, key="".join(cells).count)
+    found: list[Any] = [[*map(plain, cell.split(joiner))] for cell in cells]
+    return [
+        changes if all(changes) else parse_changes(cell, alphabet)
+        for cell, changes in zip(cells, found, strict=True)
+    ]
+
+
 def parse_changes(text: str, alphabet: Alphabet) -> list[Change] | None:
     """None unless the whole text is a mutant. A change that names no chain is in the first."""
-    changes, letters = [], alphabet.letters
-    # A long scan uses the same few thousand plain changes again and again.
-    for part in _PLAIN_JOINER.split(text):
-        if not (change := _plain_change(part, letters)):
-            return _spelled_out(text, alphabet)
-        changes.append(change)
-    return changes
-
-
-@functools.lru_cache(2**17)
-def _plain_change(text: str, letters: str) -> Change | None:
-    changes = _PLAIN.fullmatch(text) and _spelled_out(text, Alphabet.of(letters))
-    return changes[0] if changes else None
-
-
-def _spelled_out(text: str, alphabet: Alphabet) -> list[Change] | None:
     text = text.strip().upper().replace("%3D", "=")
     if _WILD_TYPE.fullmatch(text):
         return []

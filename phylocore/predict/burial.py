@@ -50,6 +50,11 @@ def burial_features(atoms: Atoms, length: int) -> Floats:
     return features
 
 
+def exposed_shares(features: Floats) -> Floats:
+    """From `burial_features`, the share of each side chain that water can reach."""
+    return (features[:, 0] + 1) / 3
+
+
 def _exposure(atoms: Atoms, own: Mask) -> list[float]:
     """The share of the surface that water can reach, of what the residue alone would show: for the
     side chain with Cα, its square root, its polar atoms, and the backbone."""

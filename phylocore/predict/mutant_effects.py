@@ -9,6 +9,7 @@ import numpy as np
 
 from phylocore.domain.arrays import Codes, Floats, Mask
 from phylocore.domain.mutants import MutantBatch
+from phylocore.predict.burial import exposed_shares
 from phylocore.predict.layers import WEIGHTS_FOLDER, Weights, load_ensemble, sigmoid
 from phylocore.predict.mutant_features import MutantFeatures
 from phylocore.predict.relatives import Relatives
@@ -32,31 +33,33 @@ class MutantEffects:
 
     `damage` is the probability that a mutant loses more than half of the protein's function. `ddg`
     is in kcal/mol, and positive if it is less stable. `is_covered` (L,) is false where the
-    alignment says too little of a column. `has_structure` (L,) is true where a structure was used.
+    alignment says too little of a column. `exposure` (L,) is the share of each side chain that
+    water can reach, and NaN where no structure was used.
     """
 
     damage: Floats
     ddg: Floats
     is_covered: Mask
-    has_structure: Mask
+    exposure: Floats
 
     def of_mutants(self, batch: MutantBatch) -> dict[str, Floats]:
         """A multiple mutant's ΔΔG is its substitutions' sum, and it works only if each of them
         does. No couplings enter, since the training scans had no multiple mutants to weigh them."""
-        return {
-            "damage": 0 - np.expm1(batch.sums(np.log1p(-self.damage))),
-            "ddg": batch.sums(self.ddg),
-        }
+        return {"damage": _combined(batch, self.damage), "ddg": batch.sums(self.ddg)}
 
     def classes(self, batch: MutantBatch) -> list[str]:
-        """Empty for a mutant that cannot be scored."""
-        damage, (low, high) = self.of_mutants(batch)["damage"], held_out_figures().cutoffs
+        """Empty for a mutant that cannot be scored. A change in a poorly covered column leaves the
+        class open, unless the mutant's other changes are likely damaging by themselves."""
+        low, high = held_out_figures().cutoffs
         uncovered = batch.sums(np.broadcast_to(~self.is_covered[:, None], self.damage.shape))
-        kinds = np.select(
-            [np.isnan(damage), uncovered > 0, damage < low, damage > high], range(4), 4
-        )
-        names = ("", POORLY_COVERED, TOLERATED, DAMAGING, UNCERTAIN)
+        known = _combined(batch, self.damage * self.is_covered[:, None])
+        kinds = np.select([np.isnan(known), known > high, uncovered > 0, known < low], range(4), 4)
+        names = ("", DAMAGING, POORLY_COVERED, TOLERATED, UNCERTAIN)
         return [names[kind] for kind in kinds.tolist()]
+
+
+def _combined(batch: MutantBatch, damage: Floats) -> Floats:
+    return 0 - np.expm1(batch.sums(np.log1p(-damage)))
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,10 @@ def predict_effects(features: MutantFeatures, query: Codes, relatives: Relatives
     is_change = np.arange(ddg.shape[1]) != query[:, None]
     damage = np.minimum(sigmoid(odds.astype(float)), 0.999) * is_change
     return MutantEffects(
-        damage, ddg.astype(float) * is_change, relatives.is_covered, features.has_structure
+        damage,
+        ddg.astype(float) * is_change,
+        relatives.is_covered,
+        exposed_shares(features.structure),
     )
 
 

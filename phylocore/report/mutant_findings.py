@@ -7,12 +7,14 @@ import numpy as np
 from phylocore.analysis.api import Analysis
 from phylocore.analysis.prediction import DAMAGE, DDG, PREDICTION
 from phylocore.analysis.tables import substitutions
+from phylocore.domain.family import Family
 from phylocore.evaluate.correlation import worded
 from phylocore.evaluate.measured import Agreement
-from phylocore.formats.notes import listed, shortened
+from phylocore.formats.notes import counted, examples, listed, shortened
 from phylocore.predict.mutant_effects import held_out_figures
 
 _PARTNER_SEPARATION, _LIKELY = 6, 0.5
+_TOUCHING = 8.0  # Å between Cβ atoms, as for the predicted contacts
 
 
 def mutation_finding(analysis: Analysis, measure: str) -> str:
@@ -32,7 +34,8 @@ def mutation_finding(analysis: Analysis, measure: str) -> str:
 
 def meaning_of_effects(analysis: Analysis) -> str:
     """What damage, its classes and ΔΔG mean, and how often they were wrong on other proteins."""
-    figures, used = held_out_figures(), analysis.get(analysis.prediction.effects).has_structure
+    figures = held_out_figures()
+    used = np.isfinite(analysis.get(analysis.prediction.effects).exposure)
     (low, high), (missed, false) = figures.cutoffs, figures.wrong
     source = (
         f"the structure at {used.sum()} of {len(used)} columns" if used.any() else "no structure"
@@ -41,44 +44,80 @@ def meaning_of_effects(analysis: Analysis) -> str:
         "Damage is the probability that a mutant loses more than half of the protein's function. "
         f"Under {low:.2f} it is likely tolerated, which was wrong for {missed:.0%} of such mutants "
         f"in proteins left out of training. Over {high:.2f} it is likely damaging, which was wrong "
-        f"for {false:.0%}. ΔΔG is the loss of stability in kcal/mol. It was learned on small "
+        f"for {false:.0%}. ΔΔG (ddg) is the loss of stability in kcal/mol. It was learned on small "
         f"domains, and here uses {source}; its typical error is "
         f"{figures.ddg_errors[int(used.any())]:.1f}. This is a research tool, not a clinical one."
     )
 
 
+def missing_residues(family: Family) -> str:
+    """The maps close up over the residues of the first chain that have no kept column."""
+    numbering = family.numbering
+    kept = numbering.residue[numbering.has_residue & (numbering.chain == 0)]
+    if not len(kept):
+        return ""
+    every = family.coverage.residue
+    missing = np.setdiff1d(every[(kept.min() < every) & (every < kept.max())], kept)
+    shown = f"{counted(len(missing), 'residue')} ({examples(list(map(str, missing)), 8)})"
+    return f"Left out, for having too many gaps or no column: {shown}." if len(missing) else ""
+
+
 def reasons(analysis: Analysis, column: int, letter: int) -> list[str]:
     """What the prediction was shown of one substitution."""
-    prediction, family = analysis.prediction, analysis.family
-    relatives, name = analysis.get(prediction.relatives), family.alignment.alphabet.letters[letter]
-    rates = analysis.get(prediction.steps.sites_with_rates).change_rates
-    slower = (rates < rates[column]).mean()
-    pace = (
-        f"more slowly than {1 - slower - 1 / len(rates):.0%}"
-        if slower < 0.5
-        else f"faster than {slower:.0%}"
+    said = [
+        _letter_reason(analysis, column, letter),
+        _rate_reason(analysis, column),
+        _structure_reason(analysis, column),
+        _contact_reason(analysis, column),
+    ]
+    if not analysis.get(analysis.prediction.effects).is_covered[column]:
+        said.insert(0, "Few sequences cover this column, so trust none of these values.")
+    return list(filter(None, said))
+
+
+def _letter_reason(analysis: Analysis, column: int, letter: int) -> str:
+    alignment = analysis.family.alignment
+    name, rows = alignment.alphabet.letters[letter], (alignment.codes[:, column] == letter).sum()
+    if not rows:
+        return f"None of the {alignment.depth:,} sequences has {name} here."
+    nearest = analysis.get(analysis.prediction.relatives).nearest[column, letter]
+    return (
+        f"{name} occurs here in {rows:,} of the {alignment.depth:,} sequences. The closest is "
+        f"{nearest:.0%} identical to the query."
     )
-    times = f"{rates[column]:.2g} times their mean rate"
-    said = [f"On the tree this column changes {pace} of the columns, at {times}."]
-    if rows := int((family.alignment.codes[:, column] == letter).sum()):
-        said.append(
-            f"{name} occurs here in {rows:,} of the {family.alignment.depth:,} sequences. The "
-            f"closest is {relatives.nearest[column, letter]:.0%} identical to the query."
-        )
-    else:
-        said.append(f"None of the {family.alignment.depth:,} sequences has {name} here.")
-    distant = family.numbering.distant_pairs(_PARTNER_SEPARATION)[column]
-    chances, labels = analysis.scores(PREDICTION)[column] * distant, family.numbering.labels()
+
+
+def _rate_reason(analysis: Analysis, column: int) -> str:
+    rates = analysis.get(analysis.prediction.steps.sites_with_rates).change_rates
+    third = min(int(3 * (rates < rates[column]).mean()), 2)
+    return (
+        f"On the tree this column changes at {rates[column]:.2g} times the mean rate, which is in "
+        f"the {('slowest', 'middle', 'fastest')[third]} third of the columns."
+    )
+
+
+def _structure_reason(analysis: Analysis, column: int) -> str:
+    family, share = analysis.family, analysis.get(analysis.prediction.effects).exposure[column]
+    if not family.structure or np.isnan(share):
+        return ""
+    labels, distances = family.numbering.labels(), family.structure.beta.within[column]
+    near = family.numbering.distant_pairs(_PARTNER_SEPARATION)[column] & (distances < _TOUCHING)
+    partners = [labels[other] for other in np.argsort(distances) if near[other]]
+    place = "buried" if share < 0.1 else "partly buried" if share < 0.3 else "on the surface"
+    return (
+        f"In the structure {labels[column]} is {place}: water reaches {share:z.0%} of its side "
+        f"chain." + (f" It touches {listed(partners)}." if partners else "")
+    )
+
+
+def _contact_reason(analysis: Analysis, column: int) -> str:
+    numbering = analysis.family.numbering
+    distant, labels = numbering.distant_pairs(_PARTNER_SEPARATION)[column], numbering.labels()
+    chances = analysis.scores(PREDICTION)[column] * distant
     best = [other for other in np.argsort(-chances)[:5] if chances[other] > _LIKELY]
-    partners = [f"{labels[other]} ({chances[other]:.0%})" for other in best]
-    said.append(
-        f"It is predicted to touch {listed(partners)}."
-        if partners
-        else "It has no likely contact beyond its neighbours in the chain."
-    )
-    if not relatives.is_covered[column]:
-        said.append("Few sequences cover this column, so trust none of these values.")
-    return said
+    if partners := [f"{labels[other]} ({chances[other]:.0%})" for other in best]:
+        return f"From the alignment, {labels[column]} is predicted to touch {listed(partners)}."
+    return f"The alignment predicts no contact for {labels[column]} beyond its chain neighbours."
 
 
 def agreements(analysis: Analysis, measures: Sequence[str]) -> dict[str, Agreement]:
@@ -99,11 +138,15 @@ def agreement_finding(analysis: Analysis, measures: Sequence[str]) -> str:
 
     count = next(iter(found.values())).count
     values = listed([phrase(*each) for each in found.items()])
-    said = f"Over {count:,} measured mutants, Spearman's ρ is {values}."
+    said = [f"Spearman's ρ, positive for agreement, is {values}."]
     areas = [
         f"{each.area:.2f} for {name}" for name, each in found.items() if np.isfinite(each.area)
     ]
-    return f"{said} The area under the ROC curve is {listed(areas)}." if areas else said
+    if areas:
+        said.insert(0, f"The area under the ROC curve is {listed(areas)}.")
+    if not any(np.isfinite(each.low) for each in found.values()):
+        said.append("So few positions give no interval, and these values could be chance.")
+    return " ".join([f"{counted(count, 'scored mutant')} had a measurement.", *said])
 
 
 def direction_warning(analysis: Analysis, measure: str) -> str:

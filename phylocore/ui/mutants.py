@@ -11,6 +11,7 @@ from phylocore.analysis.tables import Table, distinct, scored_mutant_table
 from phylocore.domain.mutants import Mutant, MutantBatch
 from phylocore.family.inputs import NO_MEASUREMENT
 from phylocore.family.matching.mutants import readings_of
+from phylocore.family.residue_numbers import BY_TABLE
 from phylocore.figures.measured import agreement_figure, measured_figure
 from phylocore.figures.mutations import column_letters, measure_title
 from phylocore.report import mutant_findings
@@ -33,7 +34,7 @@ def typed_mutant(session: Session, answers: Answers, text: str) -> None:
                 f"Read in {whose} numbering: the map's {literal(*family.names_of([mutant]))}."
             )
         scored = analysis.scored(MutantBatch.of([mutant]))
-        with st.container(horizontal=True, gap="large"):
+        with st.container(horizontal=True, gap="medium"):
             if answers.predicts_mutants:
                 st.metric("Class", scored.predicted[CLASS][0], width="content")
             for name in _best_first(answers.measures):
@@ -96,6 +97,8 @@ def scored_table(session: Session, answers: Answers, shown: str) -> None:
             "Your table numbers the residues differently from the query, so each of its "
             "mutants is given both names below. You can type a mutant in either numbering."
         )
+    elif numbered := [note for note in analysis.family.notes if BY_TABLE in note]:
+        st.info(in_app_words(" ".join(numbered)) + " Every page now uses these numbers.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         among, chosen = [*table.measurable, NO_MEASUREMENT], table.measurement or NO_MEASUREMENT
         controls.control(session, "measurement", among=among, shown=chosen, width=320)

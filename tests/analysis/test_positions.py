@@ -3,6 +3,7 @@ import pytest
 
 from phylocore.analysis.api import Analysis
 from phylocore.domain.alphabet import PROTEIN
+from phylocore.report.mutant_findings import missing_residues
 from tests.stock import family_of, protein_family, toy_family
 
 
@@ -26,3 +27,8 @@ def test_other_alphabets_get_energies_and_coupling_scores():
     table = Analysis(toy_family(leaves=64)).positions()
     assert {"rate", "mean_delta_energy", "partner_score"} <= set(table)
     assert "mean_damage" not in table
+
+
+def test_residues_that_the_map_closes_up_over_are_named(load):
+    family = load(">q\nACDEFG\n" + "".join(f">r{k}\nAC--F{new}\n" for k, new in enumerate("HIKL")))
+    assert missing_residues(family).endswith("2 residues (3, 4).")

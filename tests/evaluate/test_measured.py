@@ -31,7 +31,7 @@ def test_the_interval_holds_the_true_rho_about_as_often_as_it_says():
 
 
 def test_a_few_columns_give_no_interval():
-    assert np.isnan(measure_agreement(*scan(0, 4)).low)
+    assert np.isnan(measure_agreement(*scan(0, 14)).low)
 
 
 def test_the_roc_area_is_the_chance_that_a_harmful_mutant_scores_higher():

@@ -1,9 +1,12 @@
+import itertools
+
 import numpy as np
 import pytest
 
 from phylocore.domain.errors import InputError
 from phylocore.domain.mutants import Mutant
 from phylocore.family.matching.mutants import parse_mutant
+from phylocore.formats.mutants import parse_changes, parse_column
 from tests.texts import PROTEIN, fasta, noted, question_of, workbook
 
 ROWS = fasta({"own/1-33": PROTEIN})
@@ -306,3 +309,11 @@ def test_of_two_bare_numberings_none_is_picked(load):
 def test_a_title_above_the_table_raises_the_direction_but_does_not_settle_it(load):
     table = "Pathogenic variants\n" + scan(value=VALUES)
     assert question_of(load, ROWS, mutants=table).option == "lower_is_fitter"
+
+
+@pytest.mark.parametrize("joiner", ":,;/+ _-&")
+def test_a_whole_column_reads_as_its_cells_do(load, joiner):
+    parts = ["K2A", "T3C", "A-4D", "B", "k2a", "Lys2Ala", "", "J2U", "K2*", "wt", "5", "A", "E10K"]
+    cells = [joiner.join(each) for each in itertools.product(parts, repeat=3)] + parts
+    alphabet = load(ROWS).alignment.alphabet
+    assert parse_column(cells, alphabet) == [parse_changes(cell, alphabet) for cell in cells]

@@ -42,6 +42,15 @@ def test_a_structure_refines_the_prediction_and_leaves_the_energies_alone():
     assert shown.damage.between(0, 1).all()
 
 
+def test_the_reasons_say_what_the_structure_shows():
+    def said(analysis, label):
+        return " ".join(reasons(analysis, analysis.family.numbering.labels().index(label), 1))
+
+    assert "I5 is buried" in said(dhfr(), "I5")
+    assert "K106 is on the surface" in said(dhfr(), "K106")
+    assert "structure" not in said(dhfr(False), "I5")
+
+
 def test_a_multiple_mutant_adds_its_ddgs_and_works_only_if_each_change_does():
     first, second, both = map(dhfr().predict_mutant, ("I5V", "K106R", "I5V:K106R"))
     assert both["ddg"] == pytest.approx(first["ddg"] + second["ddg"])
@@ -51,12 +60,14 @@ def test_a_multiple_mutant_adds_its_ddgs_and_works_only_if_each_change_does():
 def test_classes_follow_the_cutoffs_unless_a_column_is_poorly_covered():
     low, high = held_out_figures().cutoffs
     damage = np.tile([0, low - 0.01, low + 0.01, high + 0.01], (2, 1))
-    effects = MutantEffects(damage, damage, np.array([True, False]), np.zeros(2, bool))
+    effects = MutantEffects(damage, damage, np.array([True, False]), np.zeros(2))
     mutants = [Mutant(), *(Mutant((0,), (letter,)) for letter in (1, 2, 3))]
-    mutants += [Mutant((0, 1), (3, 3)), Mutant(problem="outside")]
+    mutants += [Mutant((0, 1), (3, 3)), Mutant((0, 1), (1, 3)), Mutant(problem="outside")]
     assert effects.classes(MutantBatch.of(mutants)) == [
         *["likely tolerated"] * 2,
-        *("uncertain", "likely damaging", "poorly covered", ""),
+        "uncertain",
+        *["likely damaging"] * 2,
+        *("poorly covered", ""),
     ]
 
 
@@ -67,7 +78,7 @@ def test_a_column_of_mostly_gaps_is_marked_everywhere():
     mutations, positions = analysis.mutations(), analysis.positions()
     assert set(mutations.column[mutations["class"] == "poorly covered"]) == {4}
     assert list(positions.column[~positions.well_covered]) == [4]
-    assert "Few sequences cover" in reasons(analysis, 3, 5)[-1]
+    assert "Few sequences cover" in reasons(analysis, 3, 5)[0]
 
 
 def test_the_nearest_row_with_each_letter():

@@ -37,7 +37,8 @@ def readings_of(text: str, family: Family) -> dict[str, Mutant]:
     ):
         readings["your table's"] = other
     if not (sound := {whose: each for whose, each in readings.items() if not each.problem}):
-        raise InputError(f"{text} cannot be scored: {own.problem}")
+        why = ". Those leave out insertions and columns of mostly gaps." * (OUTSIDE in own.problem)
+        raise InputError(f"{text} cannot be scored: {own.problem}{why}")
     return sound
 
 
@@ -67,7 +68,7 @@ def place_mutants(
         is_faulty &= fitting[row] == 0
         for at in np.flatnonzero(fitting > 1):
             problems[at] = "several of its isoforms' numberings fit the query"
-    for at in np.flatnonzero(is_faulty).tolist():
+    for at in np.flatnonzero(is_faulty):
         problems[row[at]] = problems[row[at]] or faults[kind[at]]
     order = np.argsort(row * (len(numbering.letter) + 1) + columns, kind="stable")
     row, columns, old, new = (each[order[columns[order] >= 0]] for each in (row, columns, old, new))

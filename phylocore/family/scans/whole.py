@@ -18,7 +18,7 @@ from phylocore.family.scans.layouts import (
     named_columns,
     padded,
 )
-from phylocore.formats.mutants import parse_changes
+from phylocore.formats.mutants import parse_changes, parse_column
 from phylocore.formats.notes import examples, shortened
 from phylocore.formats.numbers import MISSING, looks_numeric
 from phylocore.formats.tables import Sheet, distinct_titles, preview, spread_sample
@@ -65,7 +65,7 @@ def whole_mutants(sheet: Sheet, alphabet: Alphabet, asked: str | None, name: str
     )
     columns = _choose_columns(header, rows, alphabet, asked, name)
     if len(columns) == 1:
-        changes = [parse_changes(row[columns[0]], alphabet) for row in rows]
+        changes = parse_column([row[columns[0]] for row in rows], alphabet)
     else:
         changes = [_together([row[at] for at in columns], alphabet) for row in rows]
     if len(rows) == len(header) == 1 and len(changes[0] or ()) > 2 and _LISTING.search(rows[0][0]):
@@ -73,10 +73,9 @@ def whole_mutants(sheet: Sheet, alphabet: Alphabet, asked: str | None, name: str
             f"The one line of {name} could be a list of mutants or one multiple mutant. Put each "
             "mutant on a line of its own, and join the changes of a multiple mutant with colons."
         )
-    multiple = [each for each in changes if each and len(each) > 1]
     has_aliases = (
         header[columns[0]].lower() == _ALIASES_TITLE
-        and any(multiple)
+        and any(multiple := [each for each in changes if each and len(each) > 1])
         and all(len({change[2:] for change in each}) == 1 for each in multiple)
     )
     origin = (
