@@ -42,11 +42,7 @@ def measure_agreement(harm: Floats, fitness: Floats, sites: Ints) -> Agreement:
 def has_two_classes(fitness: Floats) -> bool:
     """Two values alone may only be two mutants' measurements."""
     known = fitness[np.isfinite(fitness)]
-    return (
-        len(known) > 3
-        and np.ptp(known) > 0
-        and bool(np.isin(known, [known.min(), known.max()]).all())
-    )
+    return len(known) > 3 and len(np.unique(known)) == 2
 
 
 def roc_curve(harm: Floats, fitness: Floats) -> tuple[Floats, Floats]:
