@@ -19,7 +19,7 @@ with shell.page("mutations") as session:
     st.write(
         "Each cell is one substitution in the query, where red harms and any blue helps. For "
         "a protein, **damage** and **ddg** are the prediction, which has learned from measured "
-        "mutants of other proteins. The other choices give the change of energy, ΔH, in the DCA "
+        "mutants in published scans. The other choices give the change of energy, ΔH, in the DCA "
         "model of each correction; there the order of the mutants means more than the values do."
     )
     with st.container(horizontal=True, gap="large"):

@@ -20,7 +20,7 @@ TOLERATED, UNCERTAIN, DAMAGING = "likely tolerated", "uncertain", "likely damagi
 POORLY_COVERED = "poorly covered"
 
 MUTANTS_METHOD = (
-    "Changes of stability came from small networks trained on stability scans of other proteins, "
+    "Changes of stability came from small networks trained on published stability scans, "
     "and the probability of damage from a linear model trained on scans of function. Both get "
     "the energies, the letters of near and far relatives, each column's rate on the tree, and the "
     "predicted contacts. They also use the structure, if there is one."
