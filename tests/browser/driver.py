@@ -30,6 +30,16 @@ def launch(playwright, *flags):
     return playwright.chromium.launch(executable_path=found, args=[*_FLAGS, *flags])
 
 
+def fill(field, text):
+    """Playwright selects the old text and then types. A field that is drawn again in between, as
+    it is on gaining the focus, loses the selection and ends up with both texts."""
+    for _ in range(5):
+        field.fill(text)
+        if field.input_value() == text:
+            return
+    raise AssertionError(f"The field holds {field.input_value()!r}, and not {text!r}.")
+
+
 class Server:
     """Unless other `arguments` are given, each browser has a workspace of its own."""
 
@@ -154,13 +164,13 @@ class Visitor:
             self.page.wait_for_timeout(600)  # A list that is open shuts if the page moves.
 
     def type(self, label, text):
-        self.page.get_by_label(label, exact=True).filter(visible=True).fill(text)
+        fill(self.page.get_by_label(label, exact=True).filter(visible=True), text)
         self.page.keyboard.press("Enter")
 
     def choose(self, label, option):
         box = self.page.get_by_role("combobox", name=label)
         box.click()
-        box.fill(option)
+        fill(box, option)
         self.page.get_by_role("option", name=option, exact=True).click()
 
     def has_column(self, title):

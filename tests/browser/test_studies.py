@@ -7,7 +7,7 @@ import pytest
 pytest.importorskip("playwright")
 from playwright.sync_api import expect
 
-from tests.browser.driver import Server, Visitor
+from tests.browser.driver import Server, Visitor, fill
 from tests.stock import protein_family, write_fasta
 from tests.texts import pdb_chain
 
@@ -23,8 +23,9 @@ def row_of(visitor, title):
 
 def number_from(visitor, first):
     visitor.click("Numbering and filters")
-    visitor.page.get_by_test_id("stPopoverBody").get_by_label("First residue", exact=True).fill(
-        first
+    fill(
+        visitor.page.get_by_test_id("stPopoverBody").get_by_label("First residue", exact=True),
+        first,
     )
     visitor.page.keyboard.press("Enter")
     visitor.sees(f"Numbered the query from {first} to")

@@ -10,7 +10,7 @@ import pytest
 pytest.importorskip("playwright")
 from playwright.sync_api import expect
 
-from tests.browser.driver import Server, Visitor
+from tests.browser.driver import Server, Visitor, fill
 from tests.stock import ROOT, protein_family, write_fasta
 
 pytestmark = pytest.mark.browser
@@ -64,7 +64,7 @@ def test_the_worked_example(browser, server):
 
     visitor.go("Export")
     visitor.tab("Files")
-    visitor.main.get_by_role("combobox").first.fill("PyMOL")
+    fill(visitor.main.get_by_role("combobox").first, "PyMOL")
     visitor.page.keyboard.press("Enter")
     assert visitor.download("contacts_prediction.pml").read_text().count("\ndistance") > 100
     report = visitor.context.new_page()
@@ -83,7 +83,7 @@ def test_an_upload_whose_names_are_markup(browser, server, tmp_path):
     walk(visitor)
 
     labels = family.numbering.labels()
-    visitor.main.get_by_role("textbox", name="Type a mutant").fill(f"{labels[0]}W:{labels[5]}W")
+    fill(visitor.main.get_by_role("textbox", name="Type a mutant"), f"{labels[0]}W:{labels[5]}W")
     visitor.page.keyboard.press("Enter")
     visitor.sees(f"Why {labels[5]}W scores as it does")
     (tmp_path / "scan.csv").write_text(
