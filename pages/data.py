@@ -1,14 +1,19 @@
 import streamlit as st
 
+from phylocore.analysis.tables import partner_table
 from phylocore.figures.chain import chain_tracks
+from phylocore.figures.pairing import confidence_figure
 from phylocore.figures.trees import alignment_figure
-from phylocore.ui import display, loading, shell, work
+from phylocore.report.findings import pairing_finding
+from phylocore.ui import display, finding, loading, shell, tables, work
 from phylocore.ui.navigation import link, onward
-from phylocore.ui.text import in_app_words
+from phylocore.ui.text import in_app_words, literal
 
 with shell.page("data", needs_family=False) as session:
+    with st.container(), display.reporting():
+        finding.errand_in_hand(session)
     if not session.study:
-        st.write("Load an alignment of a protein or RNA family, or start from a sample.")
+        st.write("Start from an accession or a sequence, load an alignment, or try a sample.")
         loading.loaders(session)
         raise display.EndOfPage
     with st.expander(
@@ -26,6 +31,8 @@ with shell.page("data", needs_family=False) as session:
             f"near copies are counted as one (Meff). That is {effective / size.length:.1f} for "
             "each column; contacts usually need more than 1, and gain up to 10 and beyond."
         )
+    with st.container(), display.reporting():
+        finding.pick_protein(session)
     loading.reading_options(session)
     st.write(
         "Each row is a sequence and each colour a letter, in the order of the tree. Bands of one "
@@ -41,6 +48,26 @@ with shell.page("data", needs_family=False) as session:
         alignment_figure(family, analysis.get(analysis.steps.tree) if has_tree else None),
         "alignment",
     )
+
+    if pairing := family.pairing:
+        st.subheader("How the rows were paired", anchor=False)
+        st.write(
+            f"{literal(pairing.notes[0])} Where a species has several paralogues, those with close "
+            "relatives in the same other species, and with letters that coevolve, go together. "
+            f"**{pairing_finding(pairing)}** The Evidence page tests whether they interact."
+        )
+        left, right = st.columns(2)
+        with left:
+            display.chart(confidence_figure(pairing), "pairing")
+        with right:
+            pairs = partner_table(pairing)
+            titles = {
+                "name_1": "Row",
+                "name_2": "Partner",
+                "confidence": "Confidence",
+                "species": "Species",
+            }
+            tables.table(pairs, "partners.csv", tables.titled(pairs, titles), height=280)
 
     st.subheader("Along the chain", anchor=False)
     st.write(

@@ -10,8 +10,9 @@ with shell.page("triage", needs_family=False) as session:
     triage = Triage(session)
     headline = st.container()
     st.write(
-        "Upload many alignments to learn which deserve a closer look; trees and structures with "
-        "the same file stem are picked up too. Proteins are ranked by **expected precision**: the "
+        "Upload many alignments, or list accessions, to learn which families deserve a closer "
+        "look. Trees and structures with an alignment's file stem are picked up too. "
+        "Proteins are ranked by **expected precision**: the "
         "share of their best L long-range pairs that the prediction expects to be contacts. Other "
         "families follow by **signal**: how many times higher their best L pairs score than they "
         "would through phylogeny alone."

@@ -36,3 +36,12 @@ OPENED_VARIABLE = "PHYLOCORE_OPEN"
 # Set when each browser is to have a workspace of its own, even on loopback.
 SHARED_VARIABLE = "PHYLOCORE_SHARED"
 LOOPBACK = ("127.0.0.1", "localhost")
+
+# Names a FASTA file of proteins that the app's visitors may search for homologues.
+DATABASE_VARIABLE = "PHYLOCORE_DATABASE"
+OFFLINE_VARIABLE = "PHYLOCORE_OFFLINE"
+
+
+def is_offline() -> bool:
+    """Whether every download and every search on a server is turned off."""
+    return os.environ.get(OFFLINE_VARIABLE, "").strip().lower() not in ("", "0", "false", "no")

@@ -1,5 +1,7 @@
 import shlex
 import sys
+import time
+import types
 
 import pytest
 
@@ -8,6 +10,8 @@ from phylocore.cli import main
 from phylocore.domain.choices import declared
 from phylocore.family.inputs import Inputs, ReadOptions
 from phylocore.formats.source import Source
+from phylocore.sources import colabfold, web
+from tests.services import Services
 from tests.stock import protein_family, write_fasta
 
 
@@ -52,3 +56,21 @@ def command(monkeypatch, capsys, tmp_path):
         return stopped.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """The seconds that downloads would have waited. They do not wait."""
+    clock = types.SimpleNamespace(sleep=(waited := []).append, monotonic=time.monotonic)
+    for module in (web, colabfold):
+        monkeypatch.setattr(module, "time", clock)
+    return waited
+
+
+@pytest.fixture
+def services(monkeypatch, pauses):
+    """Every download goes to a loopback server."""
+    with Services() as running:
+        for name, value in running.environment.items():
+            monkeypatch.setenv(name, value)
+        yield running

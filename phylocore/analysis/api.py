@@ -288,6 +288,12 @@ class Analysis:
         effect of its mutants and strongest partner."""
         return _frame(self.position_table())
 
+    def partners(self) -> pandas.DataFrame:
+        """The table of `partners.csv`: which rows were paired, and how surely."""
+        if not self.family.pairing:
+            raise InputError("No rows were paired. Load a second alignment as the partner.")
+        return _frame(tables.partner_table(self.family.pairing))
+
     def verdict_steps(self, corrections: Sequence[str]) -> list[Step[Any]]:
         """What `verdict` needs."""
         answers = self.answers(corrections)

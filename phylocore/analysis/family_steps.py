@@ -46,7 +46,8 @@ class FamilySteps:
         if min(self.size.depth, self.size.length) < 2:
             raise InputError(
                 f"The alignment keeps {self.size.depth} sequences of {self.size.length} columns, "
-                "and DCA needs at least two of each. Give an alignment of many homologues."
+                "and DCA needs at least two of each. Give an alignment of many homologues. To find "
+                "those of one protein, use `phylocore align`, or paste it on the app's Data page."
             )
         if self.size.length > MAX_COLUMNS:
             raise LimitError(

@@ -10,6 +10,7 @@ import numpy as np
 
 from phylocore.domain.arrays import Floats, Mask
 from phylocore.domain.family import Family
+from phylocore.domain.pairing import Pairing
 from phylocore.evaluate.contacts import Reference, ranked_pairs
 from phylocore.evaluate.noise import NoiseFloor
 from phylocore.evaluate.support import Changes, pair_support
@@ -130,3 +131,15 @@ def distinct(titles: Iterable[str]) -> list[str]:
 
 def blank_unless(known: Mask | bool, values: np.ndarray) -> np.ndarray:
     return values if np.all(known) else np.where(known, values.astype(object), np.array(None))
+
+
+def partner_table(pairing: Pairing) -> Table:
+    """The content of `partners.csv`."""
+    return {
+        "name_1": list(pairing.names[0]),
+        "name_2": list(pairing.names[1]),
+        "species": list(pairing.species),
+        "confidence": pairing.confidence,
+        "paralogues_1": pairing.paralogues[0],
+        "paralogues_2": pairing.paralogues[1],
+    }

@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from phylocore.cli import analyse, app, tools
+from phylocore.cli import analyse, app, getting, tools
 from phylocore.domain.errors import OUT_OF_MEMORY, PhylocoreError
 from phylocore.version import VERSION
 
@@ -21,6 +21,8 @@ def phylocore() -> None:
 
 for command in (
     app.app,
+    getting.fetch,
+    getting.align,
     analyse.inspect,
     analyse.run,
     analyse.batch,

@@ -110,7 +110,7 @@ def batch(
     threads: int | None,
     **choices: Any,
 ) -> None:
-    """Triage a FOLDER of alignments, or of family folders, or a manifest.
+    """Triage a FOLDER of alignments, or of family folders, or a manifest, or a list of accessions.
 
     Writes triage.csv, best family first, and a folder for each family. Run it again to resume.
     """
@@ -119,12 +119,20 @@ def batch(
     from phylocore.analysis.keywords import sort_choices
     from phylocore.analysis.request import Request
     from phylocore.compute.work import available_threads
+    from phylocore.workflows.accession_lists import accessions_in, fetch_families
     from phylocore.workflows.batch import Order, run_batch
-    from phylocore.workflows.discovery import find_families
+    from phylocore.workflows.discovery import find_families, manifest_rows
 
     request = Request(*sort_choices(alignment=folder, **choices), corrections, evidence=True)
     order = Order(request, exports, report)
-    families, skipped = find_families(folder)
+    if folder.is_file() and (words := accessions_in(manifest_rows(folder))):
+        fetching = fetch_families(words, out / "downloads")
+        families, skipped = (
+            list(tqdm(fetching, "Downloading", len(words), unit="family")),
+            list[str](),
+        )
+    else:
+        families, skipped = find_families(folder)
     if skipped:
         click.echo(f"Skipped, as part of no family: {', '.join(skipped)}", err=True)
     with tqdm(total=len(families), unit="family") as bar:

@@ -9,7 +9,9 @@ import click
 
 from phylocore.cli.options import PATH
 from phylocore.locations import (
+    DATABASE_VARIABLE,
     LOOPBACK,
+    OFFLINE_VARIABLE,
     OPENED_VARIABLE,
     SHARED_VARIABLE,
     app_root,
@@ -29,13 +31,31 @@ from phylocore.locations import (
     multiple=True,
     help="A host name that browsers will use. With one, each browser has its own workspace.",
 )
-def app(results: Path | None, port: int | None, host: str, names: tuple[str, ...]) -> None:
+@click.option("--offline", is_flag=True, help="Turn off downloads and ColabFold searches.")
+@click.option(
+    "--database",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="FASTA",
+    help="Proteins that visitors may search for homologues. It may be larger than memory.",
+)
+def app(
+    results: Path | None,
+    port: int | None,
+    host: str,
+    names: tuple[str, ...],
+    offline: bool,
+    database: Path | None,
+) -> None:
     """Open the app in a browser, on the RESULTS of a run or a saved analysis if given."""
     environment = child_environment()
     if results:
         from phylocore.workspace.saved import take_results
 
         environment[OPENED_VARIABLE] = str(take_results(results).absolute())
+    if offline:
+        environment[OFFLINE_VARIABLE] = "1"
+    if database:
+        environment[DATABASE_VARIABLE] = str(database.absolute())
     if names:
         environment[SHARED_VARIABLE] = "1"
     visible = names[0] if names else host

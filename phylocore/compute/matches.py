@@ -1,14 +1,17 @@
 """Counting the positions at which rows of letters agree."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from phylocore.compute.kernel import kernel
 from phylocore.compute.vectors import aligned_zeros, equal_bytes
+from phylocore.compute.work import Work, blocks
 
 Array = np.ndarray[Any, Any]
 _LINE = 64
+_TILE = 1024
 # Two bytes that are no letter's code, so that they match nothing, each other included.
 _LEFT_BLANK, _RIGHT_BLANK = 254, 255
 
@@ -29,6 +32,23 @@ class RowMatcher:
         counts = np.empty((len(left), len(right)), np.uint16)
         _count_matches(left, right, counts)
         return counts
+
+
+def count_neighbours(codes: Array, identity: float, work: Work) -> Array:
+    """For each row, how many rows, itself included, share at least `identity` of its letters."""
+    needed = math.ceil(identity * codes.shape[1] - 1e-9)
+    matcher, tiles = RowMatcher(codes), blocks(len(codes), _TILE)
+
+    def count(rows: slice) -> Array:
+        neighbours = np.zeros(len(codes), np.int32)
+        for others in tiles[: rows.start // _TILE + 1]:
+            close = (matcher.matches(rows, others) >= needed).view(np.uint8)
+            neighbours[others] += close.sum(axis=0, dtype=np.uint16)
+            if others != rows:
+                neighbours[rows] += close.sum(axis=1, dtype=np.uint16)
+        return neighbours
+
+    return np.sum(work.map(count, reversed(tiles)), axis=0)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Published work that more than one method or correction rests on."""
+"""Published work that several modules, or the report itself, cite."""
 
 PAPER = (
     "Rodriguez Horta E, Barrat-Charlaix P, Weigt M (2019). Toward inferring Potts models for "
@@ -15,4 +15,12 @@ WEIGT = (
 DUNN = (
     "Dunn SD, Wahl LM, Gloor GB (2008). Mutual information without the influence of phylogeny "
     "or entropy dramatically improves residue contact prediction. Bioinformatics 24:333."
+)
+FAMSA = (
+    "Deorowicz S, Debudaj-Grabysz A, Gudyś A (2016). FAMSA: fast and accurate multiple sequence "
+    "alignment of huge protein families. Scientific Reports 6:33964."
+)
+BITBOL = (
+    "Bitbol AF, Dwyer RS, Colwell LJ, Wingreen NS (2016). Inferring interaction partners from "
+    "protein sequences. PNAS 113:12180."
 )

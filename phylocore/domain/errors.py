@@ -49,6 +49,16 @@ class AmbiguityError(InputError):
         self.question = question
 
 
+class UnalignedError(AmbiguityError):
+    """The sequences have yet to be aligned, which is done only if the user says so."""
+
+    def __init__(self, finding: str) -> None:
+        super().__init__(Question(finding, "align", ((True, "Align them with FAMSA"),)))
+
+    def __str__(self) -> str:
+        return f"{self.question.text} Align them with `phylocore align`, or add --align."
+
+
 class LimitError(PhylocoreError):
     """The job is too large. The message gives the limit or the estimate, and what to trim."""
 

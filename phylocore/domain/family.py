@@ -10,6 +10,7 @@ from phylocore.domain.alignment import Alignment
 from phylocore.domain.arrays import Codes, Floats, Ints
 from phylocore.domain.mutants import Mutant, MutantTable
 from phylocore.domain.numbering import Numbering
+from phylocore.domain.pairing import Pairing
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.structure import Structure
 from phylocore.domain.tree import Tree
@@ -33,8 +34,8 @@ class Family:
     `query` is (L,) and need not be a row. The leaves of `tree` are exactly the rows.
     `base_pairs` is (n, 2) kept columns from an RNA alignment's `SS_cons` line.
     `weights` are the user's own sequence weights. `truth` is the model behind simulated
-    data. `notes` tell of everything chosen, dropped, renamed or clamped, and `warnings` are
-    those of the notes that deserve prominence.
+    data. `pairing` tells how a partner's alignment was joined on. `notes` tell of everything
+    chosen, dropped, renamed or clamped, and `warnings` are those that deserve prominence.
     """
 
     alignment: Alignment
@@ -50,6 +51,7 @@ class Family:
     mutants: MutantTable | None = None
     weights: Floats | None = None
     truth: PottsModel | None = None
+    pairing: Pairing | None = None
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 

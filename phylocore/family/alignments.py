@@ -5,13 +5,14 @@ from itertools import islice
 
 import numpy as np
 
+from phylocore.compute.work import SERIAL, Work
 from phylocore.domain.alignment import Alignment
 from phylocore.domain.alphabet import PROTEIN
 from phylocore.domain.arrays import Ints, Mask
 from phylocore.domain.errors import AmbiguityError, InputError, Question
 from phylocore.family.alphabets import encode_rows
 from phylocore.family.inputs import ReadOptions
-from phylocore.family.match_columns import is_match, match_characters
+from phylocore.family.match_columns import has_gaps, is_match, match_characters
 from phylocore.family.names import unique_names
 from phylocore.family.spellings import (
     looks_like_codons,
@@ -26,7 +27,9 @@ from phylocore.formats.alignments.records import Records
 from phylocore.formats.letters import GAPS, named_alphabet, respelled
 from phylocore.formats.notes import Notes, shortened
 from phylocore.formats.source import Source
+from phylocore.sources.famsa import align_sequences
 
+ALIGNED_BY_FAMSA = "were aligned with FAMSA."
 _MOST_OFFERED = 12
 
 
@@ -72,9 +75,22 @@ def without_gaps(row: str) -> str:
     return row.translate(dict.fromkeys(GAPS.encode()))
 
 
-def read_alignment(source: Source, options: ReadOptions, notes: Notes) -> AlignmentFile:
+def aligned_records(source: Source, entry: str | None, work: Work = SERIAL) -> Records | None:
+    """The file's sequences as FAMSA aligns them, or None if they have gaps, and so are aligned."""
+    records = parse_records(_chosen_text(source, entry, Notes()), source.name, Notes())
+    return None if has_gaps(records) else align_sequences(records, source.name, work)
+
+
+def read_alignment(
+    source: Source, options: ReadOptions, notes: Notes, aligned: Records | None = None
+) -> AlignmentFile:
+    """`aligned` takes the place of the file's own rows."""
     alphabet = named_alphabet(options.alphabet) if options.alphabet else None
-    records = parse_records(_chosen_text(source, options.entry, notes), source.name, notes)
+    if aligned:
+        notes.add(f"The sequences of {source.name} {ALIGNED_BY_FAMSA}")
+    records = aligned or parse_records(
+        _chosen_text(source, options.entry, notes), source.name, notes
+    )
     records = with_dots_read(records, options.dots, source.name, notes)
     records = without_annotations(records, source.name, notes)
     if alphabet in (None, PROTEIN) and looks_like_codons(records):

@@ -1,14 +1,20 @@
 """Choosing the alphabet of an alignment, and reporting the letters outside it."""
 
-import string
 from collections.abc import Sequence
 
 import numpy as np
 
-from phylocore.domain.alphabet import DNA, PROTEIN, RNA, Alphabet
+from phylocore.domain.alphabet import Alphabet
 from phylocore.domain.arrays import Codes, Ints
 from phylocore.domain.errors import InputError
-from phylocore.formats.letters import NOT_A_LETTER, UNKNOWN, code_table, respelled
+from phylocore.formats.letters import (
+    NOT_A_LETTER,
+    UNKNOWN,
+    code_table,
+    detected_alphabet,
+    respelled,
+    total_of,
+)
 from phylocore.formats.notes import Notes, counted, shortened
 
 
@@ -22,7 +28,7 @@ def encode_rows(
     """Codes for (M, L) upper-case characters, in the given alphabet or else the detected one."""
     blocks = np.array_split(characters, characters.size // 1_000_000 + 1)
     counts = np.sum([np.bincount(block.ravel(), minlength=256) for block in blocks], axis=0)
-    alphabet = alphabet or _detected_alphabet(counts)
+    alphabet = alphabet or detected_alphabet(counts)
     table = code_table(alphabet)
     codes = np.frombuffer(bytearray(characters.data).translate(table.tobytes()), np.uint8)
     if counts[table == NOT_A_LETTER].any():
@@ -36,27 +42,14 @@ def encode_rows(
     return codes.reshape(characters.shape), alphabet
 
 
-def _total(counts: Ints, letters: str) -> int:
-    return int(counts[list(letters.encode())].sum())
-
-
-def _detected_alphabet(counts: Ints) -> Alphabet:
-    """Nucleotides if they dominate, allowing more ambiguity codes when nothing says protein."""
-    letters = _total(counts, string.ascii_uppercase.replace("X", ""))
-    needed = 0.9 if _total(counts, "EFILPQ") else 0.7
-    if _total(counts, "ACGTUN") <= needed * letters:
-        return PROTEIN
-    return RNA if _total(counts, "U") > _total(counts, "T") else DNA
-
-
 def _report_odd_letters(counts: Ints, alphabet: Alphabet, source_name: str, notes: Notes) -> None:
     odd = [letter for letter in UNKNOWN if counts[ord(letter)] and letter not in alphabet.letters]
     for letter in odd.copy():
         if (usual := respelled(letter, alphabet)) != letter:
             notes.add(f"Read {letter} as {usual} ({counted(counts[ord(letter)], 'time')}).")
             odd.remove(letter)
-    if total := _total(counts, "".join(odd)):
-        is_common = total > 0.05 * _total(counts, UNKNOWN)
+    if total := total_of(counts, "".join(odd)):
+        is_common = total > 0.05 * total_of(counts, UNKNOWN)
         notes.add(
             f"Read {counted(total, 'unknown or ambiguous letter')} in {source_name} as gaps: "
             + ", ".join(f"{letter} ({counts[ord(letter)]:,})" for letter in odd)

@@ -44,7 +44,10 @@ class Files[File]:
     ] = None
     partner: Annotated[
         File | None,
-        About("Partner's alignment", "An interacting protein's. Rows are paired by species."),
+        About(
+            "Partner's alignment",
+            "An interacting protein's. Rows are paired by species, and paralogues by coevolution.",
+        ),
     ] = None
     weights: Annotated[
         File | None,
@@ -78,7 +81,11 @@ class ReadOptions:
     ] = None
     query: Annotated[
         str | None,
-        About("Query", "The row whose residues label the columns, and whose mutants are scored."),
+        About(
+            "Query",
+            "The row whose residues label the columns, and whose mutants are scored. Give its name "
+            "or accession.",
+        ),
     ] = None
     first_residue: Annotated[
         int | None,
@@ -109,6 +116,10 @@ class ReadOptions:
         float,
         About("Most gaps in a column", "Drop columns with a larger share of gaps.", (0, 1), 0.05),
     ] = 0.7
+    align: Annotated[
+        bool,
+        About("Align the sequences", "Align them with FAMSA first, unless they are aligned."),
+    ] = False
     entry: Annotated[
         str | None,
         About("Alignment in the file", "Which to read, if a zip or an MMseqs2 file holds several."),

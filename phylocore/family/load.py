@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from phylocore.compute.work import SERIAL, Work
 from phylocore.domain.alphabet import Alphabet
 from phylocore.domain.arrays import Ints
 from phylocore.domain.errors import AmbiguityError, InputError
 from phylocore.domain.family import Coverage, Family
 from phylocore.domain.numbering import Numbering
+from phylocore.domain.pairing import Pairing
 from phylocore.domain.potts import PottsModel
 from phylocore.domain.tree import Tree
 from phylocore.family.alignments import AlignmentFile, read_alignment
@@ -19,21 +21,27 @@ from phylocore.family.matching.leaves import read_matched_tree
 from phylocore.family.matching.structure import map_structure
 from phylocore.family.matching.weights import read_weights
 from phylocore.family.names import RowNames
-from phylocore.family.partners import Partners, join_partners, pair_by_species
+from phylocore.family.pairing.species import join_partners, pair_by_species
 from phylocore.family.query import choose_query, read_query_sequence
 from phylocore.family.residue_numbers import number_query, spelled_out
 from phylocore.family.scans.read import read_mutant_file
+from phylocore.formats.alignments.records import Records
 from phylocore.formats.models import read_model
 from phylocore.formats.notes import Notes, counted, examples
 from phylocore.formats.source import Source
 from phylocore.formats.structures.read import read_chains
 
+# What FAMSA made of the alignment's file and of the partner's, where it was needed.
+type Aligned = tuple[Records | None, Records | None]
+
 
 class _ReadFiles:
     """The alignments, each with its query, and the files that help to choose those queries."""
 
-    def __init__(self, inputs: Inputs, options: ReadOptions, notes: Notes) -> None:
-        self.file = file = read_alignment(inputs.alignment, options, notes)
+    def __init__(
+        self, inputs: Inputs, options: ReadOptions, aligned: Aligned, notes: Notes
+    ) -> None:
+        self.file = file = read_alignment(inputs.alignment, options, notes, aligned[0])
         alphabet = file.alignment.alphabet
         self.chains = (
             read_chains(inputs.structure, alphabet, options.plddt, notes)
@@ -51,7 +59,9 @@ class _ReadFiles:
         else:
             self.query = choose_query(file, options.query, self._guides(0), notes)
         if inputs.partner:
-            partner = _read_partner(inputs.partner, replace(options, alphabet=alphabet.name), notes)
+            partner = _read_partner(
+                inputs.partner, replace(options, alphabet=alphabet.name), notes, aligned[1]
+            )
             its_query = choose_query(partner, None, self._guides(len(self.query.chains)), notes)
             self.both = (file, partner), (self.query, its_query)
 
@@ -63,10 +73,12 @@ class _ReadFiles:
         }
 
 
-def _read_partner(source: Source, options: ReadOptions, notes: Notes) -> AlignmentFile:
+def _read_partner(
+    source: Source, options: ReadOptions, notes: Notes, aligned: Records | None
+) -> AlignmentFile:
     """`options.entry` is about the first file, so this one must need none."""
     try:
-        return read_alignment(source, replace(options, entry=None), notes)
+        return read_alignment(source, replace(options, entry=None), notes, aligned)
     except AmbiguityError as error:
         if error.question.option != "entry":
             raise
@@ -75,20 +87,32 @@ def _read_partner(source: Source, options: ReadOptions, notes: Notes) -> Alignme
         ) from error
 
 
-def pair_partners(inputs: Inputs, options: ReadOptions) -> Partners:
+def pair_partners(
+    inputs: Inputs, options: ReadOptions, aligned: Aligned, work: Work = SERIAL
+) -> Pairing:
     """Which rows of the alignment go with which of its partner's."""
-    return pair_by_species(*_ReadFiles(inputs, options, Notes()).both)
+    return pair_by_species(*_ReadFiles(inputs, options, aligned, Notes()).both, work)
 
 
 def load_family(
-    inputs: Inputs, options: ReadOptions, partners: Partners | None, only: Ints | None = None
+    inputs: Inputs,
+    options: ReadOptions,
+    aligned: Aligned,
+    partners: Pairing | None,
+    only: Ints | None = None,
 ) -> Family:
     """Read, filter and match the files. `Family.notes` tell of all that was chosen or dropped.
 
     `partners` is what `pair_partners` gave, if there is a partner's alignment. `only` lists the
     match columns (from 1) that may be kept.
     """
-    read = _ReadFiles(inputs, options, notes := Notes())
+    notes = Notes()
+    for source in inputs.sources.values():
+        if origin := source.origin:
+            notes.add(
+                f"{source.name} came from {origin.service} on {origin.date}: {origin.address}"
+            )
+    read = _ReadFiles(inputs, options, aligned, notes)
     file, query, chains, table = read.file, read.query, read.chains, read.table
     whole, headers, alphabet = file.alignment, file.records.headers, file.alignment.alphabet
     if partners:
@@ -134,6 +158,7 @@ def load_family(
         if inputs.weights
         else None,
         truth=_read_truth(inputs.truth, alphabet, numbering) if inputs.truth else None,
+        pairing=partners,
         notes=tuple(notes.lines),
         warnings=tuple(notes.warnings),
     )

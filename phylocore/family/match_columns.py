@@ -6,9 +6,10 @@ from collections import Counter
 import numpy as np
 
 from phylocore.domain.arrays import Codes, Mask
-from phylocore.domain.errors import InputError
+from phylocore.domain.errors import InputError, UnalignedError
 from phylocore.formats import limits
 from phylocore.formats.alignments.records import Records, first_word
+from phylocore.formats.letters import GAPS
 from phylocore.formats.notes import Notes, counted, examples
 
 _INSERTS = (string.ascii_lowercase + ".").encode()
@@ -33,9 +34,9 @@ def match_characters(records: Records, source_name: str, notes: Notes) -> tuple[
             return _as_array(b"".join(stripped), len(rows)), None
         if not is_rectangle:
             lengths = [len(row) for row in (stripped if is_mixed else rows)]
-            raise _ragged_error(records.headers, lengths, source_name)
+            raise _ragged_error(records, lengths, source_name)
     if not is_rectangle:
-        raise _ragged_error(records.headers, [len(row) for row in rows], source_name)
+        raise _ragged_error(records, [len(row) for row in rows], source_name)
     match = _match_mask(records, is_mixed, source_name, notes)
     limits.COLUMNS.check(int(match.sum()), source_name)
     if not match.any():
@@ -75,19 +76,23 @@ def _match_mask(records: Records, is_mixed: bool, source_name: str, notes: Notes
     return np.ones(width, bool)
 
 
-def _ragged_error(headers: list[str], lengths: list[int], source_name: str) -> InputError:
+def _ragged_error(records: Records, lengths: list[int], source_name: str) -> InputError:
     usual, count = Counter(lengths).most_common(1)[0]
     odd = [
         f"{first_word(header)[:50]} has {length:,}"
-        for header, length in zip(headers, lengths, strict=True)
+        for header, length in zip(records.headers, lengths, strict=True)
         if length != usual
     ]
-    remedy = (
-        "Correct or remove those rows."
-        if count > len(odd)
-        else "The sequences look unaligned: align them first, with MAFFT or hmmalign for example."
-    )
-    return InputError(
+    finding = (
         f"{source_name} has rows of different lengths: {count:,} of {len(lengths):,} have "
-        f"{usual:,} columns, but {examples(odd, 5)}. {remedy}"
+        f"{usual:,} columns, but {examples(odd, 5)}."
     )
+    if not has_gaps(records):
+        return UnalignedError(f"{finding} None has a gap, so the sequences look unaligned.")
+    return InputError(
+        f"{finding} Correct or remove those rows, or align all afresh with `phylocore align`."
+    )
+
+
+def has_gaps(records: Records) -> bool:
+    return any(gap in row for row in records.rows for gap in GAPS)

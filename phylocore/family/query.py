@@ -1,13 +1,14 @@
 """Choosing the query: the sequence whose residues name the columns."""
 
 import difflib
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from phylocore.domain.alphabet import Alphabet
 from phylocore.domain.arrays import Codes, Ints
-from phylocore.domain.errors import InputError
+from phylocore.domain.errors import AmbiguityError, InputError, Question
 from phylocore.family.alignments import AlignmentFile, Residues, without_gaps
 from phylocore.family.pairwise import align, are_related, follow, homology_aligner, likely_rows
 from phylocore.formats import limits
@@ -16,6 +17,9 @@ from phylocore.formats.alignments.records import first_word
 from phylocore.formats.letters import NOT_A_LETTER, codes_of, respelled
 from phylocore.formats.notes import Notes, examples, shortened
 from phylocore.formats.source import Source
+
+_ACCESSION_EXTRAS = re.compile(r"^UNIREF[0-9]+_|\.[0-9]+$")
+_MOST_OFFERED = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +91,31 @@ def _named_row(file: AlignmentFile, name: str) -> int:
             f"{file.name} has {len(rows)} different sequences named {shortened(name)}, so the "
             f"query is ambiguous. Choose one of {examples([names[row] for row in rows])}."
         )
+    rows = _rows_of_protein(file, name)
+    if len(rows) == 1:
+        return rows[0]
+    if rows:
+        text = f"{shortened(name)} has {len(rows):,} rows in {file.name}. Which is the query?"
+        answers = tuple((names[row], names[row]) for row in rows[:_MOST_OFFERED])
+        raise AmbiguityError(Question(text, "query", answers))
     nearest = [other for other in names if name.lower() in other.lower()]
     nearest = nearest or difflib.get_close_matches(name, names[:20_000], cutoff=0.3)
     raise InputError(
         f"{file.name} has no sequence named {shortened(name)}. The nearest names are "
         f"{examples(nearest or names)}. Give one in full, or add the protein with --query-sequence."
     )
+
+
+def _rows_of_protein(file: AlignmentFile, name: str) -> list[int]:
+    """By a name without its range, or by an accession, in any case and with any version."""
+
+    def spellings(row_name: str) -> list[str]:
+        protein = row_name.partition("/")[0]
+        parts = [protein, *protein.split("|"), file.records.accessions.get(row_name, "")]
+        return [_ACCESSION_EXTRAS.sub("", part.upper()) for part in parts if part]
+
+    wanted = _ACCESSION_EXTRAS.sub("", name.upper())
+    return [row for row, own in enumerate(file.alignment.names) if wanted in spellings(own)]
 
 
 def closest_row(file: AlignmentFile, sequences: list[str]) -> int:

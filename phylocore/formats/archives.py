@@ -5,7 +5,8 @@ limit is refused at once, and takes no memory.
 """
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial
 from io import BufferedReader, FileIO
 from pathlib import Path, PurePosixPath
@@ -41,11 +42,17 @@ def read_bytes(source: Source, marks: Marks) -> bytes:
 
 def read_members(source: Source, marks: Marks) -> dict[str, bytes]:
     """The decompressed files of a zip archive by name, or else the file itself."""
+    with _readable(source):
+        limits.BYTES.check(source.path.stat().st_size, source.name)
+        return _unpacked(source, marks)
+
+
+@contextmanager
+def _readable(source: Source) -> Iterator[None]:
     if not source.path.is_file():
         raise InputError(f"{source.name} was not found, or is not a file. Check its path.")
-    limits.BYTES.check(source.path.stat().st_size, source.name)
     try:
-        return _unpacked(source, marks)
+        yield
     except LimitError, MemoryError:
         raise
     except Exception as error:  # Each decompressor has error types of its own.
@@ -88,6 +95,23 @@ def _expanded(
         with opener() as stored, xopen(stored, "rb", threads=0) as stream:
             members[name] = stream.read()
     return members
+
+
+def streamed_text(source: Source, size: int) -> Iterator[tuple[str, float]]:
+    """Pieces of `size` characters, each with the share of the file read so far. For a file that
+    may be larger than memory, and so has no limit."""
+    with _readable(source), _nameless(source.path) as stored:
+        total = max(source.path.stat().st_size, 1)
+        with xopen(stored, "rt", threads=0, encoding="utf-8-sig", errors="replace") as stream:
+            while text := stream.read(size):
+                yield text, stored.tell() / total
+
+
+def first_bytes(path: Path) -> bytes:
+    """The start of a file's decompressed content, or nothing if that cannot be read."""
+    with suppress(Exception), _nameless(path) as stored, xopen(stored, "rb", threads=0) as stream:
+        return stream.read(4096)
+    return b""
 
 
 def _nameless(path: Path) -> IO[bytes]:

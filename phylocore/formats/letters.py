@@ -4,8 +4,8 @@ import string
 
 import numpy as np
 
-from phylocore.domain.alphabet import DNA, GAP, RNA, STANDARD, Alphabet
-from phylocore.domain.arrays import Codes
+from phylocore.domain.alphabet import DNA, GAP, PROTEIN, RNA, STANDARD, Alphabet
+from phylocore.domain.arrays import Codes, Ints
 from phylocore.domain.errors import InputError
 from phylocore.formats.notes import shortened
 
@@ -51,3 +51,22 @@ def code_table(alphabet: Alphabet) -> Codes:
 
 def codes_of(text: str, alphabet: Alphabet) -> Codes:
     return code_table(alphabet)[np.frombuffer(text.encode("ascii", "replace"), np.uint8)]
+
+
+def total_of(counts: Ints, letters: str) -> int:
+    """How often these letters occur, given a count of each byte."""
+    return int(counts[list(letters.encode())].sum())
+
+
+def detected_alphabet(counts: Ints) -> Alphabet:
+    """Nucleotides if they dominate, allowing more ambiguity codes when nothing says protein."""
+    letters = total_of(counts, string.ascii_uppercase.replace("X", ""))
+    needed = 0.9 if total_of(counts, "EFILPQ") else 0.7
+    if total_of(counts, "ACGTUN") <= needed * letters:
+        return PROTEIN
+    return RNA if total_of(counts, "U") > total_of(counts, "T") else DNA
+
+
+def is_nucleic_text(letters: str) -> bool:
+    counts = np.bincount(np.frombuffer(letters.encode(), np.uint8), minlength=256)
+    return is_nucleic(detected_alphabet(counts))

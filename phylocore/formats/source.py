@@ -1,9 +1,31 @@
-"""An input file, and telling whether it has changed."""
+"""An input file, where it came from, and telling whether it has changed."""
 
 import contextlib
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+
+import msgspec
+
+from phylocore.formats.atomic import replacing
+
+# A download's origin is kept beside it, in a file whose name has this added.
+ORIGIN_ENDING = ".source.json"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The service that a file was downloaded from, its address there, and the day (2027-01-31)."""
+
+    service: str
+    address: str
+    date: str
+
+
+@dataclass(frozen=True)
+class _Receipt:
+    origin: Origin
+    sha256: str
 
 
 @dataclass(frozen=True)
@@ -12,10 +34,27 @@ class Source:
 
     name: str
     path: Path
+    origin: Origin | None = None
 
     @classmethod
     def of(cls, path: str | Path) -> Source:
-        return cls(Path(path).name, Path(path))
+        """A download that has since been edited has no origin."""
+        path, origin = Path(path), None
+        with contextlib.suppress(OSError, ValueError, msgspec.MsgspecError):
+            receipt = msgspec.json.decode(_receipt_path(path).read_bytes(), type=_Receipt)
+            origin = receipt.origin if receipt.sha256 == file_digest(path) else None
+        return cls(path.name, path, origin)
+
+
+def record_origin(path: Path, origin: Origin) -> Source:
+    """Write down where a file came from, for `Source.of` to find."""
+    with replacing(_receipt_path(path)) as file:
+        file.write(msgspec.json.format(msgspec.json.encode(_Receipt(origin, file_digest(path)))))
+    return Source(path.name, path, origin)
+
+
+def _receipt_path(path: Path) -> Path:
+    return path.with_name(path.name + ORIGIN_ENDING)
 
 
 def file_digest(path: Path) -> str:

@@ -18,6 +18,7 @@ from phylocore.compute.work import available_threads
 from phylocore.domain.alignment import Alignment
 from phylocore.domain.alphabet import PROTEIN
 from phylocore.domain.family import Family
+from phylocore.jobs.errands import Errands
 from phylocore.jobs.queue import Job, JobQueue, State
 from phylocore.simulate.design import Simulation
 from phylocore.simulate.family import simulate
@@ -43,6 +44,7 @@ class _Purpose:
 class JobBoard:
     def __init__(self) -> None:
         self.queue = JobQueue(max(2, available_threads() // 4), reserved=1)
+        self.errands = Errands()
         self._jobs: dict[str, dict[Job, _Purpose]] = defaultdict(dict)
         self._lock = threading.Lock()
 

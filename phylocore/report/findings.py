@@ -7,6 +7,7 @@ from phylocore.analysis.corrections import CORRECTIONS
 from phylocore.analysis.prediction import PREDICTION
 from phylocore.analysis.recipe import NO_COUPLINGS
 from phylocore.analysis.request import Request
+from phylocore.domain.pairing import Pairing
 from phylocore.evaluate.contacts import Precision, Reference, agreement, top_pairs
 from phylocore.evaluate.noise import has_too_little_data
 from phylocore.evaluate.probabilities import LONG_RANGE, best_probabilities, long_range_pairs
@@ -17,6 +18,7 @@ from phylocore.report.mutant_findings import agreement_finding
 
 # The largest eigenvalue of unrelated sequences stays under this multiple of the law's.
 _A_TAIL = 1.2
+_UNSURE_PAIRING = 0.5
 NETWORK_CAVEAT = (
     "These probabilities come from a network that has learned what folds look like, so they are no "
     "merit of a correction, and no proof that a pair coevolves."
@@ -32,6 +34,8 @@ def main_findings(request: Request, analysis: Analysis) -> list[str]:
     if answers.predicts_contacts:
         said = [prediction_finding(analysis), long_range_finding(analysis), NETWORK_CAVEAT]
         findings.append(" ".join(filter(None, said)))
+    if pairing := analysis.family.pairing:
+        findings.append(pairing_finding(pairing))
     if agreement := agreement_finding(analysis, answers.measures):
         findings.append(agreement)
     if request.evidence:
@@ -41,6 +45,24 @@ def main_findings(request: Request, analysis: Analysis) -> list[str]:
                 analysis.get(analysis.recipe(answers.recommended).interaction).sentence()
             )
     return findings
+
+
+def pairing_finding(pairing: Pairing) -> str:
+    """How far the pairs of rows can be trusted."""
+    chosen = pairing.confidence[pairing.had_a_choice]
+    total = counted(len(pairing.confidence), "pair")
+    if not len(chosen):
+        return f"The two alignments gave {total} of rows, with no paralogues to choose among."
+    said = f"Of {total} of rows, {len(chosen):,} were chosen among paralogues. "
+    if chosen.mean() < _UNSURE_PAIRING:
+        return said + (
+            f"Their mean confidence is only {chosen.mean():.2f}, which unrelated families reach "
+            "too, so most may be wrong."
+        )
+    return (
+        said
+        + f"If the families do interact, expect about {chosen.mean():.0%} of those to be right."
+    )
 
 
 def tree_origin(analysis: Analysis) -> str:

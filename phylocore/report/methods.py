@@ -8,6 +8,7 @@ from phylocore.analysis.request import Request
 from phylocore.domain import citations
 from phylocore.evaluate.contacts import ContactDefinition
 from phylocore.evaluate.noise import FALSE_DISCOVERY_RATE
+from phylocore.family.alignments import ALIGNED_BY_FAMSA
 from phylocore.predict.contact_network import CONTACTS_METHOD
 from phylocore.predict.mutant_effects import MUTANTS_METHOD
 from phylocore.version import VERSION
@@ -27,6 +28,7 @@ def methods_paragraph(request: Request, analysis: Analysis) -> tuple[str, list[s
     sentences = [
         f"{size.depth:,} aligned sequences of {size.length} columns were analysed with phylocore "
         f"{VERSION} by direct coupling analysis{works.cite(citations.MORCOS)}.",
+        *_origins(request, analysis, works),
         *(_tree(analysis, works) if request.uses_tree else ()),
         *_comparison([analysis.recipe(name) for name in answers.corrections], works),
     ]
@@ -45,6 +47,19 @@ def methods_paragraph(request: Request, analysis: Analysis) -> tuple[str, list[s
         )
         sentences += [CONTACTS_METHOD] * answers.predicts_contacts + [MUTANTS_METHOD]
     return " ".join(sentences), works
+
+
+def _origins(request: Request, analysis: Analysis, works: _References) -> Iterator[str]:
+    for source in request.sources.values():
+        if origin := source.origin:
+            yield f"{source.name} came from {origin.service} on {origin.date}."
+    if any(note.endswith(ALIGNED_BY_FAMSA) for note in analysis.family.notes):
+        yield f"The sequences were aligned with FAMSA{works.cite(citations.FAMSA)}."
+    if (pairing := analysis.family.pairing) and pairing.had_a_choice.any():
+        yield (
+            "Each species' paralogues were paired by their mirrored histories and, iteratively, by "
+            f"a Gaussian model of coevolution{works.cite(citations.BITBOL)}."
+        )
 
 
 def _tree(analysis: Analysis, works: _References) -> Iterator[str]:

@@ -10,6 +10,7 @@ import streamlit as st
 
 from phylocore.analysis.request import CHOICES, Request
 from phylocore.family.inputs import Inputs, ReadOptions, residue_range
+from phylocore.ui import finding
 from phylocore.ui.controls import bind, blank_control, control
 from phylocore.ui.display import reporting, warning
 from phylocore.ui.earlier_work import earlier_work
@@ -33,6 +34,8 @@ _MOST_LISTED = 2000
 
 
 def loaders(session: Session) -> None:
+    with st.container(), reporting():
+        finding.box(session)
     own, samples, earlier = st.tabs(["Your files", "Samples", "Earlier work"])
     with own, reporting():
         _upload_form(session)
@@ -97,7 +100,7 @@ def reading_options(session: Session) -> None:
     listed = dict.fromkeys([family.query_name, *names[:_MOST_LISTED]])
     help = f"{CHOICES['query'].about.help} Type to search"
     help += (
-        f" the first {_MOST_LISTED:,} names, or enter any other in full."
+        f" the first {_MOST_LISTED:,} names, or enter any other."
         if len(names) > _MOST_LISTED
         else "."
     )
@@ -112,7 +115,7 @@ def reading_options(session: Session) -> None:
                 dict.fromkeys([session.request.options.query or family.query_name, *listed])
             ),
             shown=family.query_name,
-            accept_new_options=len(names) > _MOST_LISTED,
+            accept_new_options=True,
             help=help,
             clears=["query_sequence"],
         )

@@ -77,6 +77,15 @@ def of_job(job: Job) -> tuple[float, str]:
     return 0, f"{literal(job.title)}: starting"
 
 
+def of_errand(job: Job) -> tuple[float, str] | None:
+    """A download or a search cannot tell how long it will take."""
+    if job.state is State.QUEUED:
+        place = board().errands.queue.position(job) or 1
+        return 0, f"{literal(job.title)}: number {place} in the queue"
+    done = min(job.progress.job_done, 1.0) if job.progress else 0
+    return (done, literal(job.title)) if job.is_active else None
+
+
 def end_page(place: DeltaGenerator, tab: Tab) -> None:
     with place:
         _update(st.session_state[_BARS], tab, secrets.token_hex(4), updates=[])

@@ -20,16 +20,20 @@ def ask(session: Session, question: Question) -> None:
             st.dataframe(
                 pd.DataFrame(rows, columns=distinct(titles)), hide_index=True, width="content"
             )
-        picked = st.radio(
-            CHOICES[question.option].about.label,
-            range(len(question.answers)),
-            index=None,
-            label_visibility="collapsed",
-            format_func=lambda at: literal(question.answers[at][1]),
-            key=session.key(f"answer to {question}"),
-        )
+        picked: int | None = 0
+        label = question.answers[0][1]
+        if len(question.answers) > 1:
+            label = "Read it this way"
+            picked = st.radio(
+                CHOICES[question.option].about.label,
+                range(len(question.answers)),
+                index=None,
+                label_visibility="collapsed",
+                format_func=lambda at: literal(question.answers[at][1]),
+                key=session.key(f"answer to {question}"),
+            )
         with st.container(horizontal=True):
-            if st.button("Read it this way", type="primary", disabled=picked is None):
+            if st.button(literal(label), type="primary", disabled=picked is None):
                 session.answer(question.option, question.answers[picked or 0][0])
                 st.rerun()
             if session.study and session.study.opening and st.button("Cancel", key="no answer"):

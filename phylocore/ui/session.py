@@ -20,6 +20,7 @@ from phylocore.domain.family import Family
 from phylocore.family.inputs import ANSWERS_ABOUT
 from phylocore.formats.source import Source
 from phylocore.jobs.board import JobBoard, Tab
+from phylocore.jobs.errands import Errand
 from phylocore.locations import OPENED_VARIABLE
 from phylocore.ui.navigation import STUDY
 from phylocore.ui.server import stop_address_lookups
@@ -177,7 +178,9 @@ class Session:
 
     def open_sample(self, name: str) -> None:
         request = replace(sample_request(name), corrections=FIRST_CORRECTIONS)
-        self._add_unless_shown(SAMPLES[name].title, self.workspace.adopt(request))
+        self._add_unless_shown(
+            SAMPLES[name].title, request.revised(**self.workspace.adopt(request.sources))
+        )
 
     def open_saved(self, source: Source) -> None:
         with self.receiving() as keep:
@@ -204,11 +207,20 @@ class Session:
         with self.receiving() as keep:
             return read(keep(upload.name, upload))
 
+    def new_errand(self, title: str, *, for_triage: bool = False) -> Errand:
+        workspace, study = self.workspace, self.study.id if self.study else None
+        with workspace.saving():
+            return board().errands.add(
+                workspace.owner, workspace.incoming, title, for_triage=for_triage, study=study
+            )
+
     def clear_results(self) -> None:
         self.workspace.store.clear()
         st.session_state.pop("runner", None)
 
     def delete(self) -> None:
+        errands, owner = board().errands, self.workspace.owner
+        errands.end(*errands.of(owner), *errands.of(owner, for_triage=True))
         self.clear_results()
         self.workspace.delete()
         self._show(None)

@@ -11,8 +11,10 @@ from phylocore.analysis.step import Step
 from phylocore.analysis.tables import Table
 from phylocore.domain.errors import Question
 from phylocore.jobs.queue import Job, State
+from phylocore.locations import is_offline
 from phylocore.ui import display, progress, tables
 from phylocore.ui.session import Session, board
+from phylocore.ui.triage_downloads import show_downloads, start_downloads
 from phylocore.workflows.triage import TriageRow, triage_step
 from phylocore.workflows.triage_list import emptied, with_uploads
 from phylocore.workspace.studies import Study
@@ -46,16 +48,28 @@ class Triage:
                 accept_multiple_files=True,
                 help="For example kinase.a3m with kinase.pdb, which may also come later.",
             )
-            if (
-                st.form_submit_button("Start", type="primary", icon=":material/play_arrow:")
-                and uploads
-            ):
-                remarks: list[str] = []
-                st.session_state[_REMARKS] = remarks
-                with self._session.receiving() as keep:
-                    sources = [keep(upload.name, upload) for upload in uploads]
-                    self._session.change(lambda contents: with_uploads(contents, sources, remarks))
-                st.rerun()
+            text = (
+                ""
+                if is_offline()
+                else st.text_area(
+                    "Accessions",
+                    height=68,
+                    placeholder="UniProt, Pfam or Rfam. Each is sent to its public database.",
+                )
+            )
+            is_started = st.form_submit_button(
+                "Start", type="primary", icon=":material/play_arrow:"
+            )
+        if is_started and (uploads or text.strip()):
+            remarks: list[str] = []
+            st.session_state[_REMARKS] = remarks
+            with self._session.receiving() as keep:
+                sources = [keep(upload.name, upload) for upload in uploads]
+                self._session.change(lambda contents: with_uploads(contents, sources, remarks))
+            start_downloads(self._session, text, remarks)
+            st.rerun()
+        with st.container():
+            show_downloads(self._session, st.session_state.setdefault(_REMARKS, []))
         for remark in st.session_state.get(_REMARKS, ()):
             display.warning(remark)
 

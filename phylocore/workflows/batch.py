@@ -23,7 +23,6 @@ from phylocore.analysis.store import Store
 from phylocore.domain.errors import PhylocoreError, explain
 from phylocore.family.inputs import Inputs
 from phylocore.formats.csv_text import format_csv
-from phylocore.formats.source import Source
 from phylocore.jobs.queue import Job, JobQueue
 from phylocore.report.exports import check_exports
 from phylocore.workflows.discovery import Found, folder_name
@@ -67,7 +66,7 @@ def analyse(order: Order, contents: dict[str, bytes], threads: int, watch: Any =
         for role, data in contents.items():
             Path(folder, role).write_bytes(data)
         named = order.request.sources.items()
-        sources = {role: Source(source.name, Path(folder, role)) for role, source in named}
+        sources = {role: replace(source, path=Path(folder, role)) for role, source in named}
         request = replace(order.request, inputs=Inputs(**sources))
         try:
             analysis = request.open(Runner(Store(), threads=threads, watch=watch))

@@ -2,15 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
 from phylocore.domain.errors import InputError
 from phylocore.formats.archives import own_files
-from phylocore.formats.source import Source
+from phylocore.formats.source import ORIGIN_ENDING, Source
 from phylocore.formats.tables import only_sheet, read_sheets
+from phylocore.sources.web import ALPHAFOLD
 
 _COMPRESSION = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _ENDINGS = {
@@ -103,13 +104,15 @@ def sort_files(sources: Iterable[Source], family: str = "") -> tuple[list[Found]
 
 
 def _files_in(folder: Path) -> list[Source]:
-    paths = sorted(folder.iterdir())
+    paths = (path for path in sorted(folder.iterdir()) if not path.name.endswith(ORIGIN_ENDING))
     return [Source.of(path) for path in paths if path.is_file() and not path.name.startswith(".")]
 
 
 def stem_and_role(source: Source) -> tuple[str, str | None]:
     name = Path(_COMPRESSION.sub("", source.name))
     role, stem = _role_by_ending(name.name), name.stem
+    if source.origin and source.origin.service == ALPHAFOLD.name and name.suffix == ".fasta":
+        return stem, "query_sequence"
     if name.suffix == ".zip" and is_zipfile(source.path):
         with ZipFile(source.path) as archive:
             role = "alignment" if "alignment" in map(_role_by_ending, own_files(archive)) else None
@@ -135,17 +138,22 @@ def _preference(source: Source) -> tuple[bool, int, bool]:
     return bool(_SECOND_BEST.search(name)), int(added["rank"] or 0), bool(added["raw"])
 
 
-def _read_manifest(path: Path) -> list[Found]:
+def manifest_rows(path: Path) -> Sequence[Sequence[str]]:
     sheets = read_sheets(
         Source.of(path), is_list=lambda lines: "alignment" in map(str.lower, lines)
     )
-    rows = only_sheet(sheets, path.name).rows
+    return only_sheet(sheets, path.name).rows
+
+
+def _read_manifest(path: Path) -> list[Found]:
+    rows = manifest_rows(path)
     titles = [[cell.strip().lower() for cell in row] for row in rows]
     start = next((number for number, row in enumerate(titles) if "alignment" in row), None)
     if start is None:
         raise InputError(
             f"{path.name} has no column named alignment. A manifest is a table with that column "
-            "and, if wanted, family, tree, structure, mutants and query."
+            "and, if wanted, family, tree, structure, mutants and query. A list of accessions "
+            "will do too."
         )
     families = []
     for row in rows[start + 1 :]:

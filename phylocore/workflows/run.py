@@ -9,7 +9,7 @@ from typing import Any
 from phylocore.analysis.api import Analysis
 from phylocore.analysis.request import Request
 from phylocore.analysis.step import Step, given
-from phylocore.analysis.tables import Table, scored_mutant_table
+from phylocore.analysis.tables import Table, partner_table, scored_mutant_table
 from phylocore.domain.arrays import Mask
 from phylocore.formats.csv_text import format_csv
 from phylocore.formats.trees.newick import format_newick
@@ -73,6 +73,8 @@ class Run:
         for name in answers.corrections:
             self._add(f"mutations_{name}.csv", analysis.mutation_table, name)
         self._add("positions.csv", analysis.position_table, answers.corrections)
+        if family.pairing:
+            self._add("partners.csv", partner_table, family.pairing)
         if family.mutants:
             self.steps += [analysis.recipe(name).model for name in answers.corrections]
             self._add("mutants_scored.csv", self._scored_mutants)

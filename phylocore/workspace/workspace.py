@@ -7,7 +7,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
@@ -15,7 +15,6 @@ from typing import IO, Any
 
 from filelock import FileLock
 
-from phylocore.analysis.request import Request
 from phylocore.analysis.store import Store
 from phylocore.formats.atomic import explaining_failure, replacing
 from phylocore.formats.source import Source
@@ -45,6 +44,7 @@ class Workspace:
         self.owner = hashlib.sha256(token.encode()).hexdigest()[:32]
         self.folder = data_folder().absolute() / "workspaces" / self.owner
         self.store = Store(owner=self.owner)
+        self.incoming = self.folder / "incoming"  # Downloads wait here until a study takes them.
         self._index, self._files = self.folder / index.FILE_NAME, self.folder / "files"
 
     def read(self) -> Contents:
@@ -70,7 +70,7 @@ class Workspace:
 
         The files of a study that it removes are deleted, unless another study has them too.
         """
-        with self._saving(), FileLock(self.folder / "workspace.lock"):
+        with self.saving(), FileLock(self.folder / "workspace.lock"):
             before = self.read()
             after = edit(before)
             self._save(self._index, index.encode(after))
@@ -92,18 +92,18 @@ class Workspace:
 
     def discard(self, sources: Iterable[Source]) -> None:
         """Delete those of these uploads that no study has."""
-        with self._saving(), FileLock(self.folder / "workspace.lock"):
+        with self.saving(), FileLock(self.folder / "workspace.lock"):
             for path in {source.path for source in sources} - _files_of(self.read()):
                 if path.parent == self._files:
                     path.unlink(missing_ok=True)
 
-    def adopt(self, request: Request) -> Request:
-        """The same request, on copies of its files."""
+    def adopt(self, sources: Mapping[str, Source]) -> dict[str, Source]:
+        """Copies of these files, under the same roles."""
         copies = {}
-        for role, source in request.sources.items():
+        for role, source in sources.items():
             with source.path.open("rb") as stream:
-                copies[role] = self.keep(source.name, stream)
-        return request.revised(**copies)
+                copies[role] = replace(self.keep(source.name, stream), origin=source.origin)
+        return copies
 
     def absorb(self, other: Workspace) -> None:
         """Move another workspace's studies and files here. It goes only once they are safe."""
@@ -128,13 +128,14 @@ class Workspace:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def _save(self, path: Path, content: bytes | IO[bytes]) -> None:
-        with self._saving(), replacing(path) as file:
+        with self.saving(), replacing(path) as file:
             shutil.copyfileobj(BytesIO(content) if isinstance(content, bytes) else content, file)
             file.flush()
             os.fsync(file.fileno())  # unlike a result, this cannot be made again
 
     @contextlib.contextmanager
-    def _saving(self) -> Iterator[None]:
+    def saving(self) -> Iterator[None]:
+        """Around anything that writes in the folder, which it makes, and keeps from others."""
         remedy = "What was loaded is unchanged. Free some space, or clear the stored results."
         with explaining_failure("The server could not save this", remedy):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -99,7 +99,7 @@ def test_triage_keeps_changes_namesakes_and_late_structures(browser, server, tmp
     family = protein_family(length=30)
     query = family.alignment.alphabet.decode(family.query)
     (tmp_path / "kinase.pdb").write_text(pdb_chain(query))
-    (tmp_path / "broken.fasta").write_text(">a\nACDE\n>b\nAC\n")
+    (tmp_path / "broken.fasta").write_text(">a\nAC-E\n>b\nAC\n")
     visitor = Visitor(browser, server, "triage")
 
     def add(*paths):

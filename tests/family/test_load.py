@@ -5,7 +5,7 @@ import pytest
 from phylocore.domain.errors import InputError
 from phylocore.family.matching.sequences import read_sequences
 from phylocore.formats.csv_text import format_csv
-from tests.texts import ODD_NAMES, PROTEIN, fasta, noted, pdb_chain, rows_of
+from tests.texts import ODD_NAMES, PROTEIN, fasta, pdb_chain, rows_of
 
 RELATIVE = PROTEIN.replace("K", "R").replace("S", "T")
 FAMILY = fasta({"relative": RELATIVE, "own": PROTEIN})
@@ -91,20 +91,6 @@ def test_an_rna_structure_with_no_chain_name_is_mapped(load):
 def test_a_wrong_structure_is_refused(load, text, message):
     with pytest.raises(InputError, match=message):
         load(FAMILY, structure=text)
-
-
-@pytest.mark.parametrize("tag", [" OX={} GN=x", " OS=Genus sp{} GN=x", "_SP{}"])
-def test_partners_pair_the_paralogue_closest_to_the_query(load, tag):
-    def tagged(*rows):
-        return fasta({f"p{at}{tag.format(kind)}": row for at, (kind, row) in enumerate(rows)})
-
-    family = load(
-        tagged((1, "MKLE"), (2, "WWWE"), (2, "MKLF"), (3, "MKLL")),
-        partner=tagged((1, "FPQ"), (4, "FPP"), (2, "FPE")),
-    )
-    assert rows_of(family.alignment) == ["MKLEFPQ", "MKLFFPE"]
-    assert family.numbering.chain.tolist() == [0, 0, 0, 0, 1, 1, 1]
-    assert noted(family, "1 paralogue")
 
 
 def test_a_complex_maps_the_copies_that_touch(load):

@@ -90,7 +90,7 @@ def test_bad_input_leaves_the_loaded_family_and_a_changed_setting_shows_no_old_r
 ):
     upload(app, "good.fasta", write_fasta(tmp_path / "a", protein_family()).read_bytes())
     finding(app)
-    upload(app, "bad.fasta", b">a\nACDE\n>b\nAC\n")
+    upload(app, "bad.fasta", b">a\nAC-E\n>b\nAC\n")
     assert "different lengths" in app.error[0].value
     assert "256 sequences of 16 columns" in app.success[0].value
 
@@ -162,7 +162,7 @@ def test_slow_files_are_read_by_a_job_and_bad_ones_leave_the_family(app, tmp_pat
     upload(app, "good.fasta", write_fasta(tmp_path / "a", protein_family()).read_bytes())
     assert "256 sequences of 16 columns" in finding(app)
     workspace = Workspace(app.session_state.token)
-    upload(app, "bad.fasta", b">a\nACDE\n>b\nAC\n")
+    upload(app, "bad.fasta", b">a\nAC-E\n>b\nAC\n")
     while any(study.opening for study in workspace.read().studies):
         app.run()
     assert "different lengths" in app.error[0].value

@@ -21,15 +21,25 @@ def parse_stockholm(text: str, source_name: str, notes: Notes) -> Records:
     lines = first.split("\n")
     column_notes: dict[str, str] = defaultdict(str)
     descriptions: dict[str, str] = defaultdict(str)
+    accessions = {}
     for line in lines:
         match line.split() if line.startswith(("#=GC", "#=GS")) else None:
             case ["#=GC", feature, marks]:
                 column_notes[feature] += marks
+            case ["#=GS", name, "AC", accession]:
+                accessions[name] = accession
             case ["#=GS", name, "DE", *words]:
                 descriptions[name] += " " + " ".join(words)
     names, rows = _join_blocks(line.split() for line in lines if not line.lstrip().startswith("#"))
     headers = [name + descriptions[name] for name in names]
-    return Records(headers, rows, column_notes["RF"], column_notes["SS_cons"], dots_are_gaps=True)
+    return Records(
+        headers,
+        rows,
+        column_notes["RF"],
+        column_notes["SS_cons"],
+        dots_are_gaps=True,
+        accessions=accessions,
+    )
 
 
 def parse_clustal(text: str, source_name: str, notes: Notes) -> Records:

@@ -89,10 +89,14 @@ def _format_of(text: str) -> Format | None:
 
 def read_records(source: Source, notes: Notes) -> Records:
     """The sequences of a file, aligned or not, that holds one set of them."""
+    return parse_records(only_text(source), source.name, notes)
+
+
+def only_text(source: Source) -> str:
     text, *others = read_texts(source).values()
     if others:
         raise InputError(f"{source.name} holds several alignments. Give a file with only one.")
-    return parse_records(text, source.name, notes)
+    return text
 
 
 def parse_records(text: str, source_name: str, notes: Notes) -> Records:

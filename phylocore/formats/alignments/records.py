@@ -1,6 +1,6 @@
 """What every alignment format is first read into."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -10,7 +10,7 @@ class Records:
     `reference` and `base_pairs` are Stockholm's `RF` and `SS_cons` lines. `chain_lengths`
     and `chain_copies` come from ColabFold's `#` line. Unless `dots_are_gaps` by the format's
     definition, a dot may stand for the first row's letter. `has_names` is false if the headers
-    were made up.
+    were made up. `accessions` has Stockholm's `AC` lines, by the name of their row.
     """
 
     headers: list[str]
@@ -21,6 +21,7 @@ class Records:
     chain_copies: tuple[int, ...] = ()
     dots_are_gaps: bool = False
     has_names: bool = True
+    accessions: dict[str, str] = field(default_factory=dict)
 
 
 def first_word(header: str) -> str:

@@ -2,14 +2,17 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Container
 
 import numpy as np
 
+from phylocore.compute.work import Work
 from phylocore.domain.alignment import Alignment
 from phylocore.domain.arrays import Ints
 from phylocore.domain.errors import InputError
+from phylocore.domain.pairing import Pairing
 from phylocore.family.alignments import AlignmentFile
+from phylocore.family.pairing.paralogues import match_paralogues
 from phylocore.family.query import Query
 from phylocore.formats.notes import Notes, counted, examples
 
@@ -27,23 +30,70 @@ _SPECIES_TAGS = {
 }
 # Endings are species only if there are this many, or one for every so many rows.
 _MANY_SPECIES, _MOST_ROWS_A_SPECIES = 20, 3
-
-
-@dataclass(frozen=True, eq=False)
-class Partners:
-    """`rows` is (2, n): each pair's row in the first file and in the second."""
-
-    rows: Ints
-    notes: tuple[str, ...]
+# A label with more rows than this, such as "uncultured bacterium", is no one genome.
+_MOST_PARALOGUES = 1000
 
 
 def pair_by_species(
-    files: tuple[AlignmentFile, AlignmentFile], queries: tuple[Query, Query]
-) -> Partners:
-    """Each species gives one pair: of its paralogues, the one most like the query in each file.
+    files: tuple[AlignmentFile, AlignmentFile], queries: tuple[Query, Query], work: Work
+) -> Pairing:
+    """Pair each species' rows. The two queries are paired with each other, and come first."""
+    tag, by_species = _species_of_rows(files)
+    first, second = (query.row for query in queries)
+    own_pair = [] if first is None or second is None else [([first], [second])]
+    labels = [next((name for name, rows in by_species[0].items() if first in rows), "")]
+    labels, groups, crowded = labels[: len(own_pair)], list(own_pair), []
+    for name in (name for name in by_species[0] if name in by_species[1]):
+        left, right = (
+            [row for row in rows[name] if not own_pair or row != query.row]
+            for rows, query in zip(by_species, queries, strict=True)
+        )
+        if max(len(left), len(right)) > _MOST_PARALOGUES:
+            crowded.append(name)
+        elif left and right:
+            labels.append(name)
+            groups.append((left, right))
+    if crowded and len(groups) == len(own_pair):
+        raise InputError(
+            f"{files[0].name} and {files[1].name} cannot be paired: {_too_crowded(crowded)}. Give "
+            "each row its own species or strain."
+        )
+    codes = files[0].alignment.codes, files[1].alignment.codes
+    found = match_paralogues(codes, [(np.array(a), np.array(b)) for a, b in groups], work)
+    sizes = np.array([list(map(len, group)) for group in groups]).T
+    notes, chosen = Notes(), sizes.max(axis=0)[found.species] > 1
+    notes.add(f"Paired {counted(len(chosen), 'row')} by {tag}.")
+    if chosen.any():
+        notes.add(
+            f"In {int((sizes.max(axis=0) > 1).sum()):,} species there were paralogues to choose "
+            f"among. Their {counted(int(chosen.sum()), 'pair')} were matched by coevolution."
+        )
+    if crowded:
+        notes.add(f"Left out some rows, because {_too_crowded(crowded)}.")
+    for file, own, other, kept in zip(files, by_species, by_species[::-1], found.rows, strict=True):
+        _report_unpaired(file, own, other, kept, notes)
+    left_names, right_names = (
+        tuple(file.alignment.names[row] for row in rows)
+        for file, rows in zip(files, found.rows, strict=True)
+    )
+    return Pairing(
+        found.rows,
+        (left_names, right_names),
+        tuple(labels[index] for index in found.species),
+        sizes[:, found.species],
+        found.confidence,
+        tuple(notes.lines),
+    )
 
-    The two queries are always paired with each other, and come first.
-    """
+
+def _too_crowded(species: list[str]) -> str:
+    return f"over {_MOST_PARALOGUES:,} rows are too many for one species, as in {examples(species)}"
+
+
+def _species_of_rows(
+    files: tuple[AlignmentFile, AlignmentFile],
+) -> tuple[str, list[dict[str, list[int]]]]:
+    """The kind of label that pairs most, and each file's rows by that label."""
     by_tag = {tag: [_rows_by_species(file, tag) for file in files] for tag in _SPECIES_TAGS}
     # Names such as seq1 may be alike by chance, which shows if their species differ.
     if any(_contradicts(by_tag[_NAME], species) for species in by_tag.values()):
@@ -60,19 +110,7 @@ def pair_by_species(
             "NAME_SPECIES or [Genus species]) or its partner's name, or give one alignment that is "
             "already joined."
         )
-    best = [
-        _closest_to_query(file, query, [rows[name] for name in shared])
-        for file, query, rows in zip(files, queries, species, strict=True)
-    ]
-    first, second = queries
-    pairs = [(a, b) for a, b in zip(*best, strict=True) if a != first.row and b != second.row]
-    if first.row is not None and second.row is not None:
-        pairs.insert(0, (first.row, second.row))
-    rows, notes = np.array(pairs, int).reshape(-1, 2).T, Notes()
-    notes.add(f"Paired {counted(len(pairs), 'row')} by {tag}, one for each.")
-    for file, own, kept in zip(files, species, rows, strict=True):
-        _report_unpaired(file, own, shared, kept, notes)
-    return Partners(rows, tuple(notes.lines))
+    return tag, species
 
 
 def join_partners(
@@ -103,24 +141,22 @@ def _contradicts(names: list[dict[str, list[int]]], species: list[dict[str, list
     return any(first[a] != second[b] for a, b in pairs if a in first and b in second)
 
 
-def _closest_to_query(file: AlignmentFile, query: Query, groups: list[list[int]]) -> list[int]:
-    alphabet = file.alignment.alphabet
-    codes = query.codes(alphabet)
-    same = (file.alignment.codes == codes) & (codes >= alphabet.residues.start)
-    identical = same.sum(axis=1).tolist()
-    return [max(rows, key=lambda row: (identical[row], row == query.row)) for rows in groups]
-
-
 def _report_unpaired(
-    file: AlignmentFile, species: dict[str, list[int]], shared: list[str], kept: Ints, notes: Notes
+    file: AlignmentFile,
+    species: dict[str, list[int]],
+    others: Container[str],
+    kept: Ints,
+    notes: Notes,
 ) -> None:
     dropped = set(range(file.alignment.depth)) - set(kept.tolist())
     named = dropped.intersection(row for rows in species.values() for row in rows)
-    paralogues = dropped.intersection(row for name in shared for row in species[name])
+    paralogues = dropped.intersection(
+        row for name in species if name in others for row in species[name]
+    )
     if dropped:
         notes.add(
             f"Dropped {counted(len(dropped), 'unpaired row')} of {file.name}: "
             f"{len(dropped) - len(named):,} with no species, {len(named) - len(paralogues):,} from "
-            f"species that the other file lacks, and {counted(len(paralogues), 'paralogue')} less "
-            "like the query than the one kept."
+            f"species that the other file lacks, and {counted(len(paralogues), 'paralogue')} left "
+            "over."
         )

@@ -1,0 +1,1 @@
+"""Joining the alignments of two interacting proteins."""

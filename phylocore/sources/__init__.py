@@ -1,0 +1,1 @@
+"""Getting a family: downloads by accession, searching for homologues, and aligning."""
