@@ -27,7 +27,7 @@ with shell.page("home", needs_family=False) as session:
     st.caption("Rhomboid proteases: 2,767 sequences, checked against a crystal structure.")
 
     ways = {
-        "data": ("Analyse your family", "Bring an alignment. A tree and a structure are optional."),
+        "data": ("Analyse your family", "Bring an accession, a sequence or an alignment."),
         "simulate": ("Learn or teach", "Simulate a family whose true couplings are known."),
         "triage": ("Triage many families", "Find out which are worth a closer look."),
     }
@@ -57,4 +57,6 @@ with shell.page("home", needs_family=False) as session:
         "stability. They do better than any correction, but that is no merit of the tree, so they "
         "are always shown apart, as the **prediction**."
     )
-    st.caption("Your files stay on the computer that runs this app. Nothing is sent anywhere.")
+    st.caption(
+        "Your files stay on the computer that runs this app. Nothing is sent unless you ask."
+    )

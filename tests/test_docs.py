@@ -22,7 +22,9 @@ def commands(page):
     """Those that need no server."""
     lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
     ours = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("phylocore ")]
-    return [words for words in ours if words[0] != "app" and "--scheduler" not in words]
+    return [
+        words for words in ours if not {"app", "fetch", "--colabfold", "--scheduler"} & {*words}
+    ]
 
 
 @pytest.fixture
@@ -33,6 +35,10 @@ def a_users_folder(tmp_path, monkeypatch):
     (tmp_path / "family.fasta").write_text(
         "".join(f"{word if word[0] == '>' else word[:30]}\n" for word in words)
     )
+    unaligned = (tmp_path / "family.fasta").read_text().replace("-", "")
+    for name in ("sequences.fasta", "proteins.fasta"):
+        (tmp_path / name).write_text(unaligned)
+    (tmp_path / "protein.fasta").write_text("\n".join(unaligned.split()[:2]))
     (tmp_path / "scan.csv").write_text("mutant,score\nP1A,1\nT2A,0.9\nE3A,0.1\n")
     shutil.copy(sample / "tree.nwk.gz", tmp_path / "family.nwk")
     shutil.copy(sample / "2NRF.pdb.gz", tmp_path / "structure.pdb")

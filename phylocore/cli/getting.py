@@ -35,8 +35,9 @@ def fetch(accessions: tuple[str, ...], out: Path) -> None:
             f"{source.path} is from {source.origin.service}, {source.origin.date}.", err=True
         )
     paths = {role: _argument(source.path) for role, source in fetched.sources.items()}
+    stem = fetched.title.replace(" ", "-")
     if fetched.why_no_alignment:
-        paths["alignment"] = _argument(out / "homologues.a3m")
+        paths["alignment"] = _argument(out / f"{stem}-homologues.a3m")
         search = ["phylocore", "align", paths["query_sequence"], "--out", paths["alignment"]]
         click.echo(
             f"{fetched.why_no_alignment} Find its homologues in a --database of your own, or send "
@@ -51,7 +52,9 @@ def fetch(accessions: tuple[str, ...], out: Path) -> None:
     words = ["phylocore", "run", paths.pop("alignment", "ALIGNMENT")]
     for role, path in sorted(paths.items()):
         words += [f"--{role.replace('_', '-')}", path]
-    click.echo(f"Analyse it with:\n{shlex.join([*words, '--out', _argument(out / 'results')])}")
+    click.echo(
+        f"Analyse it with:\n{shlex.join([*words, '--out', _argument(out / f'{stem}-results')])}"
+    )
 
 
 @click.command()

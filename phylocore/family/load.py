@@ -18,7 +18,7 @@ from phylocore.family.filters import columns_in_range, filter_gaps
 from phylocore.family.inputs import Inputs, ReadOptions
 from phylocore.family.matching.base_pairs import read_base_pairs
 from phylocore.family.matching.leaves import read_matched_tree
-from phylocore.family.matching.structure import map_structure
+from phylocore.family.matching.structure import NoConfidenceError, map_structure
 from phylocore.family.matching.weights import read_weights
 from phylocore.family.names import RowNames
 from phylocore.family.pairing.species import join_partners, pair_by_species
@@ -130,7 +130,15 @@ def load_family(
     if inputs.tree:
         tree, rows = _tree_on_rows(inputs.tree, names, rows, notes)
     if inputs.structure:
-        structure = map_structure(chains, query, columns, inputs.structure.name, notes)
+        try:
+            structure = map_structure(chains, query, columns, inputs.structure.name, notes)
+        except NoConfidenceError:
+            # A disordered protein's model comes with its accession, and must not block it.
+            if not inputs.structure.origin:
+                raise
+            notes.add(
+                f"Left out {inputs.structure.name}: it has no confident residue here.", warn=True
+            )
     codes = query.codes(alphabet)[columns]
     on_chain = (query.codes(alphabet) != 0) | (not alphabet.has_gap)
     on_chain[columns] = True

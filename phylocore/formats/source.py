@@ -1,6 +1,7 @@
 """An input file, where it came from, and telling whether it has changed."""
 
 import contextlib
+import datetime
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,11 +16,15 @@ ORIGIN_ENDING = ".source.json"
 
 @dataclass(frozen=True)
 class Origin:
-    """The service that a file was downloaded from, its address there, and the day (2027-01-31)."""
+    """The service or search that a file came from, its address or database, and the ISO date."""
 
     service: str
     address: str
     date: str
+
+    @classmethod
+    def today(cls, service: str, address: str) -> Origin:
+        return cls(service, address, datetime.date.today().isoformat())
 
 
 @dataclass(frozen=True)

@@ -96,9 +96,11 @@ class _Model(msgspec.Struct, rename="camel"):
 
 
 def _add_protein(code: str, fetched: Fetched, folder: Path, work: Work) -> None:
-    names = {"query_sequence": f"{code}.fasta", "structure": f"{code}.cif"}
-    names |= {"alignment": f"{code}.a3m"}
-    names = {role: name for role, name in names.items() if role not in fetched.sources}
+    # A structure whose name starts with AF- is read as a prediction.
+    endings = {"query_sequence": "fasta", "structure": "cif", "alignment": "a3m"}
+    names = {
+        role: f"AF-{code}.{end}" for role, end in endings.items() if role not in fetched.sources
+    }
     kept = {role: source for role, name in names.items() if (source := _kept(folder / name))}
     fetched.sources |= kept
     if kept.keys() == names.keys():

@@ -1,6 +1,5 @@
 """The only code that uses the network: the services, and requests with time-outs and retries."""
 
-import datetime
 import itertools
 import os
 import time
@@ -47,7 +46,7 @@ class Service:
         """Of a file that is downloaded now. A mirror's password is left out."""
         address = urlsplit(self.base + path)
         address = address._replace(netloc=address.netloc.rpartition("@")[2])
-        return Origin(self.name, address.geturl(), datetime.date.today().isoformat())
+        return Origin.today(self.name, address.geturl())
 
 
 ALPHAFOLD = Service("AlphaFold DB", "PHYLOCORE_ALPHAFOLD_URL", "https://alphafold.ebi.ac.uk")

@@ -6,7 +6,7 @@ from phylocore.compute.work import SERIAL, Work
 from phylocore.domain.errors import InputError
 from phylocore.formats.alignments.read import only_text
 from phylocore.formats.atomic import explaining_failure, replacing
-from phylocore.formats.source import Source, record_origin
+from phylocore.formats.source import Origin, Source, record_origin
 from phylocore.sources.colabfold import search_server
 from phylocore.sources.downloads import Fetched
 from phylocore.sources.famsa import align_sequences
@@ -54,6 +54,7 @@ def write_alignment(
                 from phylocore.sources.jackhmmer import search_database
 
                 rows = search_database(*protein_query(records, sequences.name), database, work)
+                origin = Origin.today("a jackhmmer search", database.name)
             elif colabfold:
                 rows, origin = search_server(*protein_query(records, sequences.name), work)
             else:

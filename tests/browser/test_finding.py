@@ -86,7 +86,7 @@ def test_from_sequences_with_the_network_turned_off(browser, tmp_path):
         visitor.sees("Find homologues of mine")
         expect(visitor.main.get_by_role("button", name="Send it")).to_have_count(0)
         visitor.click("Search db.fasta")
-        visitor.sees("homologues.a3m")
+        visitor.sees("came from a jackhmmer search")
         expect(visitor.sidebar).to_contain_text("mine")
         assert not services.asked
     assert "Traceback" not in server.log.read_text()

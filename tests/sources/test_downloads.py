@@ -68,11 +68,11 @@ def test_a_protein_is_fetched_and_run_and_its_analysis_remembers_the_source(comm
     status, output, _ = command("fetch p00001 --out 'my files'")
     assert status == 0
     assert command(printed_command(output) + " --corrections reweighted")[0] == 0
-    summary = json.loads(Path("my files/results/summary.json").read_text())
+    summary = json.loads(Path("my files/P00001-results/summary.json").read_text())
     assert (summary["sequences"], summary["mapped_columns"]) == (len(ROWS), 30)
     today, address = datetime.date.today(), f"{services.url}/alphafold/files/msa/AF-P00001-F1"
     assert any(f"AlphaFold DB on {today}: {address}" in note for note in summary["notes"])
-    saved = read_saved(Source.of("my files/results/analysis.phylocore"), Workspace("a").keep)
+    saved = read_saved(Source.of("my files/P00001-results/analysis.phylocore"), Workspace("a").keep)
     assert saved.inputs.alignment.origin.address.startswith(address)
     assert command("fetch P00001 --out 'my files'")[0] == 0
     assert len(services.asked) == 3  # All three were for the first fetch.
@@ -100,7 +100,7 @@ def test_accessions_combine(get):
     files = {role: each.path for role, each in get("1abc P00001 PF00001").sources.items()}
     assert [files[role].name for role in sorted(files)] == [
         "PF00001.sto.gz",
-        "P00001.fasta",
+        "AF-P00001.fasta",
         "1ABC-assembly1.cif.gz",
     ]
     family = phylocore.load(**files).family
@@ -108,6 +108,15 @@ def test_accessions_combine(get):
     assert family.numbering.residue[0] == 1
     with pytest.raises(InputError, match="not of one family"):
         get("P00001 P00002")
+
+
+def test_a_disordered_protein_loads_without_its_model(get, services):
+    services.usual["/alphafold/files/AF-P00001-F1-model_v6.cif"] = Reply(mmcif(confidence=40))
+    family = phylocore.load(
+        **{role: each.path for role, each in get("P00001").sources.items()}
+    ).family
+    assert family.structure is None
+    assert "no confident residue" in family.warnings[0]
 
 
 def test_an_rna_family_has_its_base_pairs(get):

@@ -21,6 +21,10 @@ LOW_IDENTITY = 0.5
 _LONGEST_MISSING_LOOP = 100
 
 
+class NoConfidenceError(InputError):
+    """A predicted structure is confident of none of the kept columns."""
+
+
 @dataclass(frozen=True, eq=False)
 class _Placed:
     """A chain's `residues` (from 0), and the kept `columns` in which they lie."""
@@ -119,7 +123,7 @@ def _candidates(
             "gives. Give a structure from this family, or leave it out."
         )
     if not len(best.columns):
-        raise InputError(
+        raise (NoConfidenceError if best.chain.doubtful else InputError)(
             f"{source_name} resolves none of the kept columns of {label}. Give a structure of the "
             "aligned region, or leave it out."
             + " To keep the residues with a low pLDDT, turn off --plddt."

@@ -63,6 +63,8 @@ def pair_by_species(
     sizes = np.array([list(map(len, group)) for group in groups]).T
     notes, chosen = Notes(), sizes.max(axis=0)[found.species] > 1
     notes.add(f"Paired {counted(len(chosen), 'row')} by {tag}.")
+    if own_pair and labels[0] and tag != _NAME and second not in by_species[1].get(labels[0], ()):
+        notes.add("The two queries were paired with each other, though their species differ.")
     if chosen.any():
         notes.add(
             f"In {int((sizes.max(axis=0) > 1).sum()):,} species there were paralogues to choose "
