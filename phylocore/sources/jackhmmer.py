@@ -54,7 +54,7 @@ class _Piece:
     """Each target is named by the place of its header."""
 
     headers: list[str]
-    targets: easel.DigitalSequenceBlock
+    targets: easel.DigitalSequenceBlock[easel.AA]
 
 
 def search_database(

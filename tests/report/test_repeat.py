@@ -38,6 +38,7 @@ ARGUMENTS = {
     "max_column_gaps": "--max-column-gaps 0.123456789",
     "measurement": '--mutants ./-scan.csv --measurement "it\'s hot"',
     "lower_is_fitter": "--mutants ./-scan.csv --lower-is-fitter",
+    "align": "--align",
     "entry": "--entry 2",
     "dots": "--dots gaps",
     "plddt": "--structure a.pdb --no-plddt",
