@@ -79,7 +79,9 @@ def open_family(folder: Path, rows: int | None = None, **options: Any) -> Family
     inputs = Inputs(found("alignment.fasta*"), structure=structure, mutants=found("mutants.csv"))
     family = read_family(inputs, ReadOptions(**options))
     if distances:
-        family = replace(family, structure=_as_structure(distances.path, family.numbering.column))
+        family = replace(
+            family, structures=(_as_structure(distances.path, family.numbering.column),)
+        )
     if rows:
         others = 1 + np.random.default_rng(0).permutation(family.alignment.depth - 1)
         family = replace(

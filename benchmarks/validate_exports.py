@@ -123,7 +123,13 @@ def check_pymol(family, inputs, path):
     mapped = np.flatnonzero(structure.mapped)
     i, j = mapped[:-4], mapped[4:]
     text = viewers.format_pymol(
-        np.column_stack([i, j]), structure, family.alignment.alphabet, "heavy", 8
+        viewers.Scene(
+            structure,
+            "CA",
+            "#CCCCCC",
+            ["#6B1F45"] * len(structure.chain),
+            [("contact", "#009E73", np.column_stack([i, j]))],
+        )
     )
     script.write_text(text + MEASURE_DASHES)
     command = ["pymol", "-cq", inputs.structure.path.resolve(), script]

@@ -2,8 +2,10 @@ import streamlit as st
 
 from phylocore.domain.potts import PottsModel
 from phylocore.figures import contacts
+from phylocore.figures.maps import contact_map
+from phylocore.formats.letters import is_nucleic
 from phylocore.report.findings import contact_finding, data_caution, hits_phrase
-from phylocore.ui import controls, display, shell, tables, work
+from phylocore.ui import controls, display, shell, structures, tables, work
 from phylocore.ui.navigation import onward
 
 with shell.page("compare") as session:
@@ -38,12 +40,20 @@ with shell.page("compare") as session:
             caution or contact_finding(analysis, answers.corrections), is_bad=bool(caution)
         )
 
-    def contact_map(name: str, count: int, height: int) -> None:
+    def show_map(name: str, count: int, height: int) -> None:
         hits = f": {hits_phrase(analysis.check(name, count))}" if reference else ""
         st.markdown(f"**{name}**{hits}")
         scores = analysis.scores(name)
-        figure = contacts.contact_map(
-            family, name, scores, analysis.counted, reference, count=count, height=height
+        unexplained = analysis.unexplained_pairs(name, count) if family.structure else None
+        figure = contact_map(
+            family,
+            name,
+            scores,
+            analysis.counted,
+            reference,
+            count=count,
+            unexplained=unexplained,
+            height=height,
         )
         display.chart(figure, f"contact map {name}")
 
@@ -72,11 +82,18 @@ with shell.page("compare") as session:
         columns = st.columns(2 if len(names) == 4 else min(len(names), 3))
         for place, name in enumerate(names):
             with columns[place % len(columns)]:
-                contact_map(name, count, 400 if len(columns) == 3 else 520)
+                show_map(name, count, 400 if len(columns) == 3 else 520)
 
         st.subheader("Ranked pairs", anchor=False)
         name = controls.one_of(names, best, "Whose ranking to list.")
         tables.pair_table(session, name, is_wide=True)
+        if is_nucleic(family.alignment.alphabet):
+            st.subheader("Base pairs", anchor=False)
+            display.chart(
+                contacts.arc_diagram(family, name, scores[name], analysis.counted), "arcs"
+            )
+        if family.structure:
+            structures.unexplained(session, name, count)
 
     display.equations("compare")
     if answers.predicts_contacts:

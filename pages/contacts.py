@@ -4,8 +4,9 @@ from phylocore.analysis.prediction import PREDICTION
 from phylocore.domain.alphabet import PROTEIN
 from phylocore.figures.probabilities import expectation_figure, probability_map
 from phylocore.report.findings import data_caution, long_range_finding, prediction_finding
-from phylocore.ui import controls, display, shell, tables, work
+from phylocore.ui import controls, display, shell, structures, work
 from phylocore.ui.navigation import link, onward
+from phylocore.ui.pair_picker import PairPicker
 
 _ONWARD = "Ask whether a pair really coevolves."
 
@@ -52,12 +53,23 @@ with shell.page("contacts") as session:
             caution += f" The map below is a guess from the letters alone. {expected}"
         display.finding(caution or expected, is_bad=bool(caution))
 
+    picker = PairPicker(session, PREDICTION)
+    unexplained = analysis.unexplained_pairs(PREDICTION, count) if reference else None
     left, right = st.columns([3, 2])
     with left:
-        figure = probability_map(family, probabilities, pairs, reference, count=count, height=620)
-        display.chart(figure, "contact probabilities")
+        figure = probability_map(
+            family,
+            probabilities,
+            pairs,
+            reference,
+            count=count,
+            selected=picker.selected if reference else None,
+            unexplained=unexplained,
+            height=620,
+        )
+        picker.map(figure, "contact probabilities")
     with right:
-        tables.pair_table(session, PREDICTION, height=540)
+        picker.table(height=540)
         if reference:
             st.caption(
                 "Distances and hits here are by Cβ: `cb_distance` and `cb_contact` in the file."
@@ -67,6 +79,12 @@ with shell.page("contacts") as session:
             "The network has seen single chains only, so pairs between the chains get no "
             "probability. Compare DCA ranks them, and Evidence tests whether the chains coevolve."
         )
+
+    if reference:
+        st.subheader("On the structure", anchor=False)
+        st.write("Click a pair on the map or in the table above, and it is marked here.")
+        structures.view(session, PREDICTION, count, picker.selected)
+        structures.unexplained(session, PREDICTION, count)
 
     st.subheader("How far down to trust the list", anchor=False)
     st.write(

@@ -5,7 +5,7 @@ from phylocore.figures.chain import chain_tracks
 from phylocore.figures.pairing import confidence_figure
 from phylocore.figures.trees import alignment_figure
 from phylocore.report.findings import pairing_finding
-from phylocore.ui import display, finding, loading, shell, tables, work
+from phylocore.ui import display, finding, loading, phylogeny, shell, tables, work
 from phylocore.ui.navigation import link, onward
 from phylocore.ui.text import in_app_words, literal
 
@@ -30,6 +30,9 @@ with shell.page("data", needs_family=False) as session:
             f"{size.depth:,} sequences of {size.length} columns are worth {effective:,.0f} once "
             f"near copies are counted as one (Meff). That is {effective / size.length:.1f} for "
             "each column; contacts usually need more than 1, and gain up to 10 and beyond."
+            + " This family is shallow: find more homologues if you can."
+            * (effective < size.length),
+            is_bad=effective < size.length,
         )
     with st.container(), display.reporting():
         finding.pick_protein(session)
@@ -45,14 +48,15 @@ with shell.page("data", needs_family=False) as session:
         for warning in analysis.warnings(with_tree=has_tree):
             display.warning(warning)
     display.chart(
-        alignment_figure(family, analysis.get(analysis.steps.tree) if has_tree else None),
+        alignment_figure(family, phylogeny.tree_drawing(session) if has_tree else None),
         "alignment",
     )
 
     if pairing := family.pairing:
         st.subheader("How the rows were paired", anchor=False)
         st.write(
-            f"{literal(pairing.notes[0])} Where a species has several paralogues, those with close "
+            f"{literal(pairing.notes[0])} The filters kept {size.depth:,} pairs. Where "
+            "a species has several paralogues, those with close "
             "relatives in the same other species, and with letters that coevolve, go together. "
             f"**{pairing_finding(pairing)}** The Evidence page tests whether they interact."
         )

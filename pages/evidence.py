@@ -3,8 +3,9 @@ import streamlit as st
 from phylocore.analysis.pair_evidence import evidence_steps, pair_correction, pair_evidence
 from phylocore.figures import contacts
 from phylocore.figures.frequencies import letter_table
+from phylocore.figures.maps import contact_map
 from phylocore.figures.trees import painted_tree_figure
-from phylocore.ui import controls, display, shell, work
+from phylocore.ui import controls, display, shell, structures, work
 from phylocore.ui.navigation import onward
 from phylocore.ui.pair_picker import PairPicker
 
@@ -47,7 +48,7 @@ with shell.page("evidence") as session:
     left, right = st.columns([6, 7])
     with left:
         picker.map(
-            contacts.contact_map(
+            contact_map(
                 family,
                 name,
                 scores,
@@ -96,9 +97,6 @@ with shell.page("evidence") as session:
             )
     elif in_space and reference:
         with in_space[0]:
-            figure = contacts.structure_figure(
-                family, name, scores, reference, count=count, selected=pair
-            )
-            display.chart(figure, "structure")
+            structures.view(session, name, count, pair)
     display.equations("evidence")
     onward("mutations", "Use the same model to predict the effects of mutations.")

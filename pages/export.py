@@ -7,8 +7,9 @@ import streamlit as st
 from phylocore.analysis.corrections import recommended
 from phylocore.analysis.prediction import PREDICTION
 from phylocore.analysis.request import CHOICES
+from phylocore.family.inputs import field_of
 from phylocore.formats.csv_text import format_csv
-from phylocore.report.exports import EXPORTS
+from phylocore.report.exports import EXPORTS, FIGURE_FORMATS
 from phylocore.report.gallery import exhibits
 from phylocore.report.repeat import file_names, python_lines
 from phylocore.ui import controls, display, shell, tables, work
@@ -85,17 +86,22 @@ with shell.page("export") as session:
                     help="Every plot on the other pages has the same camera, which saves an SVG.",
                 )
                 image = st.segmented_control(
-                    "Save as",
+                    "The camera saves",
                     ("svg", "png"),
                     default="svg",
                     required=True,
                     format_func=str.upper,
                     help="An SVG can be edited; a PNG has three times the screen's resolution.",
                 )
-            st.caption("Click the camera above the plot to save it.")
-            display.chart(
-                gallery[title].draw(), title, image=image or "svg", config={"displayModeBar": True}
-            )
+            exhibit = gallery[title]
+            if work.ready(session, "Prepare the figure", exhibit.needs):
+                with st.container(horizontal=True, vertical_alignment="center"):
+                    for kind in FIGURE_FORMATS if exhibit.file_stem else ():
+                        draw = partial(content, partial(exhibit.write, kind))
+                        download(f"{kind.upper()} for a paper", draw, f"{exhibit.file_stem}.{kind}")
+                    st.caption("The camera above the plot saves it as it is on screen.")
+                always = {"displayModeBar": True}
+                display.chart(exhibit.draw(), title, image=image or "svg", config=always)
 
     with repeat:
         st.write("In a folder with these input files, either of the two repeats this analysis.")
@@ -104,7 +110,8 @@ with shell.page("export") as session:
         with st.container(horizontal=True):
             for role, source in request.sources.items():
                 download(
-                    CHOICES[role].about.label,
+                    CHOICES[field_of(role)].about.label
+                    + role.removeprefix(field_of(role)).replace("_", " "),
                     source.path.read_bytes,
                     file_names(request)[role],
                     key=f"input {role}",

@@ -2,7 +2,7 @@ import streamlit as st
 
 from phylocore.analysis.pair_evidence import pair_correction
 from phylocore.figures import frequencies
-from phylocore.ui import controls, display, shell, work
+from phylocore.ui import controls, display, phylogeny, shell, work
 from phylocore.ui.navigation import link, onward
 from phylocore.workflows.walk import SPECTRA, pair_steps
 
@@ -67,7 +67,7 @@ with shell.page("pair_correction") as session:
         f"its {len(spectra['pair'].eigenvalues):,} eigenvalues are negative; methods that invert "
         "it set any such to zero first."
     )
-    display.chart(frequencies.spectrum_figure(spectra), "spectra")
+    phylogeny.spectrum_and_mode(session, spectra)
 
     st.subheader("Convergence", anchor=False)
     st.write(

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from phylocore.figures import contacts, frequencies
+from phylocore.figures.maps import contact_map
 from phylocore.report.findings import contact_finding, uncoupled_finding
 from phylocore.ui import display, lab, shell, work
 from phylocore.ui.navigation import onward
@@ -52,7 +53,7 @@ with shell.page("simulate", needs_family=False) as session:
             finding = uncoupled_finding(get(recipes["naive"].spectrum))
             st.caption("The best pairs under `naive`.")
             display.chart(
-                contacts.contact_map(
+                contact_map(
                     family,
                     "naive",
                     scores["naive"],

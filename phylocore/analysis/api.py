@@ -25,7 +25,7 @@ from phylocore.analysis.settings import DEFAULT_CORRECTIONS, Settings
 from phylocore.analysis.step import Step
 from phylocore.analysis.store import Store
 from phylocore.dca.counts import count_profile
-from phylocore.domain.arrays import Floats, Mask
+from phylocore.domain.arrays import Floats, Ints, Mask
 from phylocore.domain.energies import MutantEnergies
 from phylocore.domain.errors import InputError
 from phylocore.domain.family import Family
@@ -38,7 +38,9 @@ from phylocore.evaluate.contacts import (
     agreement,
     find_reference,
     precision,
+    top_pairs,
 )
+from phylocore.evaluate.patches import Unexplained, find_unexplained
 from phylocore.evaluate.probabilities import CASP_ATOMS, CASP_CUTOFF, expected_precision
 from phylocore.evaluate.verdict import Verdict
 from phylocore.family.inputs import Files, ReadOptions
@@ -174,6 +176,41 @@ class Analysis:
         """The share of hits in `check`, which also tells how many pairs were skipped."""
         return self.check(correction, count).share
 
+    def reference_of(self, correction: str) -> Reference:
+        """The structures' contacts by Cβ for the prediction, and otherwise as the settings say."""
+        reference = self.casp_reference if correction == PREDICTION else self.reference
+        if not (reference and self.family.structure):
+            raise InputError("This needs a structure. Load one with the alignment.")
+        return reference
+
+    def best_pairs(self, correction: str, count: int | None = None) -> tuple[Ints, Ints]:
+        """The columns of the pairs on a ranking's map, best first. By default there are L."""
+        scores, count = self.scores(correction), count or self.top_count
+        if correction == PREDICTION:
+            return top_pairs(scores, self.predicted_pairs, None, count)
+        return top_pairs(scores, self.counted, self.reference, count)
+
+    def unexplained_pairs(self, correction: str, count: int | None = None) -> Unexplained:
+        pairs = self.best_pairs(correction, count)
+        return find_unexplained(self.reference_of(correction), self.family.numbering, *pairs)
+
+    def unexplained_table(self, names: Sequence[str], count: int | None = None) -> tables.Table:
+        parts = [
+            tables.unexplained_table(
+                self.family,
+                name,
+                self.unexplained_pairs(name, count),
+                self.scores(name),
+                self.reference_of(name),
+            )
+            for name in names
+        ]
+        return {key: [cell for part in parts for cell in part[key]] for key in parts[0]}
+
+    def unexplained(self, correction: str = "tree", count: int | None = None) -> pandas.DataFrame:
+        """The best pairs that touch in no structure, grouped into patches on the map."""
+        return _frame(self.unexplained_table([correction], count))
+
     def contact_table(
         self, correction: str, *, listed: Mask | None = None, evidence: bool = False
     ) -> tables.Table:
@@ -259,13 +296,16 @@ class Analysis:
     def _typed(self, text: str) -> ScoredMutants:
         return self.scored(MutantBatch.of([next(iter(readings_of(text, self.family).values()))]))
 
+    def conservation_table(self) -> tables.Table:
+        """The columns of `positions.csv` that need only the weighted alignment."""
+        weights = self.get(self.steps.identity_weights)
+        data = WeightedSequences(self.steps.alphabet, self.family.alignment.codes, weights)
+        return positions.position_table(self.family, count_profile(data))
+
     def position_table(self, corrections: Sequence[str] = DEFAULT_CORRECTIONS) -> tables.Table:
         """It has whatever a run with these corrections computes anyway."""
         family, answers = self.family, self.answers(corrections)
-        data = WeightedSequences(
-            self.steps.alphabet, family.alignment.codes, self.get(self.steps.identity_weights)
-        )
-        table = positions.position_table(family, count_profile(data))
+        table = self.conservation_table()
         if "tree" in corrections:
             table["rate"] = self.get(self.steps.sites_with_rates).change_rates
         singles = {"delta_energy": self.singles(answers.recommended)}

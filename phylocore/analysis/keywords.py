@@ -1,12 +1,14 @@
 """Choices as plain keywords, which is how the API and the commands receive them."""
 
 import inspect
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, cast
 
 from phylocore.analysis.settings import Settings
 from phylocore.domain.choices import About, Choice, check_choice, declared
+from phylocore.domain.errors import InputError
 from phylocore.family.inputs import Inputs, ReadOptions
 from phylocore.formats.source import Source
 
@@ -21,7 +23,12 @@ def sort_choices(**choices: Any) -> tuple[Inputs, ReadOptions, Settings]:
         {name: choices[name] for name in declared(record) if choices.get(name) is not None}
         for record in (Inputs, ReadOptions, Settings)
     )
-    sources = {name: Source.of(path) for name, path in paths.items()}
+    sources: dict[str, Any] = {}
+    for name, given in paths.items():
+        is_one = isinstance(given, str | os.PathLike)
+        if not (is_one or declared(Inputs)[name].about.many):
+            raise InputError(f"{name} takes the path of one file.")
+        sources[name] = Source.of(given) if is_one else tuple(map(Source.of, given))
     return Inputs(**sources), ReadOptions(**options), Settings(**settings)
 
 
@@ -45,5 +52,6 @@ def takes_fields_of[**Arguments, Result](
 
 
 def _annotation(choice: Choice) -> Any:
-    kind = str | Path if choice.kind is Path else choice.kind
+    kind: Any = str | Path if choice.kind is Path else choice.kind
+    kind = kind | Sequence[str | Path] if choice.about.many else kind
     return kind | None if choice.default is None else kind

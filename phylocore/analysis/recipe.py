@@ -23,6 +23,7 @@ from phylocore.domain.potts import PottsModel
 from phylocore.domain.training import Frequencies, Profile, WeightedSequences
 from phylocore.evaluate.components import Projection, project
 from phylocore.evaluate.interaction import Interaction, interaction
+from phylocore.evaluate.modes import Modes, leading_modes
 from phylocore.evaluate.noise import NoiseFloor, noise_floor
 from phylocore.evaluate.scatter import FrequencySample, sample_frequencies
 from phylocore.evaluate.spectrum import Spectrum, correlation_spectrum
@@ -124,9 +125,19 @@ class Recipe:
 
     @cached_property
     def spectrum(self) -> Step[Spectrum]:
+        return self.titled(
+            Step(correlation_spectrum, self.frequencies), "Spectrum", self._eigenvalue_cost
+        )
+
+    @cached_property
+    def modes(self) -> Step[Modes]:
+        step = Step(leading_modes, self.frequencies, self.steps.codes)
+        return self.titled(step, "Leading modes", self._eigenvalue_cost)
+
+    @property
+    def _eigenvalue_cost(self) -> Cost:
         letters = min(self.steps.size.length * self.steps.size.letters / 3, 2500)
-        cost = Cost(1e-10 * letters**3, self.steps.size.pair_table_bytes + 24 * letters**2)
-        return self.titled(Step(correlation_spectrum, self.frequencies), "Spectrum", cost)
+        return Cost(1e-10 * letters**3, self.steps.size.pair_table_bytes + 24 * letters**2)
 
     def samples(self, count: int) -> Step[WeightedSequences]:
         """New sequences drawn from the model."""

@@ -157,6 +157,19 @@ class Settings:
             automatic="all sequences",
         ),
     ] = None
+    colour_by: Annotated[
+        str,
+        About(
+            "Colour by",
+            "What the structure is coloured by, in the 3D view and in the viewers' scripts.",
+            titles={
+                "chain": "Chain",
+                "conservation": "Conservation",
+                "rate": "Rate",
+                "damage": "Mean damage",
+            },
+        ),
+    ] = "conservation"
     null_runs: Annotated[
         int,
         About(

@@ -13,6 +13,7 @@ from phylocore.domain.family import Family
 from phylocore.domain.pairing import Pairing
 from phylocore.evaluate.contacts import Reference, ranked_pairs
 from phylocore.evaluate.noise import NoiseFloor
+from phylocore.evaluate.patches import Unexplained
 from phylocore.evaluate.support import Changes, pair_support
 
 type Table = dict[str, Any]
@@ -62,6 +63,8 @@ def contact_table(
     if reference:
         if reference.distance is not None:
             table["distance"] = reference.distance[i, j].astype(float).round(2)
+        for witness in reference.witnesses:
+            table[f"distance_{witness.name}"] = witness.distance[i, j].astype(float).round(2)
         table["contact"] = blank_unless(reference.judged[i, j], reference.contact[i, j])
         if reference.between_copies.any():
             table["between_copies"] = reference.between_copies[i, j]
@@ -142,4 +145,23 @@ def partner_table(pairing: Pairing) -> Table:
         "confidence": pairing.confidence,
         "paralogues_1": pairing.paralogues[0],
         "paralogues_2": pairing.paralogues[1],
+    }
+
+
+def unexplained_table(
+    family: Family, name: str, found: Unexplained, scores: Floats, reference: Reference
+) -> Table:
+    """One ranking's part of `unexplained.csv`."""
+    assert reference.distance is not None
+    i, j, labels = found.i, found.j, np.array(family.numbering.labels())
+    return {
+        "ranking": [name] * len(i),
+        "patch": [patch or None for patch in found.patch.tolist()],
+        "rank": found.rank.tolist(),
+        "residue_i": labels[i].tolist(),
+        "residue_j": labels[j].tolist(),
+        "column_i": family.numbering.column[i].tolist(),
+        "column_j": family.numbering.column[j].tolist(),
+        "score": scores[i, j].tolist(),
+        "distance": reference.distance[i, j].astype(float).round(2).tolist(),
     }

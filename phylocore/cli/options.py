@@ -35,7 +35,7 @@ def option(choice: Choice) -> Decorator:
     if choice.kind is bool:
         flag = f"{flag}/--no-{flag[2:]}"
     elif choice.kind is Path:
-        more |= {"type": PATH, "metavar": "FILE"}
+        more |= {"type": PATH, "metavar": "FILE", "multiple": about.many}
     elif choice.kind is tuple:
         more |= {"default": ",".join(choice.default), "callback": _names}
     else:
@@ -72,7 +72,7 @@ exports = click.option(
     "exports",
     default="",
     callback=_names,
-    help="Further files.",
+    help="Further files; svg and pdf are the figures for a paper.",
     cls=_ListsWords,
-    words=lambda: importlib.import_module("phylocore.report.exports").EXPORTS,
+    words=lambda: importlib.import_module("phylocore.report.exports").EXPORT_NAMES,
 )

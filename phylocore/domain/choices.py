@@ -22,7 +22,7 @@ class About:
     `titles` gives the allowed words, each with its name on screen. `table` takes their place
     where they are the keys of a table that is slow to import, and whose entries have a `title`
     and a `summary`. `automatic` says what None means. An `expert` choice appears under the
-    app's Expert settings.
+    app's Expert settings. A file may be given `many` times.
     """
 
     label: str
@@ -33,6 +33,7 @@ class About:
     table: Callable[[], Mapping[str, Any]] | None = None
     automatic: str = ""
     expert: bool = False
+    many: bool = False
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from phylocore.domain.mutants import Mutant, MutantTable
 from phylocore.domain.numbering import Numbering
 from phylocore.domain.pairing import Pairing
 from phylocore.domain.potts import PottsModel
-from phylocore.domain.structure import Structure
+from phylocore.domain.structure import COIL, PAIRED, Structure
 from phylocore.domain.tree import Tree
 
 
@@ -32,7 +32,8 @@ class Family:
     `alignment` holds the kept rows and columns, and everything else refers to those.
     `input_depth` and `input_length` count rows and match columns before filtering.
     `query` is (L,) and need not be a row. The leaves of `tree` are exactly the rows.
-    `base_pairs` is (n, 2) kept columns from an RNA alignment's `SS_cons` line.
+    `base_pairs` is (n, 2) kept columns from an RNA alignment's `SS_cons` line, and
+    `stated_secondary` is what that line says of each column of a protein.
     `weights` are the user's own sequence weights. `truth` is the model behind simulated
     data. `pairing` tells how a partner's alignment was joined on. `notes` tell of everything
     chosen, dropped, renamed or clamped, and `warnings` are those that deserve prominence.
@@ -46,7 +47,8 @@ class Family:
     input_length: int
     coverage: Coverage
     tree: Tree | None = None
-    structure: Structure | None = None
+    structures: tuple[Structure, ...] = ()
+    stated_secondary: str = ""
     base_pairs: Ints | None = None
     mutants: MutantTable | None = None
     weights: Floats | None = None
@@ -71,6 +73,33 @@ class Family:
             Coverage(numbers, alignment.residue_counts() / alignment.depth),
             **known,
         )
+
+    @property
+    def structure(self) -> Structure | None:
+        """The first, for whatever can use only one."""
+        return self.structures[0] if self.structures else None
+
+    @property
+    def known_base_pairs(self) -> Ints | None:
+        """(n, 2) kept columns, from `SS_cons` and from every structure."""
+        stated = [self.base_pairs, *(each.base_pairs for each in self.structures)]
+        known = [pairs for pairs in stated if pairs is not None and len(pairs)]
+        return np.unique(np.concatenate(known), axis=0) if known else None
+
+    @property
+    def secondary(self) -> str:
+        """Each column's HELIX, STRAND, PAIRED or COIL, by the first structure or else `SS_cons`."""
+        marks = np.full(self.alignment.length, COIL)
+        if (pairs := self.known_base_pairs) is not None:
+            marks[pairs] = PAIRED
+        elif self.structure:
+            for piece in self.structure.backbone:
+                marks[piece.column[piece.column >= 0]] = np.array([*piece.secondary])[
+                    piece.column >= 0
+                ]
+        elif self.stated_secondary:
+            return self.stated_secondary
+        return "".join(marks)
 
     def names_of(self, mutants: Iterable[Mutant]) -> list[str]:
         """Such as `K50R:A51G`, in the query's numbering. Empty for one that cannot be scored."""

@@ -38,6 +38,20 @@ class Atoms:
     role: Ints
 
 
+# The kinds of secondary structure. The last is for nucleic acids.
+COIL, HELIX, STRAND, PAIRED = "-", "H", "E", "P"
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """An unbroken stretch of a chain: each residue's (n, 3) `trace` atom, kind of `secondary`
+    structure, and kept `column`, which is −1 if it has none."""
+
+    trace: Floats
+    secondary: str
+    column: Ints
+
+
 @dataclass(frozen=True, eq=False)
 class Structure:
     """One entry for each kept column; empty strings and NaN where it has no residue.
@@ -45,7 +59,9 @@ class Structure:
     `chain` and `residue` are the author's chain and residue number with its insertion code.
     `trace` is (L, 3): Cα, or C4′ for nucleic acids. `heavy` uses the closest heavy atoms;
     `beta` uses Cβ (Cα for glycine, the glycosidic nitrogen for nucleic acids). `has_doubts` if it
-    is a prediction, and residues were left out for their low confidence.
+    is a prediction, and residues were left out for their low confidence. `name` is its file's.
+    `backbone` runs from the first mapped residue of each chain to the last, and `base_pairs` is
+    (n, 2) kept columns.
     """
 
     chain: tuple[str, ...]
@@ -56,6 +72,9 @@ class Structure:
     identity: float
     has_doubts: bool = False
     atoms: Atoms | None = None
+    name: str = ""
+    backbone: tuple[Piece, ...] = ()
+    base_pairs: Ints | None = None
 
     @property
     def mapped(self) -> Mask:

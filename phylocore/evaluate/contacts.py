@@ -1,5 +1,6 @@
 """Ranked pairs, and how they compare with known contacts."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,10 +30,20 @@ class ContactDefinition:
 
 
 @dataclass(frozen=True, eq=False)
+class Witness:
+    """What one of several structures shows, as (L, L) tables. No two have the same `name`."""
+
+    name: str
+    distance: Floats
+    contact: Mask
+
+
+@dataclass(frozen=True, eq=False)
 class Reference:
     """(L, L) tables. `counted` are the pairs that a ranking lists. Those of them that are not
     `judged` are neither hits nor misses: they lack a residue in the structure, or touch only
-    `between_copies` of a chain. `kind` is "contacts", "base pairs" or "true links"."""
+    `between_copies` of a chain. `kind` is "contacts", "base pairs" or "true links".
+    With several structures, `distance` is the least, and each is one of the `witnesses`."""
 
     kind: str
     contact: Mask
@@ -40,6 +51,7 @@ class Reference:
     judged: Mask
     between_copies: Mask
     distance: Floats | None = None
+    witnesses: tuple[Witness, ...] = ()
 
     @property
     def random_precision(self) -> float:
@@ -47,15 +59,23 @@ class Reference:
 
 
 def find_reference(family: Family, definition: ContactDefinition) -> Reference | None:
-    """From the structure, else the simulation's truth, else the alignment's base pairs."""
+    """From the structures, else the simulation's truth, else the alignment's base pairs."""
     distant = definition.counted(family.numbering)
     nowhere = np.zeros_like(distant)
-    if family.structure:
-        distances = getattr(family.structure, definition.atoms)
-        contact = distances.within < definition.cutoff
-        between = (distances.between_copies < definition.cutoff) & ~contact
-        judged = distant & ~np.isnan(distances.within) & ~between
-        return Reference("contacts", contact, distant, judged, between, distances.within)
+    if family.structures:
+        tables = [getattr(structure, definition.atoms) for structure in family.structures]
+        least = np.fmin.reduce([each.within for each in tables])
+        contact = least < definition.cutoff
+        copies = np.fmin.reduce([each.between_copies for each in tables])
+        between = (copies < definition.cutoff) & ~contact
+        judged = distant & ~np.isnan(least) & ~between
+        names = _short_names([structure.name for structure in family.structures])
+        witnesses = tuple(
+            Witness(name, each.within, each.within < definition.cutoff)
+            for name, each in zip(names, tables, strict=True)
+            if len(tables) > 1
+        )
+        return Reference("contacts", contact, distant, judged, between, least, witnesses)
     if family.truth:
         return Reference("true links", true_links(family.truth), distant, distant, nowhere)
     if family.base_pairs is not None:
@@ -63,6 +83,16 @@ def find_reference(family: Family, definition: ContactDefinition) -> Reference |
         paired[tuple(family.base_pairs.T)] = True
         return Reference("base pairs", paired | paired.T, distant, distant, nowhere)
     return None
+
+
+def _short_names(file_names: list[str]) -> list[str]:
+    stems = [
+        re.sub(r"(\.(pdb\d*|ent|cif|mmcif|gz|bz2|xz|zip))+$", "", name, flags=re.I)
+        for name in file_names
+    ]
+    if len(set(stems)) == len(stems):
+        return stems
+    return [f"{stem}_{number}" for number, stem in enumerate(stems, 1)]
 
 
 def true_links(model: PottsModel) -> Mask:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from phylocore.domain.arrays import Floats, blocks_of_column
+from phylocore.domain.arrays import Floats, Ints, blocks_of_column
 from phylocore.domain.training import Frequencies
 
 # Marchenko and Pastur's law fails for letters seen only a few times.
@@ -38,7 +38,25 @@ class Spectrum:
 
 
 def correlation_spectrum(data: Frequencies) -> Spectrum:
-    """Of the covariance, with each column's commonest letter and its rare ones left out, and
+    matrix = letter_correlations(data).matrix
+    return Spectrum(np.linalg.eigvalsh(matrix)[::-1], len(matrix) / data.size)
+
+
+@dataclass(frozen=True, eq=False)
+class Correlations:
+    """An (n, n) `matrix` over n letters, each with its `column` and its `letter` code.
+
+    `whitening` has the places of each column's letters, and the matrix applied to them.
+    """
+
+    matrix: Floats
+    column: Ints
+    letter: Ints
+    whitening: list[tuple[Ints, Floats]]
+
+
+def letter_correlations(data: Frequencies) -> Correlations:
+    """The covariance, with each column's commonest letter and its rare ones left out, and
     the rest whitened within the column so that only correlation between columns remains."""
     sites = data.sites
     candidates = sites.copy()
@@ -51,8 +69,10 @@ def correlation_spectrum(data: Frequencies) -> Spectrum:
     for i, rows in members.items():
         tables = blocks_of_column(data.pairs, i, data.length)
         covariance[rows] += tables[column, letter[rows, None], letter]
+    whitening: list[tuple[Ints, Floats]] = []
     for rows in members.values():
         whiten = np.linalg.inv(np.linalg.cholesky(covariance[np.ix_(rows, rows)]))
         covariance[rows] = whiten @ covariance[rows]
         covariance[:, rows] = covariance[:, rows] @ whiten.T
-    return Spectrum(np.linalg.eigvalsh(covariance)[::-1], len(means) / data.size)
+        whitening.append((rows, whiten))
+    return Correlations(covariance, column, letter, whitening)

@@ -1,8 +1,9 @@
 """The files of one family, and how to read them. Imports nothing heavy."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from phylocore.domain.choices import About, check_fields
 from phylocore.domain.errors import InputError
@@ -25,10 +26,12 @@ class Files[File]:
         About("Tree", "Newick, NEXUS or PhyloXML, with branch lengths.", automatic="inferred"),
     ] = None
     structure: Annotated[
-        File | None,
+        File | Sequence[File] | None,
         About(
             "Structure",
-            "PDB or mmCIF. It checks the ranked pairs, and improves the prediction for mutants.",
+            "PDB or mmCIF; give as many as you have. A pair that touches in any is a contact. The "
+            "first also improves the prediction for mutants.",
+            many=True,
         ),
     ] = None
     mutants: Annotated[
@@ -62,9 +65,38 @@ class Files[File]:
 @dataclass(frozen=True)
 class Inputs(Files[Source]):
     @property
+    def structures(self) -> tuple[Source, ...]:
+        return (
+            (self.structure,) if isinstance(self.structure, Source) else tuple(self.structure or ())
+        )
+
+    def __post_init__(self) -> None:
+        # One structure has one form, so that equal inputs compare equal.
+        structures = tuple(dict.fromkeys(self.structures))
+        object.__setattr__(self, "structure", structures or None)
+
+    @property
     def sources(self) -> dict[str, Source]:
-        """The files that were given, by the name of their field."""
-        return {role: source for role, source in vars(self).items() if source}
+        """The files by their role: a field's name, or structure_2 and so on after the first."""
+        found = {}
+        for name, given in vars(self).items():
+            for number, source in enumerate(given if isinstance(given, tuple) else [given], 1):
+                found[name + f"_{number}" * (number > 1)] = source
+        return {role: source for role, source in found.items() if source}
+
+
+def field_of(role: str) -> str:
+    return role.rstrip("0123456789").removesuffix("_")
+
+
+def as_fields(sources: Mapping[str, Source]) -> dict[str, Any]:
+    """The keywords of `Inputs` that give these `sources`."""
+    found: dict[str, Any] = {role: each for role, each in sources.items() if field_of(role) == role}
+    if "structure" in found:
+        found["structure"] = [
+            each for role, each in sources.items() if field_of(role) == "structure"
+        ]
+    return found
 
 
 @dataclass(frozen=True, kw_only=True)

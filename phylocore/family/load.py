@@ -1,5 +1,6 @@
 """Reading a family's files and matching them to one another."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,23 +13,25 @@ from phylocore.domain.family import Coverage, Family
 from phylocore.domain.numbering import Numbering
 from phylocore.domain.pairing import Pairing
 from phylocore.domain.potts import PottsModel
+from phylocore.domain.structure import Structure
 from phylocore.domain.tree import Tree
 from phylocore.family.alignments import AlignmentFile, read_alignment
 from phylocore.family.filters import columns_in_range, filter_gaps
 from phylocore.family.inputs import Inputs, ReadOptions
-from phylocore.family.matching.base_pairs import read_base_pairs
+from phylocore.family.matching.base_pairs import read_base_pairs, read_secondary
 from phylocore.family.matching.leaves import read_matched_tree
 from phylocore.family.matching.structure import NoConfidenceError, map_structure
 from phylocore.family.matching.weights import read_weights
 from phylocore.family.names import RowNames
 from phylocore.family.pairing.species import join_partners, pair_by_species
-from phylocore.family.query import choose_query, read_query_sequence
+from phylocore.family.query import Query, choose_query, read_query_sequence
 from phylocore.family.residue_numbers import number_query, spelled_out
 from phylocore.family.scans.read import read_mutant_file
 from phylocore.formats.alignments.records import Records
 from phylocore.formats.models import read_model
 from phylocore.formats.notes import Notes, counted, examples
 from phylocore.formats.source import Source
+from phylocore.formats.structures.chain import Chain
 from phylocore.formats.structures.read import read_chains
 
 # What FAMSA made of the alignment's file and of the partner's, where it was needed.
@@ -43,11 +46,12 @@ class _ReadFiles:
     ) -> None:
         self.file = file = read_alignment(inputs.alignment, options, notes, aligned[0])
         alphabet = file.alignment.alphabet
-        self.chains = (
-            read_chains(inputs.structure, alphabet, options.plddt, notes)
-            if inputs.structure
-            else []
-        )
+        self.structures = {
+            source: read_chains(source, alphabet, options.plddt, notes)
+            for source in inputs.structures
+        }
+        # The first structure alone helps to choose and number the query.
+        self.chains = next(iter(self.structures.values()), [])
         is_complex = bool(inputs.partner or file.chain.any())
         self.table = (
             read_mutant_file(inputs.mutants, alphabet, options, notes, is_complex=is_complex)
@@ -126,19 +130,10 @@ def load_family(
     if only is not None:
         among = np.intersect1d(among, only - 1)
     rows, columns = filter_gaps(whole, query, among, options, file.name, notes)
-    tree = structure = None
+    tree = None
     if inputs.tree:
         tree, rows = _tree_on_rows(inputs.tree, names, rows, notes)
-    if inputs.structure:
-        try:
-            structure = map_structure(chains, query, columns, inputs.structure.name, notes)
-        except NoConfidenceError:
-            # A disordered protein's model comes with its accession, and must not block it.
-            if not inputs.structure.origin:
-                raise
-            notes.add(
-                f"Left out {inputs.structure.name}: it has no confident residue here.", warn=True
-            )
+    structures = tuple(_mapped_structures(read.structures, query, columns, notes))
     codes = query.codes(alphabet)[columns]
     on_chain = (query.codes(alphabet) != 0) | (not alphabet.has_gap)
     on_chain[columns] = True
@@ -159,7 +154,8 @@ def load_family(
         input_length=whole.length,
         coverage=Coverage(own_numbers[in_chain], whole.residue_counts()[in_chain] / whole.depth),
         tree=tree,
-        structure=structure,
+        structures=structures,
+        stated_secondary=read_secondary(file, columns),
         base_pairs=read_base_pairs(file, columns, notes),
         mutants=table.placed(numbering, table_numbers[columns], alphabet, notes) if table else None,
         weights=read_weights(inputs.weights, options.weights_column, names, rows, notes)
@@ -170,6 +166,19 @@ def load_family(
         notes=tuple(notes.lines),
         warnings=tuple(notes.warnings),
     )
+
+
+def _mapped_structures(
+    files: dict[Source, list[Chain]], query: Query, columns: Ints, notes: Notes
+) -> Iterator[Structure]:
+    for source, chains in files.items():
+        try:
+            yield map_structure(chains, query, columns, source.name, notes)
+        except NoConfidenceError:
+            # A disordered protein's model comes with its accession, and must not block it.
+            if not source.origin:
+                raise
+            notes.add(f"Left out {source.name}: it has no confident residue here.", warn=True)
 
 
 def _tree_on_rows(source: Source, names: RowNames, rows: Ints, notes: Notes) -> tuple[Tree, Ints]:

@@ -1,29 +1,23 @@
 """Ranked pairs against known contacts, and against each other."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
-from phylocore.domain.arrays import Floats, Ints, Mask
+from phylocore.domain.arrays import Floats, Mask
 from phylocore.domain.family import Family
-from phylocore.domain.numbering import Numbering
 from phylocore.evaluate.contacts import Reference, ppv_curve, ranked_pairs, top_pairs
 from phylocore.evaluate.noise import NoiseFloor
 from phylocore.figures.style import (
     ACCENT,
     ALERT,
     COLOURS,
-    FAINT,
     GREY,
     GUIDE,
-    SELECTED,
-    chain_lines,
     figure,
     line,
     pair_labels,
-    plain,
     points,
     residue_axis,
 )
@@ -53,94 +47,38 @@ def ppv_figure(scores: Mapping[str, Floats], reference: Reference) -> go.Figure:
     )
 
 
-def contact_map(
-    family: Family,
-    name: str,
-    scores: Floats,
-    counted: Mask,
-    reference: Reference | None,
-    *,
-    count: int,
-    floor: NoiseFloor | None = None,
-    selected: tuple[int, int] | None = None,
-    height: int = 480,
-) -> go.Figure:
-    """The best `count` pairs over the known contacts. A point's coordinates are its columns."""
-    i, j = top_pairs(scores, counted, reference, count)
-    size = float(np.clip(560 / len(scores), 4, 10))
-    traces: list[Any] = [known_contacts(reference)] if reference else []
-    for kind, (chosen, colour, symbol) in pair_kinds(name, reference, i, j).items():
-        a, b = np.append(i[chosen], j[chosen]), np.append(j[chosen], i[chosen])
-        opacity = np.where(scores[a, b] > (floor.level if floor else -np.inf), 1, 0.3)
-        hover = {
-            "text": 2 * pair_labels(family.numbering, i[chosen], j[chosen]),
-            "customdata": scores[a, b].round(3),
-            "hovertemplate": "%{text}<br>score %{customdata}<extra></extra>",
-        }
-        marker, unselected = {"symbol": symbol, "opacity": opacity}, {"marker": {"opacity": 0.8}}
-        traces.append(
-            points(
-                a, b, kind, colour=colour, size=size, marker=marker, unselected=unselected, **hover
-            )
-        )
-    if selected:
-        ring = {"symbol": "circle-open", "opacity": 1, "line": {"width": 3}, "size": size + 10}
-        traces.append(
-            points(
-                selected, selected[::-1], "selected", colour=SELECTED, marker=ring, hoverinfo="skip"
-            )
-        )
-    notes = [
-        f"grey: {reference.kind}" if reference else "",
-        "pale: below the noise floor" if floor else "",
-    ]
-    return square_map(traces, family.numbering, "; ".join(filter(None, notes)), height)
-
-
-def square_map(traces: list[Any], numbering: Numbering, note: str, height: int) -> go.Figure:
-    """The frame of a map whose coordinates are kept columns, from the top left."""
-    axis: dict[str, Any] = residue_axis(numbering)
-    axis |= {"constrain": "domain", "automargin": False}
-    vertical = axis | {"range": axis["range"][::-1], "scaleanchor": "x", "constraintoward": "top"}
-    # Plotly redraws a square plot many times over if it has to find the margins itself.
-    room = 8 * max(map(len, axis["ticktext"]), default=0)
+def arc_diagram(family: Family, name: str, scores: Floats, counted: Mask) -> go.Figure:
+    """An RNA's known base pairs above the line, and as many of the best pairs below it."""
+    known = family.known_base_pairs
+    count = len(scores) // 3 if known is None else len(known)
+    best = np.column_stack(top_pairs(scores, counted, None, count))
+    groups = [(f"top {len(best)}", best, COLOURS[name], -1)]
+    if known is not None:
+        same = (known[:, None] == best).all(axis=2)
+        is_found, is_known = same.any(axis=1), same.any(axis=0)
+        groups = [
+            ("base pair, found", known[is_found], "#3D4045", 1),
+            ("base pair, missed", known[~is_found], "#BFC3CA", 1),
+            ("top pair, a base pair", best[is_known], COLOURS[name], -1),
+            ("top pair, other", best[~is_known], ACCENT, -1),
+        ]
+    angles = np.append(np.linspace(0, np.pi, 25), np.nan)
+    traces = []
+    for title, pairs, colour, side in (group for group in groups if len(group[1])):
+        centre, radius = pairs.mean(axis=1, keepdims=True), np.diff(pairs, axis=1) / 2
+        x, y = centre + radius * np.cos(angles), side * radius * np.sin(angles)
+        text = np.repeat(pair_labels(family.numbering, *pairs.T), len(angles))
+        style = {"color": colour, "width": 1.5}
+        traces.append(line(x.ravel(), y.ravel(), title, line=style, text=text, hoverinfo="text"))
     return figure(
         traces,
         "Residue",
         "",
-        height=height,
-        note=note,
-        xaxis=axis | {"tickangle": -45},
-        yaxis=vertical,
-        margin={"l": 18 + room, "r": 8, "t": 50, "b": 60 + room, "autoexpand": False},
-        shapes=chain_lines(numbering, "xy"),
-    ).update_layout(legend={"xref": "container", "x": 0.02, "entrywidth": 80})
-
-
-def known_contacts(reference: Reference) -> go.Heatmap:
-    known = (reference.contact | reference.between_copies).astype(np.uint8)
-    shades = [[0, "rgba(0,0,0,0)"], [1, FAINT]]
-    return go.Heatmap(z=known, colorscale=shades, zmin=0, zmax=1, showscale=False, hoverinfo="skip")
-
-
-def pair_kinds(
-    name: str, reference: Reference | None, i: Ints, j: Ints
-) -> dict[str, tuple[Mask, str, str]]:
-    """Which of the pairs are of each kind that occurs, and that kind's colour and symbol."""
-    if not reference:
-        return {"predicted": (np.ones(len(i), bool), COLOURS[name], "circle")}
-    judged, contact, between = (
-        reference.judged[i, j],
-        reference.contact[i, j],
-        reference.between_copies[i, j],
+        note=f"above: known base pairs; below: the top {len(best)} pairs" * (known is not None),
+        xaxis=residue_axis(family.numbering),
+        yaxis={"showticklabels": False, "showgrid": False, "zeroline": True, "zerolinecolor": GREY},
+        showlegend=True,
     )
-    kinds = {
-        "hit": (judged & contact, COLOURS[name], "circle"),
-        "miss": (judged & ~contact, ACCENT, "x"),
-        "skipped: copies": (between, COLOURS["pair-paper"], "diamond"),
-        "skipped: absent": (~judged & ~between, GREY, "square"),
-    }
-    return {kind: look for kind, look in kinds.items() if look[0].any()}
 
 
 def rank_scatter(family: Family, scores: Mapping[str, Floats], counted: Mask) -> go.Figure:
@@ -195,44 +133,3 @@ def floor_figure(name: str, scores: Floats, counted: Mask, floor: NoiseFloor) ->
         title, style = f"noise floor ({floor.above:,} above)", GUIDE | {"color": ALERT}
         traces.append(line([1, max(len(best), 2)], [floor.level] * 2, title, line=style))
     return figure(traces, "Rank of the pair", "Score", height=340, xaxis={"type": "log"})
-
-
-def structure_figure(
-    family: Family,
-    name: str,
-    scores: Floats,
-    reference: Reference,
-    *,
-    count: int,
-    selected: tuple[int, int] | None = None,
-) -> go.Figure:
-    """The backbone, with a line for each of the best pairs."""
-    assert family.structure
-    trace, labels = family.structure.trace, [plain(label) for label in family.numbering.labels()]
-
-    def lines(path: Floats, title: str, colour: str, width: float, **more: Any) -> go.Scatter3d:
-        x, y, z = path.T
-        return go.Scatter3d(
-            x=x, y=y, z=z, name=title, mode="lines", line={"color": colour, "width": width}, **more
-        )
-
-    def links(i: Any, j: Any, title: str, colour: str, width: float = 3) -> go.Scatter3d:
-        path = np.stack([trace[i], trace[j], np.full((len(i), 3), np.nan)], axis=1).reshape(-1, 3)
-        text = np.repeat(pair_labels(family.numbering, i, j), 3)
-        return lines(path, title, colour, width, text=text, hoverinfo="text")
-
-    breaks = np.flatnonzero(np.diff(family.numbering.chain)) + 1
-    backbone = np.insert(trace, breaks, np.nan, axis=0)
-    traces = [
-        lines(backbone, "backbone", GREY, 6, text=np.insert(labels, breaks, ""), hoverinfo="text")
-    ]
-    i, j = top_pairs(scores, reference.counted, reference, count)
-    for kind, (chosen, colour, _) in pair_kinds(name, reference, i, j).items():
-        traces.append(links(i[chosen], j[chosen], kind, colour))
-    if selected:
-        traces.append(links([selected[0]], [selected[1]], "selected", SELECTED, 14))
-    scene = {f"{axis}axis": {"visible": False} for axis in "xyz"} | {
-        "aspectmode": "data",
-        "camera": {"eye": {"x": 1, "y": 1, "z": 0.8}},
-    }
-    return figure(traces, "", "", height=460, scene=scene, uirevision="structure")

@@ -139,8 +139,13 @@ def annealing_figure(misfit: Floats, correction: str) -> go.Figure:
     )
 
 
-def spectrum_figure(spectra: Mapping[str, Spectrum]) -> go.Figure:
-    """Eigenvalues by rank. The vertical axis is linear near zero, so that negative ones show."""
+def spectrum_figure(
+    spectra: Mapping[str, Spectrum], pickable: int = 0, picked: int = 0
+) -> go.Figure:
+    """Eigenvalues by rank. The vertical axis is linear near zero, so that negative ones show.
+
+    The first `pickable` of each are points to click, and the rank that is `picked` is marked.
+    """
     traces = []
     for name, spectrum in spectra.items():
         ranks = np.arange(1, len(spectrum.eigenvalues) + 1)
@@ -161,6 +166,22 @@ def spectrum_figure(spectra: Mapping[str, Spectrum]) -> go.Figure:
                 hoverinfo="skip",
             ),
         ]
+        if pickable:
+            top = spectrum.eigenvalues[:pickable]
+            look = {"size": np.where(ranks[: len(top)] == picked, 14, 7), "opacity": 1}
+            hover["customdata"], kept = top.round(3), {"marker": {"opacity": 1}}
+            traces.append(
+                points(
+                    ranks[: len(top)],
+                    np.arcsinh(top),
+                    name,
+                    marker=look,
+                    unselected=kept,
+                    legendgroup=name,
+                    showlegend=False,
+                    **hover,
+                )
+            )
     ticks = np.array([-100, -30, -10, -3, -1, -0.5, 0, 0.5, 1, 2, 3, 5, 10, 30, 100, 300])
     vertical = {
         "tickvals": np.arcsinh(ticks),

@@ -9,7 +9,8 @@ from phylocore.analysis.prediction import PREDICTION
 from phylocore.domain.arrays import Floats, Mask
 from phylocore.domain.family import Family
 from phylocore.evaluate.contacts import Reference, top_pairs
-from phylocore.figures.contacts import known_contacts, pair_kinds, square_map
+from phylocore.evaluate.patches import Unexplained
+from phylocore.figures.maps import known_contacts, pair_kinds, square_map
 from phylocore.figures.style import COLOURS, GREY, GUIDE, figure, line, pair_labels, points
 
 _SHADES = [[0, "rgba(166,118,29,0)"], [0.5, "rgba(200,140,30,0.75)"], [1, "rgba(70,40,0,1)"]]
@@ -22,6 +23,8 @@ def probability_map(
     reference: Reference | None,
     *,
     count: int,
+    selected: tuple[int, int] | None = None,
+    unexplained: Unexplained | None = None,
     height: int = 480,
 ) -> go.Figure:
     """Every probability above the diagonal. Below it, the best `count` of the `counted` pairs,
@@ -44,27 +47,26 @@ def probability_map(
         traces.append(known.update(z=np.tril(known.z)))
     i, j = top_pairs(probabilities, counted, None, count)
     size = float(np.clip(0.9 * height / len(probabilities), 3, 9))
-    for kind, (chosen, colour, symbol) in pair_kinds(PREDICTION, reference, i, j).items():
-        a, b = i[chosen], j[chosen]
+    for kind in pair_kinds(PREDICTION, reference, i, j):
+        a, b = i[kind.chosen], j[kind.chosen]
         traces.append(
             points(
                 a,
                 b,
-                kind if reference else f"top {len(i):,}",
-                colour=colour,
+                kind.label,
+                colour=kind.colour,
                 size=size,
-                marker={"symbol": symbol, "opacity": 1},
+                marker={"symbol": kind.symbol, "opacity": 1},
+                unselected={"marker": {"opacity": 1}},
                 text=pair_labels(family.numbering, a, b),
                 customdata=probabilities[a, b].round(3),
                 hovertemplate="%{text}<br>probability %{customdata:.0%}<extra></extra>",
                 showlegend=True,
             )
         )
-    note = (
-        "above the diagonal: probabilities; below it: the top pairs"
-        + ", with contacts in grey" * bool(reference)
-    )
-    drawn = square_map(traces, family.numbering, note, height).update_layout(margin_r=56)
+    note = "above: probabilities; below: the top pairs" + "; grey: contacts" * bool(reference)
+    drawn = square_map(traces, family, note, height, selected=selected, unexplained=unexplained)
+    drawn.update_layout(margin_r=56)
     edges = [*np.flatnonzero(np.diff(family.numbering.chain)) + 0.5, len(probabilities) - 0.5]
     for start, end in pairwise(edges):
         label = {"text": "not estimated", "font": {"size": 11}}

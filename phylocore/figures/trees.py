@@ -9,7 +9,7 @@ import plotly.colors
 import plotly.graph_objects as go
 
 from phylocore.domain.alphabet import Alphabet
-from phylocore.domain.arrays import Floats, Ints
+from phylocore.domain.arrays import Floats, Ints, Mask
 from phylocore.domain.family import Family
 from phylocore.domain.tree import Tree
 from phylocore.figures.style import (
@@ -29,12 +29,26 @@ _LETTER_COLOURS = plotly.colors.qualitative.Safe[:10] + plotly.colors.qualitativ
 
 @dataclass(frozen=True)
 class Drawing:
-    """Each node's position; `rows` are the alignment's rows drawn, at y = 0, 1, 2, …"""
+    """Each node's position. The drawn `leaves` lie at y = 0, 1, 2, …, and `nodes` lead to them."""
 
+    tree: Tree
     x: Floats
     y: Floats
-    rows: Ints
-    branches: go.Scatter
+    leaves: Ints
+    nodes: Ints
+
+    @property
+    def rows(self) -> Ints:
+        return self.tree.row[self.leaves]
+
+    def branches(self, colour: str = GREY, among: Mask | None = None) -> go.Scatter:
+        """All that are drawn, or those above the nodes that `among` marks."""
+        nodes = self.nodes if among is None else self.nodes[among[self.nodes]]
+        above, gap, x, y = self.tree.parent[nodes], np.full(len(nodes), np.nan), self.x, self.y
+        xs = np.column_stack([x[above], x[above], x[nodes], gap]).ravel()
+        ys = np.column_stack([y[above], y[nodes], y[nodes], gap]).ravel()
+        style = {"color": colour, "width": 1 if len(self.leaves) < 50 else 0.7}
+        return line(xs, ys, "tree", line=style, hoverinfo="skip", showlegend=False)
 
 
 def draw_tree(tree: Tree) -> Drawing:
@@ -43,19 +57,13 @@ def draw_tree(tree: Tree) -> Drawing:
     step = -(-len(leaves) // _MOST_ROWS)
     shown, position = np.zeros((2, tree.size))
     shown[leaves[::step]], position[leaves] = 1, np.arange(len(leaves)) / step
-    x = tree.depths()
     y = tree.subtree_sums(position) / tree.subtree_sums((tree.row >= 0).astype(float))
-    nodes = np.flatnonzero(tree.subtree_sums(shown))[1:]
-    above, gap = tree.parent[nodes], np.full(len(nodes), np.nan)
-    xs = np.column_stack([x[above], x[above], x[nodes], gap]).ravel()
-    ys = np.column_stack([y[above], y[nodes], y[nodes], gap]).ravel()
-    style = {"color": GREY, "width": 1 if len(leaves) < 50 else 0.6}
-    branches = line(xs, ys, "tree", line=style, hoverinfo="skip", showlegend=False)
-    return Drawing(x, y, tree.row[leaves[::step]], branches)
+    return Drawing(
+        tree, tree.depths(), y, leaves[::step], np.flatnonzero(tree.subtree_sums(shown))[1:]
+    )
 
 
-def alignment_figure(family: Family, tree: Tree | None) -> go.Figure:
-    drawing = draw_tree(tree.ladderised()) if tree else None
+def alignment_figure(family: Family, drawing: Drawing | None) -> go.Figure:
     depth = family.alignment.depth
     rows = drawing.rows if drawing else np.arange(0, depth, -(-depth // _MOST_ROWS))
     columns = np.arange(family.alignment.length)
@@ -119,7 +127,7 @@ def _beside_tree(
         showlegend=False,
     )
     if drawing:
-        traces += [trace.update(xaxis="x2") for trace in (drawing.branches, *marks)]
+        traces += [trace.update(xaxis="x2") for trace in (drawing.branches(), *marks)]
         layout["xaxis2"] = {
             "domain": [0, axis["domain"][0] - 0.02],
             "title": {"text": "Distance from the root"},

@@ -1,99 +1,92 @@
-"""Scripts that draw pairs of columns on the structure that is open in PyMOL or ChimeraX.
+"""Scripts that colour the structure that is open in PyMOL or ChimeraX, and draw pairs on it.
 
 A script names no file. The only text that it takes from the user's structure is chain names
 and residue numbers, and only those that are plain letters and digits, or like `A-2`.
 """
 
-import math
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from phylocore.domain.alphabet import Alphabet
 from phylocore.domain.arrays import Ints
 from phylocore.domain.structure import Structure
-from phylocore.formats.letters import is_nucleic
 
-_COLOURS = {"contact": "0072B2", "between_copies": "009E73", "apart": "D55E00"}
-_LEGEND = "# Blue: in contact. Green: in contact only between copies of a chain. Orange: apart."
-_DEFINITION = "# Residues are in contact if their {} lie within {:g} angstroms."
-_ATOMS = {"heavy": "closest heavy atoms", "beta": "beta carbons"}
 _CHAIN = re.compile(r"([A-Za-z0-9]+(-[0-9]+)*)?")
 _RESIDUE = re.compile(r"-?[0-9]+[A-Za-z]?")
 
 
-def format_pymol(
-    pairs: Ints, structure: Structure, alphabet: Alphabet, atoms: str, cutoff: float
-) -> str:
-    """`pairs` is (n, 2) kept columns, which touch if their `atoms` lie within `cutoff` Å."""
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """What to show. Colours are #RRGGBB: the `ground` for all, and then one for each kept column.
 
-    def atom(column: int) -> str:
+    Each of the `groups` is a plain word, a colour and (n, 2) kept columns. Lines join atoms called
+    `atom`. `comments` must hold nothing of the user's.
+    """
+
+    structure: Structure
+    atom: str
+    ground: str
+    colours: Sequence[str]
+    groups: Sequence[tuple[str, str, Ints]]
+    comments: Sequence[str] = ()
+
+    @property
+    def columns(self) -> list[int]:
+        """Those that the structure has, under a plain name."""
+        names = enumerate(zip(self.structure.chain, self.structure.residue, strict=True))
+        return [
+            at
+            for at, (chain, residue) in names
+            if _CHAIN.fullmatch(chain) and _RESIDUE.fullmatch(residue)
+        ]
+
+    def drawable(self, pairs: Ints) -> list[list[int]]:
+        columns = set(self.columns)
+        return [pair for pair in pairs.tolist() if columns.issuperset(pair)]
+
+
+def format_pymol(scene: Scene) -> str:
+    def residue(column: int) -> str:
         # PyMOL reads a bare minus as a range.
-        residue = structure.residue[column].replace("-", "\\-")
-        return (
-            f'first (polymer and chain "{structure.chain[column]}" and resi {residue} '
-            f"and name {_trace_atom(alphabet)})"
-        )
+        number = scene.structure.residue[column].replace("-", "\\-")
+        return f'polymer and chain "{scene.structure.chain[column]}" and resi {number}'
 
-    drawn = list(_drawable(pairs, structure, atoms, cutoff))
     lines = [
         "# Open the structure in PyMOL, then run this file (File > Run Script).",
-        _LEGEND,
-        _DEFINITION.format(_ATOMS[atoms], cutoff),
-        f"# {len(drawn)} of {len(pairs)} pairs lie in the structure.",
+        *(f"# {comment}" for comment in scene.comments),
         "delete pairs_*",
         "as cartoon, polymer",
-        "color grey80, polymer",
-        *(f"distance pairs_{kind}, {atom(i)}, {atom(j)}" for i, j, kind in drawn),
+        f"color 0x{scene.ground[1:]}, polymer",
+        *(f"color 0x{scene.colours[at][1:]}, {residue(at)}" for at in scene.columns),
     ]
-    for kind in sorted({kind for *_, kind in drawn}):
-        lines += [f"color 0x{_COLOURS[kind]}, pairs_{kind}", f"hide labels, pairs_{kind}"]
+    for key, colour, pairs in scene.groups:
+        if drawn := scene.drawable(pairs):
+            ends = (
+                [f"first ({residue(at)} and name {scene.atom})" for at in pair] for pair in drawn
+            )
+            lines += [f"distance pairs_{key}, {first}, {second}" for first, second in ends]
+            lines += [f"color 0x{colour[1:]}, pairs_{key}", f"hide labels, pairs_{key}"]
     return "\n".join([*lines, "set dash_gap, 0", "set dash_radius, 0.15", ""])
 
 
-def format_chimerax(
-    pairs: Ints, structure: Structure, alphabet: Alphabet, atoms: str, cutoff: float
-) -> str:
-    """As `format_pymol`."""
-
-    def atom(column: int) -> str:
-        name = structure.chain[column]
+def format_chimerax(scene: Scene) -> str:
+    def residue(column: int) -> str:
+        name = scene.structure.chain[column]
         # ChimeraX would read /A-2 as a range of chains.
         chain = f'//chain_id="{name}"' if "-" in name else f"/{name}" * bool(name)
-        return f"{chain}:{structure.residue[column]}@{_trace_atom(alphabet)}"
+        return f"{chain}:{scene.structure.residue[column]}"
 
-    drawn = list(_drawable(pairs, structure, atoms, cutoff))
     lines = [
         "# Open one model of the structure in ChimeraX, then open this file.",
-        _LEGEND,
-        _DEFINITION.format(_ATOMS[atoms], cutoff),
-        f"# {len(drawn)} of {len(pairs)} pairs lie in the structure.",
+        *(f"# {comment}" for comment in scene.comments),
         "cartoon",
-        "color light gray",
+        f"color {scene.ground}",
+        *(f"color {residue(at)} {scene.colours[at]}" for at in scene.columns),
         *(
-            f"pbond {atom(i)} {atom(j)} color #{_COLOURS[kind]} radius 0.15 dashes 0 "
-            f"name pairs_{kind}"
-            for i, j, kind in drawn
+            f"pbond {residue(i)}@{scene.atom} {residue(j)}@{scene.atom} color {colour} "
+            f"radius 0.15 dashes 0 name pairs_{key}"
+            for key, colour, pairs in scene.groups
+            for i, j in scene.drawable(pairs)
         ),
     ]
     return "\n".join(lines) + "\n"
-
-
-def _trace_atom(alphabet: Alphabet) -> str:
-    return "C4'" if is_nucleic(alphabet) else "CA"
-
-
-def _drawable(
-    pairs: Ints, structure: Structure, atoms: str, cutoff: float
-) -> Iterator[tuple[int, int, str]]:
-    is_plain = [
-        _CHAIN.fullmatch(chain) and _RESIDUE.fullmatch(residue)
-        for chain, residue in zip(structure.chain, structure.residue, strict=True)
-    ]
-    distances = getattr(structure, atoms)
-    for i, j in pairs.tolist():
-        if not (is_plain[i] and is_plain[j]) or math.isnan(distances.within[i, j]):
-            continue
-        if distances.within[i, j] < cutoff:
-            yield i, j, "contact"
-        else:
-            yield i, j, "between_copies" if distances.between_copies[i, j] < cutoff else "apart"

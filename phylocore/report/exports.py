@@ -12,10 +12,15 @@ from phylocore.analysis.prediction import PREDICTION
 from phylocore.analysis.step import Step
 from phylocore.domain.choices import check_choice
 from phylocore.domain.errors import InputError
-from phylocore.evaluate.contacts import top_pairs
+from phylocore.evaluate.probabilities import CASP_ATOMS, CASP_CUTOFF
+from phylocore.figures.colouring import NO_VALUE, colouring, colouring_steps
+from phylocore.figures.structure import drawn_pairs
 from phylocore.formats import contacts, models, viewers
 from phylocore.formats.alignments.fasta import format_numbered_fasta
 from phylocore.formats.csv_text import format_csv
+from phylocore.formats.letters import is_nucleic
+
+_ATOMS = {"heavy": "closest heavy atoms", "beta": "beta carbons"}
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,7 @@ class Export:
     """`pattern` names the file, with {} for a correction or the prediction. `make` gets the
     analysis, the stream and the results of the steps named in `results`, and writes to the stream
     or returns text. A format that `has_probabilities` gets the prediction's after the coupling
-    scores behind them."""
+    scores behind them. One that `needs_structure` is a viewer's script, and gets only the scene."""
 
     title: str
     pattern: str
@@ -47,11 +52,15 @@ class Export:
         results = self.results
         if name == PREDICTION and self.has_probabilities:
             results = ("tree.scores", "scores")
-        return [operator.attrgetter(result)(analysis.answer(name)) for result in results]
+        steps = [operator.attrgetter(result)(analysis.answer(name)) for result in results]
+        return [*steps, *colouring_steps(analysis)] if self.needs_structure else steps
 
     def write(self, analysis: Analysis, name: str, stream: BinaryIO) -> None:
         results = map(analysis.get, self.needs(analysis, name))
-        stream.write((self.make(analysis, stream, *results) or "").encode())
+        arguments = (
+            [viewer_scene(analysis, name)] if self.needs_structure else [analysis, stream, *results]
+        )
+        stream.write((self.make(*arguments) or "").encode())
 
 
 def _npz(analysis: Analysis, stream: BinaryIO, model: Any, profile: Any) -> None:
@@ -90,14 +99,26 @@ def _ccmpred(analysis: Analysis, stream: BinaryIO, scores: Any) -> str:
     return contacts.format_ccmpred(scores, analysis.family.numbering, analysis.family.input_length)
 
 
-def _script(format_script: Callable[..., str]) -> Callable[..., str]:
-    def make(analysis: Analysis, stream: BinaryIO, scores: Any) -> str:
-        best = top_pairs(scores, analysis.counted, analysis.reference, analysis.top_count)
-        structure, alphabet = analysis.family.structure, analysis.steps.alphabet
-        atoms, cutoff = analysis.settings.contact_atoms, analysis.settings.contact_cutoff
-        return format_script(np.column_stack(best), structure, alphabet, atoms, cutoff)
-
-    return make
+def viewer_scene(analysis: Analysis, name: str) -> viewers.Scene:
+    """What the 3D view shows of the first structure."""
+    assert analysis.family.structure
+    look, (pairs, kinds) = colouring(analysis), drawn_pairs(analysis, name, analysis.top_count)
+    atoms, cutoff = analysis.settings.contact_atoms, analysis.settings.contact_cutoff
+    if name == PREDICTION:
+        atoms, cutoff = CASP_ATOMS, CASP_CUTOFF
+    scale = f", from {look.ends[0]:g} ({look.shades[0]}) to {look.ends[1]:g} ({look.shades[-1]})"
+    return viewers.Scene(
+        analysis.family.structure,
+        "C4'" if is_nucleic(analysis.steps.alphabet) else "CA",
+        NO_VALUE,
+        look.colours(),
+        [(kind.key, kind.colour, pairs[kind.chosen]) for kind in kinds],
+        [
+            f"Residues are coloured by {look.title.lower()}{scale * look.has_scale}.",
+            f"Residues are in contact if their {_ATOMS[atoms]} lie within {cutoff:g} angstroms.",
+            "Each kind of pair is an object of its own, such as pairs_contact and pairs_apart.",
+        ],
+    )
 
 
 EXPORTS = {
@@ -135,14 +156,14 @@ EXPORTS = {
         "PyMOL script",
         "contacts_{}.pml",
         ("scores",),
-        _script(viewers.format_pymol),
+        viewers.format_pymol,
         needs_structure=True,
     ),
     "chimerax": Export(
         "ChimeraX script",
         "contacts_{}.cxc",
         ("scores",),
-        _script(viewers.format_chimerax),
+        viewers.format_chimerax,
         needs_structure=True,
     ),
     "weights": Export(
@@ -163,9 +184,13 @@ EXPORTS = {
 }
 
 
+FIGURE_FORMATS = ("svg", "pdf")
+EXPORT_NAMES = (*EXPORTS, *FIGURE_FORMATS)
+
+
 def check_exports(names: Sequence[str]) -> None:
     for name in names:
-        check_choice("export", name, tuple(EXPORTS))
+        check_choice("export", name, EXPORT_NAMES)
 
 
 def chosen_exports(
@@ -173,7 +198,7 @@ def chosen_exports(
 ) -> Iterator[tuple[Export, str]]:
     """Each export with each of its sources, of which there must be one."""
     check_exports(names)
-    for name in names:
+    for name in (name for name in names if name not in FIGURE_FORMATS):
         export = EXPORTS[name]
         fitting = export.sources(analysis, corrections)
         if not fitting:

@@ -34,6 +34,8 @@ def main_findings(request: Request, analysis: Analysis) -> list[str]:
     if answers.predicts_contacts:
         said = [prediction_finding(analysis), long_range_finding(analysis), NETWORK_CAVEAT]
         findings.append(" ".join(filter(None, said)))
+    if analysis.family.structure and answers.compared:
+        findings.append(patch_finding(analysis, answers.recommended))
     if pairing := analysis.family.pairing:
         findings.append(pairing_finding(pairing))
     if agreement := agreement_finding(analysis, answers.measures):
@@ -128,6 +130,8 @@ def prediction_finding(analysis: Analysis, count: int = 100) -> str:
         said = f"The top predicted contact has a probability of {best[0]:.0%}."
     is_model = analysis.family.structure and analysis.family.structure.has_doubts
     structure = "The structure" + ", itself a prediction," * bool(is_model)
+    if len(analysis.family.structures) > 1:
+        structure = "The set of structures"
     if not reference:
         return said
     pairs = top_pairs(probabilities, eligible, None, count)
@@ -140,6 +144,24 @@ def prediction_finding(analysis: Analysis, count: int = 100) -> str:
     return (
         f"{said} {structure} can judge {judged.sum():,} of them, and confirms {hits:,} where "
         f"{best[judged].sum():.0f} were expected."
+    )
+
+
+def patch_finding(analysis: Analysis, name: str, count: int | None = None) -> str:
+    """What the structures leave unexplained among a ranking's best pairs."""
+    found, labels = analysis.unexplained_pairs(name, count), analysis.family.numbering.labels()
+    where = "any of the structures" if len(analysis.family.structures) > 1 else "the structure"
+    if not len(found.i):
+        return f"Under {name}, every top pair that can be judged touches in a structure."
+    said = f"Under {name}, {len(found.i):,} of the top pairs do not touch in {where}."
+    if not found.patch_count:
+        return f"{said} They form no patch on the map, as is usual for noise and near misses."
+    first, last, start, end = (labels[column] for column in found.bounds(1))
+    return (
+        f"{said} Of these, {(found.patch > 0).sum():,} lie together in "
+        f"{counted(found.patch_count, 'patch', 'patches')}; the largest joins {first}–{last} with "
+        f"{start}–{end}. A patch can mean another conformation or an interface between copies, but "
+        "also a stretch that is badly aligned."
     )
 
 

@@ -28,7 +28,11 @@ pre { white-space: pre-wrap; background: #f4f4f4; padding: .7rem }
 
 
 def report_steps(request: Request, analysis: Analysis) -> list[Step[Any]]:
-    return [step for exhibit in exhibits(request, analysis) for step in exhibit.needs]
+    return [step for exhibit in _shown(request, analysis) for step in exhibit.needs]
+
+
+def _shown(request: Request, analysis: Analysis) -> list[Exhibit]:
+    return [exhibit for exhibit in exhibits(request, analysis) if exhibit.in_report]
 
 
 def render_report(request: Request, analysis: Analysis, command: str) -> str:
@@ -44,7 +48,7 @@ def render_report(request: Request, analysis: Analysis, command: str) -> str:
     methods, references = methods_paragraph(request, analysis)
     settings = asdict(request.options) | asdict(request.settings)
     figures = "".join(
-        _figure(number, exhibit) for number, exhibit in enumerate(exhibits(request, analysis))
+        _figure(number, exhibit) for number, exhibit in enumerate(_shown(request, analysis))
     )
     plotly = resources.files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8")
     pairs = ""
@@ -74,16 +78,13 @@ def render_report(request: Request, analysis: Analysis, command: str) -> str:
 
 
 def _figure(number: int, exhibit: Exhibit) -> str:
+    drawn = exhibit.draw()
     # Plotly's JSON escapes < and /, so no label can end the script.
-    plot = (
-        exhibit.draw()
-        .update_layout(margin_b=70)
-        .to_html(
-            full_html=False,
-            include_plotlyjs=False,
-            div_id=f"figure-{number}",
-            config={"displaylogo": False},
-        )
+    plot = drawn.update_layout(margin_b=max(70, drawn.layout.margin.b)).to_html(
+        full_html=False,
+        include_plotlyjs=False,
+        div_id=f"figure-{number}",
+        config={"displaylogo": False},
     )
     caption = f"<b>{escape(exhibit.title)}.</b> {escape(exhibit.caption)}"
     return f"<figure>{plot}<figcaption>{caption}</figcaption></figure>"

@@ -40,6 +40,8 @@ def methods_paragraph(request: Request, analysis: Analysis) -> tuple[str, list[s
         )
     if answers.with_scores and analysis.family.structure:
         sentences.append(_contacts(analysis.steps.definition))
+        if (count := len(analysis.family.structures)) > 1:
+            sentences.append(f"A contact in any of the {count} structures counted.")
     if answers.predicts_mutants:
         sentences.append(
             "Apart from that comparison, a prediction was made from plmDCA under the default "

@@ -8,7 +8,7 @@ from phylocore.analysis.prediction import Answers
 from phylocore.analysis.request import CHOICES, Request
 from phylocore.analysis.settings import Scope, Settings
 from phylocore.domain.choices import declared
-from phylocore.family.inputs import ReadOptions
+from phylocore.family.inputs import ReadOptions, field_of
 
 
 def file_names(request: Request) -> dict[str, str]:
@@ -37,13 +37,19 @@ def shell_command(request: Request, exports: Sequence[str] = ()) -> str:
     words = ["phylocore", "run", values.pop("alignment"), "--out", "results"]
     values |= {"corrections": request.value("corrections")}
     for name, value in (values | changed_choices(request, Scope)).items():
-        words += CHOICES[name].words(value)
+        words += CHOICES[field_of(name)].words(value)
     return shlex.join([*words, "--export", ",".join(exports)] if exports else words)
 
 
 def python_lines(request: Request, answers: Answers) -> str:
     """They give the tables of `contacts.csv` and `mutations.csv`."""
-    values = file_names(request) | changed_choices(request)
+    names = file_names(request)
+    values: dict[str, Any] = {role: name for role, name in names.items() if field_of(role) == role}
+    if len(request.inputs.structures) > 1:
+        values["structure"] = [
+            name for role, name in names.items() if field_of(role) == "structure"
+        ]
+    values |= changed_choices(request)
     arguments = [repr(values.pop("alignment")), *(f"{k}={v!r}" for k, v in values.items())]
     lines = ["import phylocore", "", f"analysis = phylocore.load({', '.join(arguments)})"]
     if answers.with_scores:

@@ -46,7 +46,10 @@ def as_accession(word: str) -> Accession | None:
 
 def accession(word: str) -> Accession:
     if not (found := as_accession(word)):
-        raise InputError(f"“{shortened(word)}” is not an accession. Give {EXAMPLES}.")
+        raise InputError(
+            f"“{shortened(word)}” is not an accession. Give {EXAMPLES}. For a gene or a "
+            "protein's name, look up its accession at uniprot.org."
+        )
     return found
 
 

@@ -51,9 +51,9 @@ def check_one_family(accessions: Sequence[Accession]) -> dict[Kind, str]:
     is_mixed = Kind.RFAM in codes and (Kind.PFAM in codes or Kind.UNIPROT in codes)
     if len(codes) < len(set(accessions)) or is_mixed:
         raise InputError(
-            f"{examples([each.code for each in accessions])} are not of one family. Give at most "
-            "one family, one protein and one structure. For many families, use Triage in the app, "
-            "or phylocore batch."
+            f"{examples([each.code for each in accessions])} cannot be loaded together. Give at "
+            "most one family, one protein and one structure. For many families, use Triage in the "
+            "app, or phylocore batch."
         )
     return codes
 

@@ -81,7 +81,7 @@ def protein_query(records: Records, source_name: str) -> tuple[str, str]:
             f"{source_name} looks like DNA or RNA, and the searches are for proteins. Translate a "
             "gene first. For an RNA, start from its Rfam accession."
         )
-    return records.headers[0] if records.has_names else "query", sequence
+    return records.headers[0] if records.has_names else "my_protein", sequence
 
 
 def as_a3m(rows: Sequence[str]) -> list[str]:

@@ -11,12 +11,13 @@ from phylocore.analysis.request import Request
 from phylocore.domain.errors import InputError
 from phylocore.family.inputs import Inputs, ReadOptions
 from phylocore.formats.alignments.records import first_word
+from phylocore.formats.notes import shortened
 from phylocore.formats.source import Source
 from phylocore.jobs.errands import Errand
 from phylocore.jobs.queue import State
 from phylocore.locations import DATABASE_VARIABLE, is_offline
 from phylocore.sources import colabfold, web
-from phylocore.sources.accessions import EXAMPLES, Kind, accession, words_of
+from phylocore.sources.accessions import EXAMPLES, Kind, accession, as_accession, words_of
 from phylocore.sources.downloads import check_one_family, fetch
 from phylocore.sources.sequences import (
     format_rows,
@@ -121,16 +122,11 @@ def errand_in_hand(session: Session) -> None:
             _load(session, errand)
         elif job and job.state is State.CANCELLED and not sources:
             board().errands.end(errand)
-        elif sources.keys() == {"structure"} and _has_room_for_a_structure(session, errand):
+        elif sources.keys() == {"structure"} and session.study and session.study.id == errand.study:
             _load(session, errand)
         else:
             with st.container(border=True):
                 _ask_what_next(session, errand)
-
-
-def _has_room_for_a_structure(session: Session, errand: Errand) -> bool:
-    study = session.study
-    return bool(study and study.id == errand.study and not study.request.inputs.structure)
 
 
 def _load(session: Session, errand: Errand) -> None:
@@ -141,7 +137,7 @@ def _load(session: Session, errand: Errand) -> None:
                 request = Request(Inputs(**sources), corrections=FIRST_CORRECTIONS)
                 session.add(Study(errand.found.title, request))
             elif sources:
-                session.revise(**sources)
+                session.revise(structure=[*session.request.inputs.structures, sources["structure"]])
         finally:
             session.workspace.discard(sources.values())
     st.rerun()
@@ -154,9 +150,7 @@ def _ask_what_next(session: Session, errand: Errand) -> None:
     if "query_sequence" in found.sources:
         _offer_searches(errand)
     elif found.sources and session.study:
-        own = session.request.inputs.structure
-        replaced = f" It would take the place of {own.name}." if own else ""
-        st.write(literal(f"{found.title} has been downloaded.{replaced}"))
+        st.write(literal(f"{found.title} has been downloaded."))
         if st.button(f"Add it to {literal(session.study.title)}", type="primary"):
             _load(session, errand)
     st.button("Dismiss", key="end errand", on_click=board().errands.end, args=(errand,))
@@ -193,6 +187,17 @@ def _offer_searches(errand: Errand) -> None:
                 search(None)
 
 
+def _pick_by_name(session: Session, name: str) -> None:
+    try:
+        session.revise(query=name)
+    except InputError as error:
+        family = session.request.inputs.alignment.name.partition(".")[0]
+        advice = "Paste its sequence here instead."
+        if (found := as_accession(name)) and found.kind is Kind.UNIPROT and not is_offline():
+            advice += f" Or, under Load another family, type both accessions: {family} {found.code}"
+        raise InputError(f"{family} has no row for {shortened(name)}. {advice}") from error
+
+
 def pick_protein(session: Session) -> None:
     """A family's alignment comes with no query, and its first row is nobody's protein."""
     request = session.request
@@ -216,5 +221,5 @@ def pick_protein(session: Session) -> None:
                 entry = format_rows(zip(records.headers, records.rows, strict=True))
                 session.revise(query_sequence=keep("query.fasta", io.BytesIO(entry.encode())))
             else:
-                session.revise(query=text)
+                _pick_by_name(session, text)
         st.rerun()

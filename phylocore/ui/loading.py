@@ -9,7 +9,7 @@ import numpy as np
 import streamlit as st
 
 from phylocore.analysis.request import CHOICES, Request
-from phylocore.family.inputs import Inputs, ReadOptions, residue_range
+from phylocore.family.inputs import Inputs, ReadOptions, field_of, residue_range
 from phylocore.ui import finding
 from phylocore.ui.controls import bind, blank_control, control
 from phylocore.ui.display import reporting, warning
@@ -55,7 +55,9 @@ def _upload_form(session: Session) -> None:
         for column, role in zip(st.columns(len(roles)), roles, strict=True):
             about = CHOICES[role].about
             label = about.label + " (optional)" * (role in _MAIN_FILES[1:])
-            found[role] = column.file_uploader(label, help=about.help, key=f"{role} {round_}")
+            found[role] = column.file_uploader(
+                label, help=about.help, key=f"{role} {round_}", accept_multiple_files=about.many
+            )
         return found
 
     round_ = st.session_state.get("uploads taken", 0)
@@ -70,12 +72,20 @@ def _upload_form(session: Session) -> None:
     is_new = "alignment" in uploads or not session.study
     label = "Load" if is_new or not uploads else "Add to the current family"
     if not is_new:
-        warn_of_replacing(session, uploads)
+        warn_of_replacing(session, uploads.keys() - {"structure"})
     if st.button(
         label, type="primary", disabled=not uploads or (is_new and "alignment" not in uploads)
     ):
         with session.receiving() as keep:
-            sources = {role: keep(upload.name, upload) for role, upload in uploads.items()}
+            structures = [keep(each.name, each) for each in uploads.pop("structure", ())]
+            sources: dict[str, Any] = {
+                role: keep(each.name, each) for role, each in uploads.items()
+            }
+            if structures:
+                sources["structure"] = [
+                    *(() if is_new else session.request.inputs.structures),
+                    *structures,
+                ]
             if is_new:
                 request = Request(
                     Inputs(**sources), ReadOptions(**options), corrections=FIRST_CORRECTIONS
@@ -129,10 +139,14 @@ def reading_options(session: Session) -> None:
                 kwargs=dict.fromkeys(answered),
             )
         if family.structure:
-            control(session, "plddt", shown=family.structure.has_doubts)
-        for role in sorted(session.request.sources.keys() - {"alignment"}):
-            if st.button(f"Leave out the {CHOICES[role].about.label.lower()}"):
-                session.revise(**{role: None})
+            control(session, "plddt", shown=any(each.has_doubts for each in family.structures))
+        structures = session.request.inputs.structures
+        for role, source in sorted(session.request.sources.items()):
+            name, label = field_of(role), CHOICES[field_of(role)].about.label.lower()
+            others = [each for each in structures if name == "structure" and each != source]
+            label += f" {literal(source.name)}" * bool(others)
+            if role != "alignment" and st.button(f"Leave out the {label}", key=f"leave out {role}"):
+                session.revise(**{name: others or None})
                 st.rerun()
 
 

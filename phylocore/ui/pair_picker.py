@@ -4,6 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
+from phylocore.analysis.prediction import PREDICTION
 from phylocore.domain.errors import InputError
 from phylocore.evaluate.contacts import ranked_pairs
 from phylocore.ui import display, tables
@@ -13,14 +14,15 @@ _TABLE = "pair table"
 
 
 class PairPicker:
-    """Starts at a correction's best pair, and again whenever the ranking changes."""
+    """Starts at a ranking's best pair, and again whenever the ranking changes."""
 
     def __init__(self, session: Session, name: str) -> None:
         self._session, self._name, analysis = session, name, session.analysis
-        self._i, self._j = ranked_pairs(analysis.scores(name), analysis.counted)
+        listed = analysis.predicted_pairs if name == PREDICTION else analysis.counted
+        self._i, self._j = ranked_pairs(analysis.scores(name), listed)
         if not len(self._i):
             raise InputError("No pair of columns is far enough apart. Lower the least separation.")
-        ranking = analysis.recipe(name).scores.key, analysis.steps.definition
+        ranking = analysis.answer(name).scores.key, analysis.steps.definition
         self._state = remembered("picked pair", ranking, lambda: {"row": 0})
 
     @property
@@ -32,19 +34,19 @@ class PairPicker:
     def selected(self) -> tuple[int, int]:
         return int(self._i[self.rank - 1]), int(self._j[self.rank - 1])
 
-    def map(self, figure: go.Figure) -> None:
+    def map(self, figure: go.Figure, key: str = "contact map") -> None:
         def pick() -> None:
-            for point in st.session_state["contact map"].selection.points[:1]:
+            for point in st.session_state[key].selection.points[:1]:
                 i, j = sorted([point["x"], point["y"]])
                 for row in np.flatnonzero((self._i == i) & (self._j == j)):
                     self._state["row"] = int(row)
 
-        display.chart(figure, "contact map", on_select=pick, selection_mode="points")
+        display.chart(figure, key, on_select=pick, selection_mode="points")
 
-    def table(self) -> None:
+    def table(self, height: int = 420) -> None:
         def pick() -> None:
             for row in st.session_state[_TABLE].selection.rows:
-                self._state["row"] = row
+                self._state["row"] = min(row, len(self._i) - 1)
 
         rows = [self.rank - 1] if self.rank <= tables.MOST_ROWS else []
         st.session_state[_TABLE] = {"selection": {"rows": rows}}
@@ -54,5 +56,5 @@ class PairPicker:
             key=_TABLE,
             on_select=pick,
             selection_mode="single-row",
-            height=420,
+            height=height,
         )

@@ -74,6 +74,9 @@ def _pairs_on_screen(family: Family, columns: Table, is_wide: bool) -> Table:
     if f"{atoms}contact" in pairs:
         words = {True: "hit", False: "miss", None: "skipped"}
         shown["Check"] = [words[contact] for contact in pairs[f"{atoms}contact"]]
+    if is_wide:
+        own = (title for title in pairs if title.startswith("distance_"))
+        shown |= {f"Å in {title.removeprefix('distance_')}": pairs[title] for title in own}
     if "above_floor" in pairs and value == "score":
         flags = zip(pairs["above_floor"], pairs["one_clade"], strict=True)
         shown["Floor"] = [

@@ -21,7 +21,7 @@ from phylocore.analysis.runner import Runner
 from phylocore.analysis.step import source_digest
 from phylocore.analysis.store import Store
 from phylocore.domain.errors import PhylocoreError, explain
-from phylocore.family.inputs import Inputs
+from phylocore.family.inputs import Inputs, as_fields
 from phylocore.formats.csv_text import format_csv
 from phylocore.jobs.queue import Job, JobQueue
 from phylocore.report.exports import check_exports
@@ -67,7 +67,7 @@ def analyse(order: Order, contents: dict[str, bytes], threads: int, watch: Any =
             Path(folder, role).write_bytes(data)
         named = order.request.sources.items()
         sources = {role: replace(source, path=Path(folder, role)) for role, source in named}
-        request = replace(order.request, inputs=Inputs(**sources))
+        request = replace(order.request, inputs=Inputs(**as_fields(sources)))
         try:
             analysis = request.open(Runner(Store(), threads=threads, watch=watch))
             run = Run(

@@ -13,7 +13,8 @@ from phylocore.analysis.tables import Table, partner_table, scored_mutant_table
 from phylocore.domain.arrays import Mask
 from phylocore.formats.csv_text import format_csv
 from phylocore.formats.trees.newick import format_newick
-from phylocore.report.exports import chosen_exports
+from phylocore.report.exports import FIGURE_FORMATS, chosen_exports
+from phylocore.report.gallery import exhibits
 from phylocore.report.html_report import render_report, report_steps
 from phylocore.report.repeat import shell_command
 from phylocore.report.summary import summarise
@@ -45,6 +46,10 @@ class Run:
         for export, name in chosen_exports(exports, analysis, request.corrections):
             self.steps += export.needs(analysis, name)
             self.files[export.file_name(name)] = partial(export.write, analysis, name)
+        for kind in (kind for kind in exports if kind in FIGURE_FORMATS):
+            for exhibit in (each for each in exhibits(request, analysis) if each.file_stem):
+                self.steps += exhibit.needs
+                self.files[f"{exhibit.file_stem}.{kind}"] = partial(exhibit.write, kind)
         if report:
             self.steps += report_steps(request, analysis)
             self.files["report.html"] = text(
@@ -73,6 +78,8 @@ class Run:
         for name in answers.corrections:
             self._add(f"mutations_{name}.csv", analysis.mutation_table, name)
         self._add("positions.csv", analysis.position_table, answers.corrections)
+        if family.structure and answers.with_scores:
+            self._add("unexplained.csv", analysis.unexplained_table, answers.with_scores)
         if family.pairing:
             self._add("partners.csv", partner_table, family.pairing)
         if family.mutants:

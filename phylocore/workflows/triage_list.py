@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from phylocore.analysis.request import Request
 from phylocore.domain.errors import InputError
-from phylocore.family.inputs import Inputs
+from phylocore.family.inputs import Inputs, as_fields
 from phylocore.formats.source import Source
 from phylocore.workflows.discovery import Found, sort_files, stem_and_role
 from phylocore.workspace.studies import Contents, Study
@@ -42,7 +42,9 @@ def _with_files(contents: Contents, found: Found, remarks: list[str]) -> Content
     has_alignment = "alignment" in found.sources
     if fitting and (has_alignment or len(namesakes) == 1):
         sources = found.sources | fitting[0].request.sources
-        return contents.changed(fitting[0].id, request=fitting[0].request.revised(**sources))
+        return contents.changed(
+            fitting[0].id, request=fitting[0].request.revised(**as_fields(sources))
+        )
     if not has_alignment:
         raise InputError(_why_left_out(found, namesakes))
     study = Study(found.name, Request(Inputs(**found.sources)), in_triage=True, is_listed=False)

@@ -20,7 +20,8 @@ def site_steps(analysis: Analysis) -> Steps:
 def pair_steps(analysis: Analysis) -> Steps:
     pair = pair_correction(analysis)
     samples = [analysis.recipe(name).frequency_sample for name in ("naive", "pair")]
-    spectra = [analysis.recipe(name).spectrum for name in SPECTRA]
+    spectra: Steps = [analysis.recipe(name).spectrum for name in SPECTRA]
+    spectra += [analysis.recipe(name).modes for name in ("naive", "pair")]
     return [*samples, pair.pairs.part("changes"), pair.annealed, *spectra, *_truth(analysis)]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from phylocore.analysis.request import Request
 from phylocore.analysis.settings import Settings
-from phylocore.family.inputs import Inputs, ReadOptions
+from phylocore.family.inputs import Inputs, ReadOptions, as_fields
 from phylocore.formats.source import Origin, Source
 
 
@@ -34,9 +34,11 @@ class StoredRequest:
     def request(self, find: Callable[[str, str], Source]) -> Request:
         """`find(role, name)` gives each file."""
         inputs = Inputs(
-            **{
-                role: replace(find(role, name), origin=self.origins.get(role))
-                for role, name in self.files.items()
-            }
+            **as_fields(
+                {
+                    role: replace(find(role, name), origin=self.origins.get(role))
+                    for role, name in self.files.items()
+                }
+            )
         )
         return Request(inputs, self.options, self.settings, self.corrections, self.evidence)

@@ -43,7 +43,7 @@ def test_from_accessions(browser, tmp_path):
         visitor.settle()
         fill(visitor.main.get_by_role("textbox", name="Which member"), "Q00255")
         visitor.click("Make it the query")
-        visitor.sees("has no sequence named")
+        visitor.sees("type both accessions: PF00001 Q00255")
         fill(visitor.main.get_by_role("textbox", name="Which member"), ROWS[0])
         visitor.click("Make it the query")
         visitor.sees("numbered as the sequence")

@@ -27,7 +27,7 @@ def test_unmapped_pairs_and_those_between_copies_are_neither_hits_nor_misses():
     between = square(np.array([30, np.nan, 4, 30, 30, 30.0]), 4)
     distances = Distances(within, between)
     structure = Structure(("A",) * 4, tuple("1234"), np.zeros((4, 3)), distances, distances, 1.0)
-    family = family_of(random_codes(3, 4, 4), ABCD, structure=structure)
+    family = family_of(random_codes(3, 4, 4), ABCD, structures=(structure,))
     reference, scores = (
         find_reference(family, ContactDefinition(separation=1)),
         square(np.arange(6.0, 0, -1), 4),

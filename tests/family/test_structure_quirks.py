@@ -7,7 +7,7 @@ import pytest
 from phylocore.analysis.reading import read_family
 from phylocore.family.inputs import Inputs
 from phylocore.formats.source import Source
-from phylocore.formats.viewers import format_pymol
+from phylocore.formats.viewers import Scene, format_pymol
 from tests.texts import noted, question_of
 
 SEQUENCE = "MKTAYIAKQRQISFVKSHFSRQ"
@@ -126,9 +126,7 @@ def test_a_chain_that_symmetry_placed_is_drawn(load):
     structure.setup_entities()
     structure.rename_chain("A", "A-2")
     family = load(QUERY, structure=structure.make_mmcif_document().as_string())
-    script = format_pymol(
-        np.array([[0, 9]]), family.structure, family.alignment.alphabet, "heavy", 8
-    )
+    script = format_pymol(Scene(family.structure, "CA", "#FFFFFF", ["#000000"] * 99, []))
     assert 'chain "A-2" and resi 10' in script
 
 

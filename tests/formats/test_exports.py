@@ -2,11 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from phylocore.domain.alphabet import PROTEIN as AMINO_ACIDS
 from phylocore.domain.arrays import square
 from phylocore.domain.numbering import Numbering
 from phylocore.formats.contacts import format_casp_rr, format_ccmpred, format_evcouplings
-from phylocore.formats.viewers import format_chimerax, format_pymol
+from phylocore.formats.viewers import Scene, format_chimerax, format_pymol
 from tests.texts import PROTEIN, fasta, pdb_chain
 
 COLUMNS = np.array([1, 2, 4])
@@ -30,9 +29,10 @@ def test_viewer_scripts_take_only_plain_names_from_the_structure(load):
     structure = load(fasta({"a": PROTEIN}), structure=pdb_chain(PROTEIN, first=-1)).structure
     structure = replace(structure, chain=(*structure.chain[:-1], "A;quit"))
     pairs = np.array([[0, 9], [0, len(PROTEIN) - 1]])
-    pymol, chimerax = (
-        f(pairs, structure, AMINO_ACIDS, "heavy", 8) for f in (format_pymol, format_chimerax)
+    scene = Scene(
+        structure, "CA", "#FFFFFF", ["#000000"] * len(PROTEIN), [("apart", "#FF0000", pairs)]
     )
+    pymol, chimerax = format_pymol(scene), format_chimerax(scene)
     assert 'chain "A" and resi \\-1' in pymol
     assert "pbond /A:-1@CA /A:8@CA" in chimerax
     assert "quit" not in pymol + chimerax

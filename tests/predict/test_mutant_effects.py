@@ -20,7 +20,7 @@ from tests.stock import family_of, protein_family
 @functools.cache
 def dhfr(with_structure=True):
     if not with_structure:
-        return Analysis(replace(dhfr().family, structure=None))
+        return Analysis(replace(dhfr().family, structures=()))
     family = phylocore.sample("dhfr").family
     rows = np.linspace(0, family.alignment.depth - 1, 300).astype(int)
     return Analysis(replace(family, alignment=family.alignment.take_rows(rows), tree=None))

@@ -39,6 +39,7 @@ ARGUMENTS = {
     "measurement": '--mutants ./-scan.csv --measurement "it\'s hot"',
     "lower_is_fitter": "--mutants ./-scan.csv --lower-is-fitter",
     "align": "--align",
+    "colour_by": "--structure a.pdb --structure b.pdb --colour-by rate --export pymol,svg",
     "entry": "--entry 2",
     "dots": "--dots gaps",
     "plddt": "--structure a.pdb --no-plddt",
@@ -80,6 +81,7 @@ def files(command, tmp_path):
     for name, content in {
         "my files/a.nwk": format_newick(family.tree, family.alignment.names),
         "a.pdb": pdb_chain(query),
+        "b.pdb": pdb_chain(query, y=3),
         "-scan.csv": f"mutant,score,it's hot\n{scan}",
         "query.fasta": fasta({"mine": "GG" + query}),
         "weights.txt": "0.5\n1\n" * 32,

@@ -106,7 +106,7 @@ def test_accessions_combine(get):
     family = phylocore.load(**files).family
     assert family.numbering.letter == ROWS[0]
     assert family.numbering.residue[0] == 1
-    with pytest.raises(InputError, match="not of one family"):
+    with pytest.raises(InputError, match="cannot be loaded together"):
         get("P00001 P00002")
 
 

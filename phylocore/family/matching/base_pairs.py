@@ -1,17 +1,20 @@
-"""RNA base pairs from a Stockholm `SS_cons` line."""
+"""A Stockholm `SS_cons` line: an RNA's base pairs, or a protein's helices and strands."""
 
 import string
 from collections import defaultdict
 
 import numpy as np
 
+from phylocore.domain.alphabet import PROTEIN
 from phylocore.domain.arrays import Ints
+from phylocore.domain.structure import COIL, HELIX, STRAND
 from phylocore.family.alignments import AlignmentFile
 from phylocore.formats.letters import is_nucleic
 from phylocore.formats.notes import Notes, counted
 
 # WUSS notation: four kinds of bracket, and letter pairs such as Aa for pseudoknots.
 _OPENER = dict(zip(">)]}" + string.ascii_lowercase, "<([{" + string.ascii_uppercase, strict=True))
+_DSSP = dict.fromkeys("HGI", HELIX) | {"E": STRAND}
 
 
 def read_base_pairs(file: AlignmentFile, columns: Ints, notes: Notes) -> Ints | None:
@@ -28,6 +31,15 @@ def read_base_pairs(file: AlignmentFile, columns: Ints, notes: Notes) -> Ints | 
     kept = sorted((position[i], position[j]) for i, j in pairs if i in position and j in position)
     notes.add(f"SS_cons gives {counted(len(pairs), 'base pair')}, {len(kept)} in kept columns.")
     return np.array(kept) if kept else None
+
+
+def read_secondary(file: AlignmentFile, columns: Ints) -> str:
+    """A protein's HELIX, STRAND or COIL in each kept column, or nothing if the file states none."""
+    marks = file.records.base_pairs
+    if file.alignment.alphabet != PROTEIN or not marks or len(marks) != len(file.records.rows[0]):
+        return ""
+    own = file.match_offsets(0)[columns[columns < file.alignment.length]]
+    return "".join(_DSSP.get(marks[offset], COIL) for offset in own).ljust(len(columns), COIL)
 
 
 def _paired_offsets(marks: str) -> list[tuple[int, int]] | None:

@@ -1,18 +1,22 @@
 """Placing a structure's residues in the kept columns, and measuring between them."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from phylocore.domain.alphabet import PROTEIN
 from phylocore.domain.arrays import Floats, Ints
 from phylocore.domain.errors import InputError
-from phylocore.domain.structure import Atoms, Distances, Structure
+from phylocore.domain.structure import COIL, Atoms, Distances, Piece, Structure
 from phylocore.family.alignments import Residues
+from phylocore.family.matching.secondary import base_pairs, secondary_structure
 from phylocore.family.pairwise import BLANK, Pairing, align, are_related, follow, homology_aligner
 from phylocore.family.query import Query
 from phylocore.formats import limits
+from phylocore.formats.letters import is_nucleic
 from phylocore.formats.notes import Notes, counted, examples
 from phylocore.formats.structures.chain import Chain
 
@@ -33,6 +37,13 @@ class _Placed:
     pairing: Pairing
     columns: Ints
     residues: Ints
+
+    @cached_property
+    def column_of_residue(self) -> Ints:
+        """For every residue of the chain; −1 if it has none."""
+        column = np.full(len(self.chain.letters), -1)
+        column[self.residues] = self.columns
+        return column
 
     def overlaps(self, other: _Placed) -> bool:
         shared = len(np.intersect1d(self.residues, other.residues))
@@ -71,7 +82,33 @@ def map_structure(
         identity=sum(p.identical for p in pairings) / sum(p.aligned for p in pairings),
         has_doubts=any(chain.doubtful for chain in chains),
         atoms=_atoms(chosen) if chains[0].alphabet == PROTEIN else None,
+        name=source_name,
+        backbone=tuple(piece for placed in chosen for piece in _backbone(placed)),
+        base_pairs=_base_pairs(chosen) if is_nucleic(chains[0].alphabet) else None,
     )
+
+
+def _backbone(placed: _Placed) -> Iterator[Piece]:
+    chain, span = placed.chain, slice(placed.residues.min(), placed.residues.max() + 1)
+    residues = np.arange(span.start, span.stop)
+    marks = np.full(len(residues), COIL)
+    if chain.alphabet == PROTEIN and len(residues) <= limits.MAPPED_COLUMNS.most:
+        marks[:] = [*secondary_structure(chain, span)]
+    kept = residues[~np.isin(residues, chain.doubtful)]
+    ends = 1 + np.flatnonzero((np.diff(kept) > 1) | chain.is_broken[kept[:-1]])
+    for run in np.split(kept, ends):
+        yield Piece(
+            chain.trace[run], "".join(marks[run - span.start]), placed.column_of_residue[run]
+        )
+
+
+def _base_pairs(chosen: list[_Placed]) -> Ints:
+    pairs = [
+        sorted([first.column_of_residue[i], second.column_of_residue[j]])
+        for first, second in itertools.product(chosen, repeat=2)
+        for i, j in base_pairs(first.chain, second.chain)
+    ]
+    return np.array([pair for pair in pairs if pair[0] >= 0], int).reshape(-1, 2)
 
 
 def _atoms(chosen: list[_Placed]) -> Atoms:

@@ -50,6 +50,11 @@ class Chain:
     def trace(self) -> Floats:
         return np.array([atom.pos.tolist() for atom in self.trace_atoms])
 
+    def positions(self, atom_name: str) -> Floats:
+        """(n, 3): each residue's atom of this name, or NaN if it has none."""
+        atoms = (residue.find_atom(atom_name, "*") for residue in self.residues)
+        return np.array([atom.pos.tolist() if atom else [np.nan] * 3 for atom in atoms])
+
     @cached_property
     def is_broken(self) -> Mask:
         """Whether each residue but the last lacks a bond to the next."""
