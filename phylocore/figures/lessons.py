@@ -20,7 +20,7 @@ def pruned_tree_figure(pruned: PrunedColumn) -> go.Figure:
         COLOURS["pair" if pruned.column[row] == "A" else "pair-paper"] for row in tree.row[leaves]
     ]
     traces = [
-        drawing.branches,
+        drawing.branches(),
         points(
             drawing.x[inner],
             drawing.y[inner],

@@ -14,7 +14,7 @@ from phylocore.figures.ribbon import ribbon
 from phylocore.figures.style import SELECTED, figure, pair_labels, plain
 from phylocore.formats.letters import is_nucleic
 
-_LIGHT = {"ambient": 0.6, "diffuse": 0.6, "specular": 0.15, "roughness": 0.6, "fresnel": 0.1}
+_LIGHT = {"ambient": 0.72, "diffuse": 0.5, "specular": 0.15, "roughness": 0.6, "fresnel": 0.1}
 # A long chain gets fewer rings for each residue, so that the page stays quick.
 _MOST_RINGS = 1600
 
@@ -38,12 +38,13 @@ def structure_figure(
     numbering, structure = analysis.family.numbering, analysis.family.structures[which]
     labels = np.array([plain(label) for label in numbering.labels()])
     scale = 2.2 if is_nucleic(analysis.steps.alphabet) else 1
-    traces, centres = _ribbons(structure, colouring(analysis), scale)
+    meshes, centres = _ribbons(structure, colouring(analysis), scale)
+    traces = [*meshes]
 
-    def links(pairs: Ints, title: str, colour: str, width: float, **more: Any) -> go.Scatter3d:
+    def links(pairs: Ints, title: str, colour: str, width: float) -> go.Scatter3d:
         path = np.insert(centres[pairs], 2, np.nan, axis=1).reshape(-1, 3)
         text = np.repeat(pair_labels(numbering, *pairs.T), 3)
-        more = {"mode": "lines", "text": text, "hoverinfo": "text"} | more
+        more = {"mode": "lines", "text": text, "hoverinfo": "text"}
         return go.Scatter3d(
             **_xyz(path), name=title, line={"color": colour, "width": width}, **more
         )
@@ -52,16 +53,29 @@ def structure_figure(
     is_there = structure.mapped[pairs].all(axis=1)
     for kind in (kind for kind in kinds if (kind.chosen & is_there).any()):
         traces.append(links(pairs[kind.chosen & is_there], kind.label, kind.colour, 4))
+    tags = []
     if selected and structure.mapped[[*selected]].all():
-        look = {"mode": "lines+markers+text", "marker": {"size": 6, "color": SELECTED}}
-        ends = {"text": [*labels[[*selected]], ""], "textfont": {"size": 15, "color": "black"}}
-        traces.append(links(np.array([selected]), "selected", SELECTED, 14, **look, **ends))
+        traces.append(links(np.array([selected]), "selected", SELECTED, 14))
+        # Unlike a trace's text, these are never hidden behind the ribbon.
+        tag = {"bgcolor": SELECTED, "font": {"color": "black"}, "arrowhead": 0, "ay": -30}
+        tags = [
+            dict(zip("xyz", centres[at], strict=True), text=labels[at], ax=side, **tag)
+            for at, side in zip(selected, (-40, 40), strict=True)
+        ]
     unseen = {"mode": "markers", "marker": {"size": 5, "opacity": 0}, "showlegend": False}
     traces.append(go.Scatter3d(**_xyz(centres), text=labels, hoverinfo="text", **unseen))
+    extent = (
+        np.array([np.ptp(np.hstack([0, *(mesh[axis] for mesh in meshes)])) for axis in "xyz"])
+        + 1e-3
+    )
+    # The size at which the molecule fills the view, however long or round it is.
+    ratio = 1.6 * extent / max(extent[0] / 1.3, extent[1])
     scene = {f"{axis}axis": {"visible": False} for axis in "xyz"} | {
-        "aspectmode": "data",
+        "aspectmode": "manual",
+        "aspectratio": dict(zip("xyz", ratio, strict=True)),
         "dragmode": "orbit",
         "camera": {"eye": {"x": 0, "y": 0, "z": 2.2}, "up": {"x": 0, "y": 1, "z": 0}},
+        "annotations": tags,
     }
     return figure(
         traces,

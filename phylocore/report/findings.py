@@ -150,12 +150,16 @@ def prediction_finding(analysis: Analysis, count: int = 100) -> str:
 def patch_finding(analysis: Analysis, name: str, count: int | None = None) -> str:
     """What the structures leave unexplained among a ranking's best pairs."""
     found, labels = analysis.unexplained_pairs(name, count), analysis.family.numbering.labels()
-    where = "any of the structures" if len(analysis.family.structures) > 1 else "the structure"
+    where = (
+        "the structures leave" if len(analysis.family.structures) > 1 else "the structure leaves"
+    )
     if not len(found.i):
         return f"Under {name}, every top pair that can be judged touches in a structure."
-    said = f"Under {name}, {len(found.i):,} of the top pairs do not touch in {where}."
+    said = f"Under {name}, {where} {len(found.i):,} of the top pairs unexplained."
     if not found.patch_count:
-        return f"{said} They form no patch on the map, as is usual for noise and near misses."
+        return (
+            f"{said} No patch of them stands out on the map, as is usual for noise and near misses."
+        )
     first, last, start, end = (labels[column] for column in found.bounds(1))
     return (
         f"{said} Of these, {(found.patch > 0).sum():,} lie together in "

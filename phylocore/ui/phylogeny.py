@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import streamlit as st
 
+from phylocore.evaluate.correlation import pearson
 from phylocore.evaluate.modes import main_clades, share_between_clades
 from phylocore.evaluate.spectrum import Spectrum
 from phylocore.figures.frequencies import spectrum_figure
@@ -14,6 +15,9 @@ from phylocore.formats.notes import listed
 from phylocore.ui import display
 from phylocore.ui.session import Session, remembered
 from phylocore.ui.text import literal
+
+# A mode that correlates this strongly with the rows' number of gaps is about those.
+_MOSTLY_GAPS = 0.7
 
 
 def tree_drawing(session: Session) -> Drawing:
@@ -59,6 +63,11 @@ def spectrum_and_mode(session: Session, spectra: Mapping[str, Spectrum]) -> None
         "The correction gives such a direction less weight; it does not move the sequences. "
         f"Before it, the columns {literal(listed(carriers))} carry most."
     )
+    gaps = (family.alignment.codes == 0).sum(axis=1)
+    if family.alignment.alphabet.has_gap and abs(pearson(before, gaps)) > _MOSTLY_GAPS:
+        st.info(
+            "This mode mostly sets fragments, with their runs of gaps, apart from whole sequences."
+        )
     panels = {
         f"Before: eigenvalue {first:.1f}": before,
         f"After pair: eigenvalue {second:.1f}": after,

@@ -19,7 +19,7 @@ WALK = [
     ("Data", "are worth", 2),
     ("Mutation rate", "The fitted mutation rate is μ", 1),
     ("Site correction", "are inherited copies", 4),
-    ("Pair correction", re.compile(r"\d+ of its [\d,]+ eigenvalues are negative"), 5),
+    ("Pair correction", re.compile(r"\d+ of its [\d,]+ eigenvalues are negative"), 7),
     ("Compare DCA", re.compile(r"top \d+ pairs"), None),
     ("Contacts", re.compile(r"Expect about \d+ of the top|for proteins only"), None),
     ("Evidence", re.compile("Trust (the tree|no) ranking"), None),
@@ -49,15 +49,24 @@ def test_the_worked_example(browser, server):
     visitor.has_plots(4)
     visitor.go("Contacts")
     visitor.sees(re.compile(r"Expect about 8\d of the top 100 .* confirms 6\d"))
-    visitor.has_plots(2)
+    visitor.has_plots(3)
     visitor.has_column("Probability")
     walk(visitor)
+
+    visitor.go("Pair correction")
+    spectrum = visitor.main.locator(".st-key-spectra .scatterlayer .points:has(.point)").first
+    spectrum.locator(".point").nth(2).scroll_into_view_if_needed()
+    spectrum.locator(".point").nth(2).click(force=True)
+    visitor.sees("along mode 3")
 
     visitor.go("Evidence")
     visitor.has_plots(4)
     heading = visitor.main.get_by_role("heading", name=re.compile(r"[A-Z]\d+ and [A-Z]\d+"))
     expect(heading).to_have_text(re.compile("A142 and A182"))  # in GlpG's own numbering
-    for view, trace in (("On the tree", "both columns changed"), ("On the structure", "backbone")):
+    for view, trace in (
+        ("On the tree", "both columns changed"),
+        ("On the structure", "Drag to turn it"),
+    ):
         visitor.tab(view)
         visitor.sees(trace)
         visitor.has_plots(3)
@@ -69,7 +78,7 @@ def test_the_worked_example(browser, server):
     assert visitor.download("contacts_prediction.pml").read_text().count("\ndistance") > 100
     report = visitor.context.new_page()
     report.set_content(visitor.download("Report").read_text(encoding="utf-8"))
-    expect(report.locator(".js-plotly-plot")).to_have_count(9)
+    expect(report.locator(".js-plotly-plot")).to_have_count(10)
     expect(report.get_by_text("Trust the tree ranking")).to_be_visible()
 
 
@@ -106,6 +115,7 @@ def test_an_upload_whose_names_are_markup(browser, server, tmp_path):
     visitor.go("Export")
     saved = visitor.download("Saved analysis")
     visitor.tab("Figures")
+    assert visitor.download("PDF for a paper").read_bytes().startswith(b"%PDF")
     for kind, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
         visitor.main.get_by_role("radio", name=kind).click()
         # The chart is redrawn a moment after the script ends.

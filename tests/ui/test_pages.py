@@ -19,6 +19,7 @@ from phylocore.ui.text import in_app_words, literal
 from phylocore.workspace.studies import SimulationOrder, Study
 from phylocore.workspace.workspace import Workspace
 from tests.stock import protein_family, write_fasta
+from tests.texts import pdb_chain
 
 
 @pytest.fixture
@@ -185,7 +186,7 @@ def test_every_setting_has_a_control_and_a_typed_mu_is_shown_as_used(app):
     missing = {
         name for name in declared(Settings) if f"setting {name}" not in keys | {"setting mu"}
     }
-    assert missing == {"between_chains"}  # It has one for a complex.
+    assert missing == {"between_chains", "colour_by"}  # These need a complex, and a structure.
 
 
 def test_the_slider_on_the_data_page_chooses_a_range(app, tmp_path):
@@ -241,3 +242,25 @@ def test_the_contacts_page_can_turn_the_prediction_back_on(app, tmp_path):
     assert "The prediction is off" in app.switch_page(script("contacts")).run().info[0].value
     click(app, "Turn it on")
     assert finding(app).startswith("Expect about")
+
+
+def test_structures_are_added_kept_and_left_out_one_by_one(app, tmp_path):
+    family = protein_family()
+    upload(app, "good.fasta", write_fasta(tmp_path / "a", family).read_bytes())
+    workspace = Workspace(app.session_state.token)
+
+    def names():
+        return [each.name for each in workspace.read().studies[0].request.inputs.structures]
+
+    for added in (["a.pdb"], ["b.pdb", "c.pdb"]):
+        files = [
+            (name, pdb_chain(family.numbering.letter, y=ord(name[0])).encode(), "text/plain")
+            for name in added
+        ]
+        app.file_uploader[2].set_value(files).run()
+        click(app, "Add to the current family")
+    assert names() == ["a.pdb", "b.pdb", "c.pdb"]
+    app.button(key="leave out structure").click().run()
+    assert names() == ["b.pdb", "c.pdb"]
+    finding(app, "contacts")
+    assert next(box for box in app.selectbox if box.label == "Structure").options == names()
