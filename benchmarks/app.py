@@ -47,12 +47,18 @@ def redraws(visitor: Visitor) -> dict[str, float]:
         visitor.go(title)
         visitor.gets(re.compile(finding))
     expect(visitor.sidebar.get_by_test_id("stProgress")).to_have_count(0)
-    times: dict[str, list[float]] = {title: [] for title in (*FINDINGS, "a widget on Mutations")}
+    times: dict[str, list[float]] = {
+        title: [] for title in (*FINDINGS, "another eigenvalue", "a widget on Mutations")
+    }
     for _ in range(3):
         for title, finding in FINDINGS.items():
             link = visitor.sidebar.get_by_role("link", name=title)
             times[title].append(seconds_to(visitor, partial(link.dispatch_event, "click"), finding))
             time.sleep(0.5)
+            if title == "Pair correction":
+                slider = visitor.main.get_by_role("slider", name="Rank of the eigenvalue")
+                step = partial(slider.press, "ArrowRight")
+                times["another eigenvalue"].append(seconds_to(visitor, step, "along mode 2"))
         for name in ("naive", "tree"):
             choice = visitor.main.get_by_role("radio", name=name)
             times["a widget on Mutations"].append(

@@ -82,8 +82,10 @@ with shell.page("contacts") as session:
 
     if reference:
         st.subheader("On the structure", anchor=False)
-        st.write("Click a pair on the map or in the table above, and it is marked here.")
-        structures.view(session, PREDICTION, count, picker.selected)
+        # Without a graphics card the view takes seconds to draw, so it waits to be asked for.
+        if st.toggle("Show the pairs in 3D", key="in 3D", persist_state="session"):
+            st.write("Click a pair on the map or in the table above, and it is marked here.")
+            structures.view(session, PREDICTION, count, picker.selected)
         structures.unexplained(session, PREDICTION, count)
 
     st.subheader("How far down to trust the list", anchor=False)

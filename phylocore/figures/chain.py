@@ -21,6 +21,7 @@ from phylocore.figures.style import (
     plain,
     points,
     residue_axis,
+    with_fixed_margins,
 )
 
 
@@ -78,6 +79,7 @@ def chain_tracks(family: Family, rates: Floats | None, chosen: tuple[int, int] |
             "automargin": True,
         },
     )
+    with_fixed_margins(tracks, left=68, bottom=50)
     if chosen:
         ends = np.clip(chosen, coverage.residue.min(), coverage.residue.max()) + np.array(
             [-0.5, 0.5]

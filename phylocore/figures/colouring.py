@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import plotly.colors
 
 from phylocore.analysis import positions
 from phylocore.analysis.api import Analysis
@@ -13,6 +12,7 @@ from phylocore.analysis.step import Step
 from phylocore.domain.alphabet import PROTEIN
 from phylocore.domain.arrays import Floats
 from phylocore.domain.errors import InputError
+from phylocore.figures.style import rgba
 
 NO_VALUE = "#D5D7DB"
 _CHAINS = ("#9DB4D6", "#E8B98A", "#A8CFA8", "#D6A8CB")
@@ -31,7 +31,7 @@ class Colouring:
     def colours(self) -> list[str]:
         """Each column's, as #RRGGBB."""
         stops = np.linspace(*self.ends, len(self.shades))
-        channels = np.array([plotly.colors.hex_to_rgb(shade) for shade in self.shades]).T
+        channels = 255 * np.transpose([rgba(shade)[:3] for shade in self.shades])
         mixed = np.transpose([np.interp(self.values, stops, channel) for channel in channels])
         return [
             NO_VALUE

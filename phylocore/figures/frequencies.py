@@ -24,6 +24,7 @@ from phylocore.figures.style import (
     points,
     residue_axis,
     thinned,
+    with_fixed_margins,
 )
 
 
@@ -83,9 +84,10 @@ def _scatter(
         )
         for name, y in ys.items()
     ]
-    return figure(
-        [diagonal(x, *ys.values()), *traces], x_title, y_title, note=note, showlegend=True
-    )
+    traces.insert(0, diagonal(x, *ys.values()))
+    drawn = figure(traces, x_title, y_title, note=note, showlegend=True)
+    # A narrow plot's legend takes a line for each correction.
+    return with_fixed_margins(drawn.update_layout(margin_t=16 + 20 * len(ys)), left=68)
 
 
 def column_profile(family: Family, column: int, profiles: Mapping[str, Floats]) -> go.Figure:
@@ -190,7 +192,7 @@ def spectrum_figure(
         "zerolinecolor": GUIDE["color"],
     }
     note = "dotted: Marchenko–Pastur for as many independent sequences; letters under 2% left out"
-    return figure(
+    drawn = figure(
         traces,
         "Rank",
         "Eigenvalue",
@@ -206,6 +208,7 @@ def spectrum_figure(
         yaxis=vertical,
         showlegend=True,
     )
+    return with_fixed_margins(drawn)
 
 
 def letter_table(

@@ -9,7 +9,16 @@ import plotly.graph_objects as go
 
 from phylocore.domain.arrays import Floats, Ints
 from phylocore.domain.family import Family
-from phylocore.figures.style import COLOURS, FAINT, GREY, figure, plain, points, residue_axis
+from phylocore.figures.style import (
+    COLOURS,
+    FAINT,
+    GREY,
+    figure,
+    plain,
+    points,
+    residue_axis,
+    with_fixed_margins,
+)
 from phylocore.figures.trees import Drawing
 
 # The last is for the leaves that lie in none of the main clades, whose number is −1.
@@ -53,9 +62,10 @@ def sequences_along_mode(
         ]
     shown = f"{len(rows):,} of {depth:,} sequences" if len(rows) < depth else "Sequences"
     vertical = {"range": [len(rows), -1], "showticklabels": False, "showgrid": False}
-    return figure(
+    picture = figure(
         traces, "The tree, coloured by clade", shown, height=460, yaxis=vertical, **layout
     )
+    return with_fixed_margins(picture, left=36, bottom=50)
 
 
 def columns_of_mode(family: Family, shares: Mapping[str, Floats]) -> go.Figure:
@@ -71,7 +81,7 @@ def columns_of_mode(family: Family, shares: Mapping[str, Floats]) -> go.Figure:
         )
         for name, values in shares.items()
     ]
-    return figure(
+    picture = figure(
         bars,
         "Residue of the query",
         "Share of the mode",
@@ -79,3 +89,4 @@ def columns_of_mode(family: Family, shares: Mapping[str, Floats]) -> go.Figure:
         xaxis=residue_axis(family.numbering),
         yaxis={"tickformat": ".1%"},
     )
+    return with_fixed_margins(picture, left=68, bottom=50)

@@ -15,9 +15,11 @@ import numpy as np
 import plotly.graph_objects as go
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection, PolyCollection
-from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgba
+from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
+
+from phylocore.figures.style import rgba
 
 # The usual widths of one journal column and of two, in mm.
 ONE_COLUMN, TWO_COLUMNS = 85, 174
@@ -92,7 +94,7 @@ def _scatter(axes: Axes, trace: go.Scatter, categories: dict[str, list[str]]) ->
         axes.plot(x, y, label=label, solid_capstyle="butt", **_stroke(trace.line))
         return
     marker = trace.marker
-    colours = np.tile(_colour(marker.color), (len(x), 1))
+    colours = np.tile(rgba(marker.color), (len(x), 1))
     colours[:, 3] = marker.opacity
     area, shape = (_POINTS_A_PIXEL * marker.size) ** 2, _MARKERS.get(marker.symbol, "o")
     axes.scatter(x, y, area, colours, marker=shape, linewidths=0, label=label, zorder=3)
@@ -101,7 +103,7 @@ def _scatter(axes: Axes, trace: go.Scatter, categories: dict[str, list[str]]) ->
 def _heat_map(axes: Axes, trace: go.Heatmap, categories: dict[str, list[str]]) -> None:
     """A rectangle for each run of equal cells that can be seen, and never an image."""
     shades = LinearSegmentedColormap.from_list(
-        "", [(at, _colour(each)) for at, each in trace.colorscale]
+        "", [(at, rgba(each)) for at, each in trace.colorscale]
     )
     values, scale = np.array(trace.z, float), Normalize(trace.zmin, trace.zmax)
     padded = np.pad(values, ((0, 0), (1, 1)), constant_values=np.nan)
@@ -221,17 +223,10 @@ def _legend(page: Figure, axes: Axes, width: float) -> None:
 
 def _stroke(line: Any) -> dict[str, Any]:
     return {
-        "color": _colour(line.color),
+        "color": rgba(line.color),
         "lw": _POINTS_A_PIXEL * line.width,
         "ls": _DASHES.get(line.dash, "-"),
     }
-
-
-def _colour(text: str) -> tuple[float, float, float, float]:
-    if not text.startswith("rgba"):
-        return to_rgba(text)
-    red, green, blue, alpha = map(float, re.findall(r"[0-9.]+", text))
-    return red / 255, green / 255, blue / 255, alpha
 
 
 def _text(label: str | None) -> str:

@@ -57,10 +57,10 @@ def structure_figure(
     if selected and structure.mapped[[*selected]].all():
         traces.append(links(np.array([selected]), "selected", SELECTED, 14))
         # Unlike a trace's text, these are never hidden behind the ribbon.
-        tag = {"bgcolor": SELECTED, "font": {"color": "black"}, "arrowhead": 0, "ay": -30}
+        tag = {"bgcolor": SELECTED, "font": {"color": "black"}, "arrowhead": 0, "ax": 0}
         tags = [
-            dict(zip("xyz", centres[at], strict=True), text=labels[at], ax=side, **tag)
-            for at, side in zip(selected, (-40, 40), strict=True)
+            dict(zip("xyz", centres[at], strict=True), text=labels[at], ay=side, **tag)
+            for at, side in zip(selected, (-36, 36), strict=True)
         ]
     unseen = {"mode": "markers", "marker": {"size": 5, "opacity": 0}, "showlegend": False}
     traces.append(go.Scatter3d(**_xyz(centres), text=labels, hoverinfo="text", **unseen))

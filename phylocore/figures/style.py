@@ -1,6 +1,7 @@
 """What all figures share."""
 
 import html
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -33,6 +34,15 @@ def plain(text: str) -> str:
     return html.escape(text, quote=False)
 
 
+def rgba(colour: str) -> tuple[float, float, float, float]:
+    """Each channel from 0 to 1, of a colour written #RRGGBB, rgb(…) or rgba(…)."""
+    is_hex = colour.startswith("#")
+    red, green, blue, *alpha = (
+        bytes.fromhex(colour[1:]) if is_hex else map(float, re.findall(r"[0-9.]+", colour))
+    )
+    return red / 255, green / 255, blue / 255, alpha[0] if alpha else 1
+
+
 def figure(
     traces: list[Any], x: str, y: str, *, height: int = 380, note: str = "", **layout: Any
 ) -> go.Figure:
@@ -61,6 +71,17 @@ def figure(
     if note:
         layout["xaxis"]["title"]["text"] += f"<br><sub>{note}</sub>"
     return go.Figure(traces, base | layout)
+
+
+def with_fixed_margins(
+    drawn: go.Figure, *, left: int = 62, right: int = 14, bottom: int = 66
+) -> go.Figure:
+    """For a figure with many marks, which Plotly would draw again and again to find margins."""
+    drawn.layout.margin.update(l=left, r=right, b=bottom, autoexpand=False)
+    for name in drawn.layout:
+        if name.startswith(("xaxis", "yaxis")):
+            drawn.layout[name].automargin = False
+    return drawn
 
 
 def points(

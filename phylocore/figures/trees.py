@@ -21,6 +21,7 @@ from phylocore.figures.style import (
     plain,
     points,
     residue_axis,
+    with_fixed_margins,
 )
 
 _MOST_ROWS = 400
@@ -29,26 +30,36 @@ _LETTER_COLOURS = plotly.colors.qualitative.Safe[:10] + plotly.colors.qualitativ
 
 @dataclass(frozen=True)
 class Drawing:
-    """Each node's position. The drawn `leaves` lie at y = 0, 1, 2, …, and `nodes` lead to them."""
+    """Each node's position. The drawn `leaves` lie at y = 0, 1, 2, …, and `nodes` lead to them.
+
+    `ends` has the node after each one's subtree.
+    """
 
     tree: Tree
     x: Floats
     y: Floats
     leaves: Ints
     nodes: Ints
+    ends: Ints
 
     @property
     def rows(self) -> Ints:
         return self.tree.row[self.leaves]
 
     def branches(self, colour: str = GREY, among: Mask | None = None) -> go.Scatter:
-        """All that are drawn, or those above the nodes that `among` marks."""
+        """All that are drawn, or the connected ones above the nodes that `among` marks.
+
+        One line walks down and back up each branch. A browser draws that far faster than a line for
+        each.
+        """
         nodes = self.nodes if among is None else self.nodes[among[self.nodes]]
-        above, gap, x, y = self.tree.parent[nodes], np.full(len(nodes), np.nan), self.x, self.y
-        xs = np.column_stack([x[above], x[above], x[nodes], gap]).ravel()
-        ys = np.column_stack([y[above], y[nodes], y[nodes], gap]).ravel()
-        style = {"color": colour, "width": 1 if len(self.leaves) < 50 else 0.7}
-        return line(xs, ys, "tree", line=style, hoverinfo="skip", showlegend=False)
+        above, both = self.tree.parent[nodes], np.tile(nodes, 2)
+        is_down = np.arange(len(both)) < len(nodes)
+        order = np.lexsort((-both, is_down, np.append(nodes, self.ends[nodes])))
+        xs = self.x[np.column_stack([np.tile(above, 2), np.append(nodes, above)])[order]]
+        ys = self.y[np.column_stack([both, np.append(nodes, above)])[order]]
+        style = {"color": colour, "width": 1 if len(self.leaves) < 50 else 0.7, "simplify": False}
+        return line(xs.ravel(), ys.ravel(), "tree", line=style, hoverinfo="skip", showlegend=False)
 
 
 def draw_tree(tree: Tree) -> Drawing:
@@ -59,7 +70,12 @@ def draw_tree(tree: Tree) -> Drawing:
     shown[leaves[::step]], position[leaves] = 1, np.arange(len(leaves)) / step
     y = tree.subtree_sums(position) / tree.subtree_sums((tree.row >= 0).astype(float))
     return Drawing(
-        tree, tree.depths(), y, leaves[::step], np.flatnonzero(tree.subtree_sums(shown))[1:]
+        tree,
+        tree.depths(),
+        y,
+        leaves[::step],
+        np.flatnonzero(tree.subtree_sums(shown))[1:],
+        tree.subtree_ends(),
     )
 
 
@@ -107,7 +123,14 @@ def _beside_tree(
         **_letter_scale(alignment.alphabet),
     )
     names = [plain(alignment.names[row]) for row in rows]
-    traces = [letters]
+    # A line that is not drawn still gives each row's name on hover, and costs less than points.
+    unseen: dict[str, Any] = {
+        "line": {"width": 0},
+        "text": names,
+        "hoverinfo": "text",
+        "showlegend": False,
+    }
+    traces = [letters, line(np.zeros(len(rows)), np.arange(len(rows)), "names", **unseen)]
     note = f"{len(rows):,} of {alignment.depth:,} sequences" if len(rows) < alignment.depth else ""
     vertical = {
         "range": [len(rows) - 0.5, -0.5],
@@ -116,16 +139,6 @@ def _beside_tree(
         "ticks": "",
     }
     layout: dict[str, Any] = {"xaxis": axis, "yaxis": vertical, "height": 480}
-    tips = points(
-        np.zeros(len(rows)),
-        np.arange(len(rows)),
-        "names",
-        colour=GREY,
-        marker={"opacity": 0},
-        text=names,
-        hoverinfo="text",
-        showlegend=False,
-    )
     if drawing:
         traces += [trace.update(xaxis="x2") for trace in (drawing.branches(), *marks)]
         layout["xaxis2"] = {
@@ -136,7 +149,8 @@ def _beside_tree(
             "automargin": True,
         }
         vertical["anchor"] = "x2"
-    return figure([*traces, tips], title, "Sequences", note=note, showlegend=bool(marks), **layout)
+    picture = figure(traces, title, "Sequences", note=note, showlegend=bool(marks), **layout)
+    return with_fixed_margins(picture, left=36, right=64)
 
 
 def _letter_scale(alphabet: Alphabet) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from phylocore.domain.errors import PhylocoreError
+from phylocore.figures.pixels import with_images
 from phylocore.locations import PACKAGE
 from phylocore.ui.text import in_app_words, literal
 
@@ -56,7 +57,7 @@ def chart(figure: go.Figure, key: str, *, image: str = "svg", **more: Any) -> An
         "toImageButtonOptions": saving,
         "modeBarButtonsToRemove": ["lasso2d", "select2d"],
     } | more.pop("config", {})
-    return st.plotly_chart(figure, key=key, theme=None, config=config, **more)
+    return st.plotly_chart(with_images(figure), key=key, theme=None, config=config, **more)
 
 
 def metrics(values: dict[str, tuple[str, str]]) -> None:

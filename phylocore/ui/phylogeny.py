@@ -27,7 +27,9 @@ def tree_drawing(session: Session) -> Drawing:
     return remembered("drawing", step.key, lambda: draw_tree(analysis.get(step).ladderised()))
 
 
+@st.fragment
 def spectrum_and_mode(session: Session, spectra: Mapping[str, Spectrum]) -> None:
+    """A fragment, so that picking an eigenvalue does not draw the rest of the page again."""
     analysis, family = session.analysis, session.analysis.family
     modes = {name: analysis.get(analysis.recipe(name).modes) for name in ("naive", "pair")}
     count = min(len(each.eigenvalues) for each in modes.values())

@@ -49,8 +49,12 @@ def test_the_worked_example(browser, server):
     visitor.has_plots(4)
     visitor.go("Contacts")
     visitor.sees(re.compile(r"Expect about 8\d of the top 100 .* confirms 6\d"))
-    visitor.has_plots(3)
+    visitor.has_plots(2)
     visitor.has_column("Probability")
+    visitor.main.get_by_text("Show the pairs in 3D").click()
+    visitor.has_plots(3)
+    visitor.main.get_by_text("Show the pairs in 3D").click()
+    visitor.has_plots(2)
     walk(visitor)
 
     visitor.go("Pair correction")

@@ -1,24 +1,31 @@
 """Several structures, the 3D view and figures for a paper, through the command."""
 
+import base64
 import gzip
+import io
 import json
 import re
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
 import gemmi
 import numpy as np
+import plotly.graph_objects as go
 import pytest
+from PIL import Image
 
 import phylocore
 from phylocore.domain.structure import HELIX, STRAND
 from phylocore.figures.colouring import colouring
 from phylocore.figures.contacts import arc_diagram
 from phylocore.figures.maps import contact_map
+from phylocore.figures.pixels import with_images
 from phylocore.figures.ribbon import ribbon
 from phylocore.figures.structure import structure_figure
+from phylocore.figures.trees import draw_tree
 from phylocore.report.exports import viewer_scene
-from tests.stock import ROOT, protein_family
+from tests.stock import ROOT, protein_family, random_tree
 from tests.texts import csv_rows, pdb_chain
 
 QUERY = protein_family().numbering.letter
@@ -161,3 +168,26 @@ def test_a_structures_base_pairs_need_both_hydrogen_bonds(load):
     }
     text = "".join(base(k, letter, *bonded.get(k, ())) for k, letter in enumerate(sequence, 1))
     assert load(f">a\n{sequence}\n", structure=text).known_base_pairs.tolist() == [[0, 15]]
+
+
+def test_a_trees_one_line_covers_every_branch_and_nothing_else():
+    drawing = draw_tree(random_tree(12))
+    walk = drawing.branches()
+    corners = np.column_stack([walk.x, walk.y])
+    walked = {frozenset(map(tuple, pair)) for pair in pairwise(corners)}
+    x, y = drawing.x.astype(np.float32), drawing.y.astype(np.float32)
+    expected = set()
+    for node, above in list(enumerate(drawing.tree.parent))[1:]:
+        bend = (x[above], y[node])
+        expected |= {frozenset([bend, (x[end], y[end])]) for end in (node, above)}
+    assert walked == expected
+
+
+def test_a_large_heat_map_becomes_an_image_with_its_colours():
+    cells = np.tile([0, 1, 2], (1000, 1))
+    shades = [[0, "rgba(0,0,0,0)"], [0.5, "#FF0000"], [1, "rgb(0, 0, 255)"]]
+    heat = go.Heatmap(z=cells, zmin=0, zmax=2, colorscale=shades, hoverinfo="skip")
+    source = with_images(go.Figure(heat)).data[1].source
+    pixels = np.array(Image.open(io.BytesIO(base64.b64decode(source.partition(",")[2]))))
+    assert pixels.shape == (1000, 3, 4)
+    assert pixels[-1].tolist() == [[0, 0, 0, 0], [255, 0, 0, 255], [0, 0, 255, 255]]

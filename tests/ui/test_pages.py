@@ -263,4 +263,5 @@ def test_structures_are_added_kept_and_left_out_one_by_one(app, tmp_path):
     app.button(key="leave out structure").click().run()
     assert names() == ["b.pdb", "c.pdb"]
     finding(app, "contacts")
+    app.toggle(key="in 3D").set_value(True).run()
     assert next(box for box in app.selectbox if box.label == "Structure").options == names()
