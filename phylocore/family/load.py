@@ -1,6 +1,7 @@
 """Reading a family's files and matching them to one another."""
 
-from collections.abc import Iterator
+import contextlib
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -46,10 +47,7 @@ class _ReadFiles:
     ) -> None:
         self.file = file = read_alignment(inputs.alignment, options, notes, aligned[0])
         alphabet = file.alignment.alphabet
-        self.structures = {
-            source: read_chains(source, alphabet, options.plddt, notes)
-            for source in inputs.structures
-        }
+        self.structures = _read_structures(inputs.structures, alphabet, options.plddt, notes)
         # The first structure alone helps to choose and number the query.
         self.chains = next(iter(self.structures.values()), [])
         is_complex = bool(inputs.partner or file.chain.any())
@@ -75,6 +73,21 @@ class _ReadFiles:
             "the mutant table": [spelled_out(wild_type)[0]] if wild_type else [],
             "the structure": [chain.letters for chain in self.chains],
         }
+
+
+def _read_structures(
+    sources: Sequence[Source], alphabet: Alphabet, plddt: bool | None, notes: Notes
+) -> dict[Source, list[Chain]]:
+    """Among several, `plddt` is taken only for a file that leaves it unclear. Otherwise a yes for
+    one prediction would blank the crystal structure beside it."""
+
+    def read(source: Source) -> list[Chain]:
+        if plddt and len(sources) > 1:
+            with contextlib.suppress(AmbiguityError):
+                return read_chains(source, alphabet, None, notes)
+        return read_chains(source, alphabet, plddt, notes)
+
+    return {source: read(source) for source in sources}
 
 
 def _read_partner(

@@ -165,7 +165,7 @@ def patch_finding(analysis: Analysis, name: str, count: int | None = None) -> st
         f"{said} Of these, {(found.patch > 0).sum():,} lie together in "
         f"{counted(found.patch_count, 'patch', 'patches')}; the largest joins {first}–{last} with "
         f"{start}–{end}. A patch can mean another conformation or an interface between copies, but "
-        "also a stretch that is badly aligned."
+        "also a badly aligned stretch or chance."
     )
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from phylocore.analysis.reading import read_family
-from phylocore.family.inputs import Inputs
+from phylocore.family.inputs import Inputs, ReadOptions
 from phylocore.formats.source import Source
 from phylocore.formats.viewers import Scene, format_pymol
 from tests.texts import noted, question_of
@@ -155,3 +155,10 @@ def test_what_a_prediction_is_unsure_of_is_unresolved(load, text, options, resol
 
 def test_values_that_could_be_either_are_asked_about(load):
     assert question_of(load, QUERY, structure=with_b_factors(90, 40)).option == "plddt"
+
+
+def test_an_answer_about_one_prediction_leaves_a_measured_structure_whole(source):
+    measured = "EXPDTA    X-RAY DIFFRACTION\n" + with_b_factors(30, 20)
+    structures = source(with_b_factors(90, 40), "unclear"), source(measured, "crystal")
+    family = read_family(Inputs(source(QUERY), structure=structures), ReadOptions(plddt=True))
+    assert [each.has_doubts for each in family.structures] == [True, False]
