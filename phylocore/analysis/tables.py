@@ -70,6 +70,8 @@ def contact_table(
             table["between_copies"] = reference.between_copies[i, j]
     if casp and casp.distance is not None:
         table["cb_distance"] = casp.distance[i, j].astype(float).round(2)
+        for witness in casp.witnesses:
+            table[f"cb_distance_{witness.name}"] = witness.distance[i, j].astype(float).round(2)
         table["cb_contact"] = blank_unless(casp.judged[i, j], casp.contact[i, j])
     if floor:
         table["above_floor"] = (table["score"] > floor.level) & counted[i, j]

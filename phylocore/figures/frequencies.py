@@ -191,7 +191,7 @@ def spectrum_figure(
         "zeroline": True,
         "zerolinecolor": GUIDE["color"],
     }
-    note = "dotted: Marchenko–Pastur for as many independent sequences; letters under 2% left out"
+    note = "dotted: unrelated sequences (Marchenko–Pastur)"
     drawn = figure(
         traces,
         "Rank",
@@ -200,6 +200,7 @@ def spectrum_figure(
         note=note,
         xaxis={
             "type": "log",
+            "dtick": 1,
             "range": [
                 -0.03,
                 np.log10(max(len(each.eigenvalues) for each in spectra.values()) + 1) + 0.05,

@@ -30,7 +30,7 @@ from phylocore.figures.style import (
 
 _SECONDARY = {
     HELIX: ("helix", "#C8553D"),
-    STRAND: ("strand", "#E0B100"),
+    STRAND: ("strand", "#7C8A2E"),
     PAIRED: ("paired", "#588B8B"),
 }
 # For the pairs that only one of several structures explains.
@@ -146,9 +146,11 @@ def square_map(
                 selected, selected[::-1], "selected", colour=SELECTED, marker=ring, hoverinfo="skip"
             )
         )
-    shapes, numbers = _outlines(unexplained) if unexplained else ([], [])
+    shapes, numbers = _outlines(unexplained, length) if unexplained else ([], [])
+    if strips and len(family.structures) > 1:
+        note += "; bars: first structure"
     if shapes:
-        note += "; boxes: patches of misses"
+        note += "; boxes: patches"
     ends = [-0.5 - 0.036 * length * bool(strips), length - 0.5]
     axis |= {"range": ends, "constrain": "domain", "automargin": False}
     vertical = axis | {"range": ends[::-1], "scaleanchor": "x", "constraintoward": "top"}
@@ -189,13 +191,24 @@ def _secondary_strips(secondary: str, offset: float) -> list[go.Scatter]:
     return strips
 
 
-def _outlines(unexplained: Unexplained) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+def _outlines(
+    unexplained: Unexplained, length: int
+) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     """A box around each patch below the diagonal, and its number."""
     boxes, numbers = [], []
     for patch in range(1, unexplained.patch_count + 1):
         first, last, start, end = unexplained.bounds(patch)
-        corners = {"x0": first - 1.5, "x1": last + 1.5, "y0": start - 1.5, "y1": end + 1.5}
+        corners = {
+            "x0": first - 1.5,
+            "x1": last + 1.5,
+            "y0": start - 1.5,
+            "y1": min(end + 1.5, length - 0.7),
+        }
         boxes.append({"type": "rect", "line": {"color": ACCENT, "width": 1.5}} | corners)
         place = {"x": last + 1.5, "y": start - 1.5, "xanchor": "left", "yanchor": "top"}
-        numbers.append({"text": str(patch), "showarrow": False, "font": {"color": ACCENT}} | place)
+        numbers.append(
+            {"text": str(patch), "showarrow": False, "font": {"color": ACCENT}}
+            | place
+            | {"bgcolor": "white"}
+        )
     return boxes, numbers

@@ -55,7 +55,7 @@ def structure_figure(
         traces.append(links(pairs[kind.chosen & is_there], kind.label, kind.colour, 4))
     tags = []
     if selected and structure.mapped[[*selected]].all():
-        traces.append(links(np.array([selected]), "selected", SELECTED, 14))
+        traces.append(links(np.array([selected]), "selected", "#111111", 14))
         # Unlike a trace's text, these are never hidden behind the ribbon.
         tag = {"bgcolor": SELECTED, "font": {"color": "black"}, "arrowhead": 0, "ax": 0}
         tags = [

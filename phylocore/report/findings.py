@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from phylocore.analysis.api import Analysis
 from phylocore.analysis.corrections import CORRECTIONS
 from phylocore.analysis.prediction import PREDICTION
@@ -148,22 +150,25 @@ def prediction_finding(analysis: Analysis, count: int = 100) -> str:
 
 
 def patch_finding(analysis: Analysis, name: str, count: int | None = None) -> str:
-    """What the structures leave unexplained among a ranking's best pairs."""
+    """What each structure explains of a ranking's best pairs, and what none does."""
     found, labels = analysis.unexplained_pairs(name, count), analysis.family.numbering.labels()
-    where = (
-        "the structures leave" if len(analysis.family.structures) > 1 else "the structure leaves"
-    )
-    if not len(found.i):
-        return f"Under {name}, every top pair that can be judged touches in a structure."
-    said = f"Under {name}, {where} {len(found.i):,} of the top pairs unexplained."
-    if not found.patch_count:
-        return (
-            f"{said} No patch of them stands out on the map, as is usual for noise and near misses."
+    witnesses, pairs = analysis.reference_of(name).witnesses, analysis.best_pairs(name, count)
+    whose = "the prediction" if name == PREDICTION else name
+    said = f"Of the top pairs of {whose}, the structure leaves {len(found.i):,} unexplained."
+    if witnesses:
+        touch = np.array([witness.contact[pairs] for witness in witnesses])
+        alone = zip(witnesses, (touch & (touch.sum(axis=0) == 1)).sum(axis=1), strict=True)
+        each = listed([f"{own:,} only in {witness.name}" for witness, own in alone])
+        said = (
+            f"Of the top pairs of {whose}, {(touch.sum(axis=0) > 1).sum():,} touch in more than "
+            f"one structure, {each}. That leaves {len(found.i):,} unexplained."
         )
+    if not found.patch_count:
+        return said + " No patch of them stands out on the map." * bool(len(found.i))
     first, last, start, end = (labels[column] for column in found.bounds(1))
     return (
         f"{said} Of these, {(found.patch > 0).sum():,} lie together in "
-        f"{counted(found.patch_count, 'patch', 'patches')}; the largest joins {first}–{last} with "
+        f"{counted(found.patch_count, 'patch', 'patches')}. Patch 1 joins {first}–{last} with "
         f"{start}–{end}. A patch can mean another conformation or an interface between copies, but "
         "also a badly aligned stretch or chance."
     )

@@ -51,7 +51,7 @@ def box(session: Session) -> None:
             )
             is_submitted = st.form_submit_button("Go", type="primary")
         st.caption(
-            "Downloads are turned off on this server, and nothing leaves it."
+            "This server is set to ask no public database, so nothing leaves it."
             if is_offline()
             else "An accession is sent to its public database. A sequence is sent nowhere, unless "
             "you then say so."

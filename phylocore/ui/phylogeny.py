@@ -18,6 +18,7 @@ from phylocore.ui.text import literal
 
 # A mode that correlates this strongly with the rows' number of gaps is about those.
 _MOSTLY_GAPS = 0.7
+_HARDLY = 0.1
 
 
 def tree_drawing(session: Session) -> Drawing:
@@ -45,9 +46,7 @@ def spectrum_and_mode(session: Session, spectra: Mapping[str, Spectrum]) -> None
     if count < 2:
         return
     st.subheader("What an eigenvalue is made of", anchor=False)
-    st.slider(
-        "Rank of the eigenvalue", 1, count, key=key, help="Or click its point on the spectrum."
-    )
+    st.slider("Rank of the eigenvalue (or click its point on the spectrum)", 1, count, key=key)
     drawing = tree_drawing(session)
     clade = remembered("clades", analysis.steps.tree.key, lambda: main_clades(drawing.tree))
     before, after = (each.positions[rank - 1] for each in modes.values())
@@ -62,8 +61,10 @@ def spectrum_and_mode(session: Session, spectra: Mapping[str, Spectrum]) -> None
         "dot is a sequence, placed by how many of those letters it has. Where the colours come "
         f"apart, the mode is ancestry. Here the coloured clades explain **{old:.0%}** of the "
         f"spread along mode {rank}, and {new:.0%} along mode {rank} of the corrected frequencies. "
-        "The correction gives such a direction less weight; it does not move the sequences. "
-        f"Before it, the columns {literal(listed(carriers))} carry most."
+        "That one is found anew, and may be made of other letters. Before the correction, the "
+        f"columns {literal(listed(carriers))} carry most."
+        + " A mode that clades hardly explain comes from couplings, finer clades or noise."
+        * (old < _HARDLY)
     )
     gaps = (family.alignment.codes == 0).sum(axis=1)
     if family.alignment.alphabet.has_gap and abs(pearson(before, gaps)) > _MOSTLY_GAPS:

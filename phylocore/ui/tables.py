@@ -74,9 +74,14 @@ def _pairs_on_screen(family: Family, columns: Table, is_wide: bool) -> Table:
     if f"{atoms}contact" in pairs:
         words = {True: "hit", False: "miss", None: "skipped"}
         shown["Check"] = [words[contact] for contact in pairs[f"{atoms}contact"]]
-    if is_wide:
-        own = (title for title in pairs if title.startswith("distance_"))
-        shown |= {f"Å in {title.removeprefix('distance_')}": pairs[title] for title in own}
+    start = f"{atoms}distance_"
+    own = {title.removeprefix(start): pairs[title] for title in pairs if title.startswith(start)}
+    if own and is_wide:
+        shown |= {f"Å in {name}": distances for name, distances in own.items()}
+    elif own:
+        distances = np.array(list(own.values()))
+        closest = np.array(list(own))[np.nan_to_num(distances, nan=np.inf).argmin(axis=0)]
+        shown["Closest in"] = np.where(np.isnan(distances).all(axis=0), "", closest)
     if "above_floor" in pairs and value == "score":
         flags = zip(pairs["above_floor"], pairs["one_clade"], strict=True)
         shown["Floor"] = [

@@ -51,7 +51,9 @@ def test_a_pair_that_touches_in_any_structure_is_no_miss(command):
     Path("open.pdb").write_text(pdb_chain(QUERY, missing=[15]))
     Path(odd).write_text(hairpin())
     line = f"run family.fasta --corrections naive --structure open.pdb --structure '{odd}'"
-    assert command(f"{line} --export svg --out r")[0] == 0
+    status, output, _ = command(f"{line} --export svg --out r")
+    assert status == 0
+    assert "0 only in open" in output
     pairs = {(row["i"], row["j"]): row for row in csv_rows(Path("r/contacts.csv"))}
     for row in pairs.values():
         own = [float(row[title]) for title in ("distance_open", "distance_$a<b>$") if row[title]]
