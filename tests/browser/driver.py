@@ -174,8 +174,8 @@ class Visitor:
         self.page.get_by_role("option", name=option, exact=True).click()
 
     def has_column(self, title):
-        """A table describes itself only while it is in view."""
-        self.main.get_by_test_id("stDataFrame").scroll_into_view_if_needed()
+        """Of the first table, which describes itself only while it is in view."""
+        self.main.get_by_test_id("stDataFrame").first.scroll_into_view_if_needed()
         expect(self.main.locator("th", has_text=title)).to_be_attached()
 
     def download(self, label, place=0):
