@@ -1,5 +1,6 @@
 """One person's work, from Home to Export, in a real browser."""
 
+import contextlib
 import gzip
 import re
 import subprocess
@@ -8,7 +9,7 @@ import sys
 import pytest
 
 pytest.importorskip("playwright")
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from tests.browser.driver import Server, Visitor, fill
 from tests.stock import ROOT, protein_family, write_fasta
@@ -59,8 +60,11 @@ def test_the_worked_example(browser, server):
 
     visitor.go("Pair correction")
     spectrum = visitor.main.locator(".st-key-spectra .scatterlayer .points:has(.point)").first
-    spectrum.locator(".point").nth(2).scroll_into_view_if_needed()
-    spectrum.locator(".point").nth(2).click(force=True)
+    for _ in range(10):  # A plot takes no clicks while the browser is still laying it out.
+        with contextlib.suppress(AssertionError, Error):
+            spectrum.locator(".point").nth(2).click(force=True, delay=100)
+            expect(visitor.main.get_by_text("along mode 3")).to_be_visible(timeout=10_000)
+            break
     visitor.sees("along mode 3")
 
     visitor.go("Evidence")
