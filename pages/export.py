@@ -34,8 +34,9 @@ with shell.page("export") as session:
                 report = partial(content, run.files["report.html"])
                 download("Report", report, "report.html", type="primary")
         download("Saved analysis", partial(content, run.files[FILE_NAME]), FILE_NAME)
+    hint = st.container()  # Always there, or the tabs below would start afresh when it appears.
     if is_ready and not has_evidence:
-        st.caption(
+        hint.caption(
             "Find the noise floor on the Evidence page, and the report will include the verdict."
         )
     files, figures, repeat, storage = st.tabs(["Files", "Figures", "Repeat it", "Storage"])

@@ -156,7 +156,10 @@ def square_map(
     vertical = axis | {"range": ends[::-1], "scaleanchor": "x", "constraintoward": "top"}
     # Plotly redraws a square plot many times over if it has to find the margins itself.
     room = 8 * max(map(len, axis["ticktext"]), default=0)
-    legend_rows = 1 + sum(len(trace.name or "") + 7 for trace in traces if trace.name) * 8 // height
+    widths = [45 + 6 * len(trace.name) for trace in traces if trace.name]
+    # A legend that is too long for one line becomes a grid, with cells as wide as its widest entry.
+    across = len(widths) if sum(widths) < 0.8 * height else int(0.9 * height // max(widths))
+    legend_rows = -(-len(widths) // max(across, 1))
     return figure(
         traces,
         "Residue",
