@@ -1,5 +1,6 @@
 """What the benchmarks share: a folder of families, tables, and timing whole commands."""
 
+import compileall
 import csv
 import itertools
 import os
@@ -22,6 +23,7 @@ from phylocore.domain.structure import Distances, Structure
 from phylocore.domain.tree import Tree
 from phylocore.family.inputs import Inputs, ReadOptions
 from phylocore.formats.source import Source
+from phylocore.locations import PACKAGE
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 data_option = click.option(
@@ -156,4 +158,5 @@ def time_command(*words: Any) -> Timing:
 
 
 def time_phylocore(*words: Any) -> Timing:
+    compileall.compile_dir(PACKAGE, quiet=1)  # An installed package has its bytecode ready.
     return time_command(sys.executable, "-m", "phylocore", *words)

@@ -13,7 +13,7 @@ import numpy as np
 from filelock import FileLock
 
 from phylocore.domain.errors import InputError
-from phylocore.formats.atomic import explaining_failure, remove_abandoned, replacing
+from phylocore.formats.atomic import explaining_failure, patiently, remove_abandoned, replacing
 from phylocore.locations import cache_folder
 
 _SIZE = re.compile(r"([0-9]*\.?[0-9]+(?:e-?[0-9]+)?) *(?:([KMGT])i?B?)?", re.IGNORECASE)
@@ -43,7 +43,7 @@ class Store:
     def load(self, key: str, result_type: Any) -> Any:
         """Raises KeyError if the result is missing. A damaged one is deleted, and so missing."""
         try:
-            with self.path(key).open("rb") as file, np.load(file) as arrays:
+            with patiently(self.path(key).open, "rb") as file, np.load(file) as arrays:
                 layout = arrays["layout"].tobytes()
                 result = msgspec.msgpack.decode(
                     layout, type=result_type, dec_hook=lambda _, name: arrays[name]
@@ -53,7 +53,8 @@ class Store:
         except MemoryError:
             raise
         except Exception:  # zipfile, numpy and msgspec each fail in many ways on changed bytes
-            self.path(key).unlink(missing_ok=True)
+            with contextlib.suppress(OSError):
+                self.path(key).unlink()
             raise KeyError(key) from None
         with contextlib.suppress(OSError):  # a full disk must not stop results being read
             os.utime(self.path(key))

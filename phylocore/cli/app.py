@@ -1,7 +1,7 @@
 """`app`."""
 
 import os
-import subprocess
+import runpy
 import sys
 from pathlib import Path
 
@@ -15,7 +15,6 @@ from phylocore.locations import (
     OPENED_VARIABLE,
     SHARED_VARIABLE,
     app_root,
-    child_environment,
 )
 
 
@@ -47,17 +46,16 @@ def app(
     database: Path | None,
 ) -> None:
     """Open the app in a browser, on the RESULTS of a run or a saved analysis if given."""
-    environment = child_environment()
     if results:
         from phylocore.workspace.saved import take_results
 
-        environment[OPENED_VARIABLE] = str(take_results(results).absolute())
+        os.environ[OPENED_VARIABLE] = str(take_results(results).absolute())
     if offline:
-        environment[OFFLINE_VARIABLE] = "1"
+        os.environ[OFFLINE_VARIABLE] = "1"
     if database:
-        environment[DATABASE_VARIABLE] = str(database.absolute())
+        os.environ[DATABASE_VARIABLE] = str(database.absolute())
     if names:
-        environment[SHARED_VARIABLE] = "1"
+        os.environ[SHARED_VARIABLE] = "1"
     visible = names[0] if names else host
     flags = [f"--server.address={host}", f"--browser.serverAddress={visible}"]
     flags += [f"--server.allowedHosts={name}" for name in (*LOOPBACK, host, *names)]
@@ -68,15 +66,6 @@ def app(
         raise click.UsageError(
             f"With --host {host}, give --name: the name or address that browsers will use."
         )
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "phylocore.ui.server",
-        "run",
-        str(app_root() / "app.py"),
-        *flags,
-    ]
-    if os.name == "posix":
-        os.execve(sys.executable, command, environment)
-    raise SystemExit(subprocess.run(command, env=environment).returncode)
+    # The server runs in this process, so that on every system Ctrl-C or a kill reaches it.
+    sys.argv = ["streamlit", "run", str(app_root() / "app.py"), *flags]
+    runpy.run_module("phylocore.ui.server", run_name="__main__")

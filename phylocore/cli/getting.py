@@ -1,7 +1,6 @@
 """`fetch` and `align`."""
 
 import contextlib
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import click
 
 from phylocore.cli import options
 from phylocore.compute.work import Work, available_threads
+from phylocore.domain.shell import command_line
 
 
 @click.command()
@@ -41,7 +41,7 @@ def fetch(accessions: tuple[str, ...], out: Path) -> None:
         search = ["phylocore", "align", paths["query_sequence"], "--out", paths["alignment"]]
         click.echo(
             f"{fetched.why_no_alignment} Find its homologues in a --database of your own, or send "
-            f"its sequence to ColabFold's public server:\n{shlex.join([*search, '--colabfold'])}"
+            f"its sequence to ColabFold's public server:\n{command_line([*search, '--colabfold'])}"
         )
     elif "alignment" not in paths:
         click.echo("A structure needs an alignment. Put your own in the place of ALIGNMENT.")
@@ -53,7 +53,7 @@ def fetch(accessions: tuple[str, ...], out: Path) -> None:
     for role, path in sorted(paths.items()):
         words += [f"--{role.replace('_', '-')}", path]
     click.echo(
-        f"Analyse it with:\n{shlex.join([*words, '--out', _argument(out / f'{stem}-results')])}"
+        f"Analyse it with:\n{command_line([*words, '--out', _argument(out / f'{stem}-results')])}"
     )
 
 
@@ -98,7 +98,7 @@ def align(
             colabfold=colabfold,
         )
     words = ["phylocore", "run", _argument(out), "--out", "results"]
-    click.echo(f"{out} has {rows:,} sequences. Analyse it with:\n{shlex.join(words)}")
+    click.echo(f"{out} has {rows:,} sequences. Analyse it with:\n{command_line(words)}")
 
 
 @contextlib.contextmanager

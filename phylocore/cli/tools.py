@@ -1,6 +1,5 @@
 """`simulate`, `score` and `cache`."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +7,7 @@ import click
 
 from phylocore.cli import options
 from phylocore.cli.options import PATH
+from phylocore.domain.shell import command_line
 from phylocore.family.inputs import Inputs, ReadOptions
 from phylocore.simulate.design import Simulation
 
@@ -31,7 +31,7 @@ def simulate(out: Path, model: Path | None, **design: Any) -> None:
     alignment, tree, truth = (str(out / name) for name in files)
     words = ["phylocore", "run", alignment, "--tree", tree, "--truth", truth]
     words += ["--alphabet", family.alignment.alphabet.name, "--out", str(out / "results")]
-    click.echo(f"Analyse it with:\n{shlex.join(words)}")
+    click.echo(f"Analyse it with:\n{command_line(words)}")
 
 
 @click.command()

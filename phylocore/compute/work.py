@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 
 def available_threads() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """The number of cores that this process may use."""
+    return os.process_cpu_count() or 1
 
 
 def _ignore(fraction: float) -> None:

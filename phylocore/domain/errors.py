@@ -1,9 +1,10 @@
 """Errors that users can act on. Front ends show these plainly; anything else is a bug."""
 
-import shlex
 import traceback
 from dataclasses import dataclass
 from typing import Any
+
+from phylocore.domain.shell import command_line
 
 
 class PhylocoreError(Exception):
@@ -33,7 +34,7 @@ class Question:
         def words(value: Any) -> str:
             if isinstance(value, bool):
                 return f"--{flag}" if value else f"--no-{flag}"
-            return f"--{flag} {shlex.quote(value)}"
+            return f"--{flag} {command_line([value])}"
 
         choices = (
             words(value) + f" ({meaning})" * (meaning != value) for value, meaning in self.answers

@@ -1,9 +1,10 @@
 """Files that are either whole or absent."""
 
 import contextlib
+import os
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,6 +12,7 @@ from phylocore.domain.errors import PhylocoreError
 
 _PARTIAL = ".phylocore-partial-"
 _ABANDONED_AFTER = 3600
+_SECONDS_OF_PATIENCE = 3.0
 
 
 @contextlib.contextmanager
@@ -20,9 +22,25 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     try:
         with partial.open("xb") as stream:
             yield stream
-        partial.replace(path)
+        patiently(partial.replace, path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def patiently[Result](action: Callable[..., Result], *arguments: object) -> Result:
+    """Call `action`, and try again for a few seconds if Windows denies access.
+
+    Windows will not replace or delete a file that is open. Another worker, a virus scanner or a
+    syncing program may have any of our files open for a moment.
+    """
+    deadline = time.monotonic() + _SECONDS_OF_PATIENCE
+    while True:
+        try:
+            return action(*arguments)
+        except PermissionError:
+            if os.name != "nt" or time.monotonic() > deadline:
+                raise
+        time.sleep(0.02)
 
 
 def partial_path(folder: Path) -> Path:

@@ -4,7 +4,6 @@ A process, unlike a thread, can be cancelled, and can run out of memory without 
 server with it. Workers are reused, so that a job does not wait for imports.
 """
 
-import contextlib
 import enum
 import math
 import pickle
@@ -17,9 +16,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any
 
-import psutil
-
 from phylocore.analysis.runner import Progress
+from phylocore.jobs.processes import descendants, kill_all
 from phylocore.locations import child_environment
 
 # A picklable function, which is given a function to report its progress to.
@@ -229,9 +227,7 @@ class _Worker:
     def kill(self) -> None:
         """With any tree program that it has started."""
         if self.is_alive:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                children = psutil.Process(self._process.pid).children(recursive=True)
-                self._process.kill()
-                for child in children:
-                    child.kill()
+            started = descendants(self._process.pid)
+            self._process.kill()
+            kill_all(started)
         self._process.wait()

@@ -1,28 +1,24 @@
 """The process behind a `JobQueue`: tasks arrive on standard input, and replies leave on
 standard output. It ends when its input closes, so it never outlives its parent."""
 
-import contextlib
 import os
 import pickle
 import queue
 import signal
-import sys
 import threading
 import traceback
 from typing import Any, BinaryIO
 
-import psutil
-
 import phylocore.analysis.api  # noqa: F401  (so that the first task does not wait for imports)
 from phylocore.domain.errors import AmbiguityError, explain
+from phylocore.jobs.processes import descendants, kill_all
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not garble a reply
+    requests, replies = _take_standard_streams()
     tasks: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(sys.stdin.buffer, tasks), daemon=True).start()
+    threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
 
     def reply(message: Any) -> None:
         pickle.dump(message, replies)
@@ -35,6 +31,18 @@ def main() -> None:
             reply((error.question if isinstance(error, AmbiguityError) else None, explain(error)))
 
 
+def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
+    """Move the two pipes to descriptors that nothing else knows of.
+
+    A stray print would garble a reply. And on Windows, a library that is being loaded asks
+    about standard input, which waits for ever while another thread is reading from it.
+    """
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return requests, replies
+
+
 def _listen(stream: BinaryIO, tasks: queue.SimpleQueue[Any]) -> None:
     try:
         while True:
@@ -43,9 +51,7 @@ def _listen(stream: BinaryIO, tasks: queue.SimpleQueue[Any]) -> None:
         pass
     except Exception:
         traceback.print_exc()
-    for child in psutil.Process().children(recursive=True):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            child.kill()
+    kill_all(descendants(os.getpid()))
     os._exit(0)
 
 

@@ -25,7 +25,8 @@ def find_program(program: str) -> str | None:
     if wheel and wheel.origin:
         for executable in Path(wheel.origin).with_name("bin").glob("VeryFastTree-sse2*"):
             return str(executable)
-    return shutil.which(PROGRAMS[program]) or shutil.which(program)
+    found = shutil.which(PROGRAMS[program]) or shutil.which(program)
+    return found and str(Path(found).absolute())
 
 
 def programs_can_read(alphabet: Alphabet) -> bool:
@@ -42,12 +43,14 @@ def run_program(executable: str, codes: Codes, alphabet: Alphabet, *, thorough: 
     model = ["-nt"] if nucleic else ["-lg"] * thorough
     search = [] if thorough else ["-noml", "-fastest"]
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "alignment.fasta")
-        path.write_text(fasta, encoding="ascii")
+        # The programs get a relative name, since on Windows they cannot open every Unicode path.
+        Path(folder, "alignment.fasta").write_bytes(fasta.encode())
         finished = subprocess.run(
-            [executable, "-quiet", "-nopr", "-nosupport", *model, *search, path],
+            [executable, "-quiet", "-nopr", "-nosupport", *model, *search, "alignment.fasta"],
+            cwd=folder,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
+            errors="replace",
             # VeryFastTree searches differently on several threads.
             env=os.environ | {"OMP_NUM_THREADS": "1"},
         )

@@ -1,6 +1,5 @@
 """The command, and the lines of Python, that repeat an analysis."""
 
-import shlex
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +7,7 @@ from phylocore.analysis.prediction import Answers
 from phylocore.analysis.request import CHOICES, Request
 from phylocore.analysis.settings import Scope, Settings
 from phylocore.domain.choices import declared
+from phylocore.domain.shell import command_line
 from phylocore.family.inputs import ReadOptions, field_of
 
 
@@ -38,7 +38,7 @@ def shell_command(request: Request, exports: Sequence[str] = ()) -> str:
     values |= {"corrections": request.value("corrections")}
     for name, value in (values | changed_choices(request, Scope)).items():
         words += CHOICES[field_of(name)].words(value)
-    return shlex.join([*words, "--export", ",".join(exports)] if exports else words)
+    return command_line([*words, "--export", ",".join(exports)] if exports else words)
 
 
 def python_lines(request: Request, answers: Answers) -> str:

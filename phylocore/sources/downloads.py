@@ -13,7 +13,7 @@ from phylocore.compute.work import SERIAL, Work
 from phylocore.domain.errors import InputError, PhylocoreError
 from phylocore.formats import limits
 from phylocore.formats.archives import first_bytes
-from phylocore.formats.atomic import explaining_failure, partial_path, replacing
+from phylocore.formats.atomic import explaining_failure, partial_path, patiently, replacing
 from phylocore.formats.notes import examples
 from phylocore.formats.source import Source, record_origin
 from phylocore.sources import web
@@ -184,7 +184,7 @@ def _file(download: _Download, folder: Path, work: Work) -> Source:
                 f"{service.name} sent something other than {download.name}. Check the accession, "
                 f"and what a browser shows at {origin.address}"
             )
-        partial.replace(path)
+        patiently(partial.replace, path)
     except (web.RefusedError, web.UnreachableError) as error:
         if getattr(error, "is_missing", False):
             raise InputError(

@@ -21,10 +21,11 @@ from phylocore.analysis.runner import Runner
 from phylocore.analysis.step import source_digest
 from phylocore.analysis.store import Store
 from phylocore.domain.errors import PhylocoreError, explain
-from phylocore.family.inputs import Inputs, as_fields
 from phylocore.formats.csv_text import format_csv
+from phylocore.formats.source import Source
 from phylocore.jobs.queue import Job, JobQueue
 from phylocore.report.exports import check_exports
+from phylocore.report.repeat import shell_command
 from phylocore.workflows.discovery import Found, folder_name
 from phylocore.workflows.output_folder import OutputFolder, content, text
 from phylocore.workflows.run import Run
@@ -51,9 +52,16 @@ class Order:
         query = found.query or self.request.options.query
         return replace(self, request=self.request.revised(query=query, **found.sources))
 
-    def contents(self) -> dict[str, bytes]:
+    def packed(self) -> Parcel:
+        """The order with the content of its files, ready to be sent to a worker."""
         sources = self.request.sources.items()
-        return {role: source.path.read_bytes() for role, source in sources if source.path.is_file()}
+        return Parcel(
+            StoredRequest.of(self.request),
+            {role: source.path.read_bytes() for role, source in sources if source.path.is_file()},
+            self.exports,
+            self.report,
+            shell_command(self.request, self.exports),
+        )
 
     def receipt(self) -> bytes:
         """Differs whenever the results could."""
@@ -61,24 +69,37 @@ class Order:
         return msgspec.json.encode([*facts, source_digest()])
 
 
-def analyse(order: Order, contents: dict[str, bytes], threads: int, watch: Any = None) -> Outcome:
-    with tempfile.TemporaryDirectory() as folder:
-        for role, data in contents.items():
+@dataclass(frozen=True)
+class Parcel:
+    """An order as it travels to a worker. `contents` has each input file by its role.
+
+    It holds no `Path`, because one made on Windows is no path on Linux, nor the reverse.
+    """
+
+    request: StoredRequest
+    contents: dict[str, bytes]
+    exports: tuple[str, ...]
+    report: bool
+    command: str
+
+
+def analyse(parcel: Parcel, threads: int, watch: Any = None) -> Outcome:
+    """Analyse one family in a temporary folder. A failure is returned, and never raised."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        for role, data in parcel.contents.items():
             Path(folder, role).write_bytes(data)
-        named = order.request.sources.items()
-        sources = {role: replace(source, path=Path(folder, role)) for role, source in named}
-        request = replace(order.request, inputs=Inputs(**as_fields(sources)))
+        request = parcel.request.request(lambda role, name: Source(name, Path(folder, role)))
         try:
             analysis = request.open(Runner(Store(), threads=threads, watch=watch))
             run = Run(
                 request,
                 analysis,
-                exports=order.exports,
-                report=order.report,
-                original=order.request,
+                exports=parcel.exports,
+                report=parcel.report,
+                command=parcel.command,
             )
             analysis.runner.run(run.steps)
-            results = {_RECEIPT: replace(order, request=request).receipt()}
+            results = {_RECEIPT: Order(request, parcel.exports, parcel.report).receipt()}
             results |= {name: content(write) for name, write in run.files.items()}
         except Exception as error:
             return explain(error)
@@ -143,7 +164,7 @@ def _publish(name: str, outcome: Outcome, folder: Path) -> TriageRow:
 
 
 def _analyse_here(order: Order, threads: int, watch: Any) -> Outcome:
-    return analyse(order, order.contents(), threads, watch)
+    return analyse(order.packed(), threads, watch)
 
 
 def _on_cores(orders: dict[str, Order], threads: int) -> Iterator[tuple[str, Outcome]]:
@@ -179,7 +200,7 @@ def _on_cluster(orders: dict[str, Order], scheduler: str) -> Iterator[tuple[str,
     with client:
         # One thread each, because a Dask worker runs as many tasks at once as it has threads.
         names = {
-            client.submit(analyse, order, order.contents(), 1, pure=False): name
+            client.submit(analyse, order.packed(), 1, pure=False): name
             for name, order in orders.items()
         }
         for future in distributed.as_completed(names):

@@ -1,5 +1,6 @@
 """Finding the families in a folder, a manifest or a set of uploads."""
 
+import ntpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -169,8 +170,10 @@ def _read_manifest(path: Path) -> list[Found]:
 
 
 def folder_name(family: str) -> str:
-    """A family's name, made harmless as one part of a path."""
-    return re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.|[. ]$', "_", family)[:120]
+    """A family's name, made harmless as one part of a path on any system."""
+    name = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.|[. ]$', "_", family[:120])
+    # Windows keeps names such as AUX and CON, which are gene names too, for devices.
+    return "_" * ntpath.isreserved(name) + name
 
 
 def _unique(families: list[Found]) -> list[Found]:

@@ -12,10 +12,18 @@ import msgspec
 from filelock import FileLock
 
 from phylocore.domain.errors import InputError
-from phylocore.formats.atomic import explaining_failure, partial_path, remove_abandoned, replacing
+from phylocore.formats.atomic import (
+    explaining_failure,
+    partial_path,
+    patiently,
+    remove_abandoned,
+    replacing,
+)
 from phylocore.formats.source import file_digest
 
 type Writer = Callable[[BinaryIO], Any]
+# Windows' error number for a file that another program has open.
+_SHARING_VIOLATION = 32
 
 
 def text(make: Callable[[], str]) -> Writer:
@@ -36,7 +44,7 @@ class OutputFolder:
         self._inputs = {file.name for file in inputs if file.resolve().parent == path.resolve()}
 
     def check_free(self, names: Iterable[str]) -> None:
-        """Refuse, before any work is done, to take the place of someone else's file."""
+        """Refuse, before any work is done, to replace a file that is someone else's or is open."""
         with self._explaining_failure():
             self.path.mkdir(parents=True, exist_ok=True)
         ours = self._ledger(names := list(names))
@@ -50,6 +58,9 @@ class OutputFolder:
                 raise InputError(
                     f"{self.path / name} {cause}. Move it, or choose another folder with --out."
                 )
+
+        for name in ours.keys() - self._inputs:
+            _check_closed(self.path / name)
 
     def is_intact(self) -> bool:
         ours = self._ledger()
@@ -68,6 +79,7 @@ class OutputFolder:
                     with staged[name].open("xb") as stream:
                         write(stream)
                 with FileLock(self.path / ".phylocore.lock"):
+                    self.check_free(files)  # A file may have been opened in the meantime.
                     return self._swap_in(staged)
         finally:
             for partial in staged.values():
@@ -82,15 +94,15 @@ class OutputFolder:
             if name in self._inputs:
                 new[name] = digest
             elif path.is_file() and file_digest(path) in (digest, new.get(name)):
-                path.unlink()
+                patiently(path.unlink)
             elif path.exists():
                 free = (f"{name}.edited-{number}" for number in itertools.count(1))
                 edited.append(next(other for other in free if not (self.path / other).exists()))
-                path.rename(self.path / edited[-1])
+                patiently(path.rename, self.path / edited[-1])
         with replacing(self._ledger_path) as stream:
             stream.write(json.dumps(new, indent=1).encode())
         for name, partial in staged.items():
-            partial.replace(self.path / name)
+            patiently(partial.replace, self.path / name)
         remove_abandoned(self.path)
         return edited
 
@@ -110,6 +122,17 @@ class OutputFolder:
             f"Files cannot be written in {self.path}",
             "Free some space, or choose another folder with --out.",
         )
+
+
+def _check_closed(path: Path) -> None:
+    """Windows refuses to rename an open file, even to its own name. Elsewhere this does nothing."""
+    try:
+        patiently(path.replace, path)
+    except OSError as error:
+        if getattr(error, "winerror", None) == _SHARING_VIOLATION:
+            raise InputError(
+                f"{path} is open in another program. Close it, and run the command again."
+            ) from error
 
 
 def _is_file_name(name: str) -> bool:

@@ -25,7 +25,7 @@ from phylocore.workspace import saved
 class Run:
     """`steps` is the work to do, and `files` can write each result once that is done.
 
-    `original` is the request as the user made it, if this one reads copies of its files.
+    `command` repeats the run. Give it if the request reads copies of the user's files.
     """
 
     def __init__(
@@ -35,11 +35,11 @@ class Run:
         *,
         exports: Sequence[str] = (),
         report: bool = True,
-        original: Request | None = None,
+        command: str = "",
     ) -> None:
         self.request, self.analysis = request, analysis
         self.answers = analysis.answers(request.corrections)
-        self.command = shell_command(original or request, exports)
+        self.command = command or shell_command(request, exports)
         self.steps: list[Step[Any]] = request.steps(analysis)
         self.files: dict[str, Writer] = {}
         self._add_tables()

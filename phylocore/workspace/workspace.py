@@ -16,8 +16,8 @@ from typing import IO, Any
 from filelock import FileLock
 
 from phylocore.analysis.store import Store
-from phylocore.formats.atomic import explaining_failure, replacing
-from phylocore.formats.source import Source
+from phylocore.formats.atomic import explaining_failure, patiently, replacing
+from phylocore.formats.source import Source, file_digest
 from phylocore.locations import data_folder
 from phylocore.workspace import index
 from phylocore.workspace.studies import Contents
@@ -52,7 +52,7 @@ class Workspace:
         if not self._index.exists():
             return Contents()
         with explaining_failure(f"{self._index.name} cannot be read", "Check its permissions."):
-            content = self._index.read_bytes()
+            content = patiently(self._index.read_bytes)
         contents, is_whole = index.decode(content, self._files)
         if is_whole:
             return contents
@@ -76,7 +76,7 @@ class Workspace:
             self._save(self._index, index.encode(after))
             removed = before.without(*(study.id for study in after.studies))
             for path in _files_of(removed) - _files_of(after):
-                path.unlink(missing_ok=True)
+                _remove(path)
         return after
 
     def keep(self, name: str, stream: IO[bytes]) -> Source:
@@ -87,7 +87,8 @@ class Workspace:
             digest.update(chunk)
         stream.seek(0)
         path = self._files / digest.hexdigest()
-        self._save(path, stream)
+        if file_digest(path) != path.name:  # A job may be reading the copy that is there.
+            self._save(path, stream)
         return Source(name, path)
 
     def discard(self, sources: Iterable[Source]) -> None:
@@ -95,7 +96,7 @@ class Workspace:
         with self.saving(), FileLock(self.folder / "workspace.lock"):
             for path in {source.path for source in sources} - _files_of(self.read()):
                 if path.parent == self._files:
-                    path.unlink(missing_ok=True)
+                    _remove(path)
 
     def adopt(self, sources: Mapping[str, Source]) -> dict[str, Source]:
         """Copies of these files, under the same roles."""
@@ -141,6 +142,10 @@ class Workspace:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._files.mkdir(exist_ok=True)
             yield
+
+
+def _remove(upload: Path) -> None:
+    patiently(lambda: upload.unlink(missing_ok=True))
 
 
 def _files_of(contents: Contents) -> set[Path]:
