@@ -1,3 +1,4 @@
+import os
 import shlex
 import sys
 import time
@@ -50,7 +51,8 @@ def command(monkeypatch, capsys, tmp_path):
     write_fasta(tmp_path / "family.fasta", protein_family())
 
     def run(line):
-        monkeypatch.setattr(sys, "argv", ["phylocore", *shlex.split(line)])
+        words = shlex.split(line.replace(os.sep, "/"))  # shlex would eat the backslashes of Windows
+        monkeypatch.setattr(sys, "argv", ["phylocore", *words])
         with pytest.raises(SystemExit) as stopped:
             main()
         return stopped.value.code, *capsys.readouterr()

@@ -2,7 +2,7 @@
 
 import os
 import pickle
-import shutil
+import re
 import subprocess
 import sys
 import threading
@@ -22,10 +22,11 @@ from phylocore.workspace.workspace import Workspace
 from tests.stock import ROOT
 
 
-def test_help_is_written_to_a_console_that_has_no_mu():
+def test_help_is_written_to_a_console_that_has_no_greek():
     command = [sys.executable, "-m", "phylocore", "run", "--help"]
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
-    assert "μ" in subprocess.check_output(command, env=environment, cwd=ROOT).decode()
+    written = subprocess.check_output(command, env=environment, cwd=ROOT).decode()
+    assert re.search("[α-ω]", written)
 
 
 def test_a_file_is_replaced_once_its_reader_lets_go(tmp_path):
@@ -79,7 +80,10 @@ def test_words_are_quoted_for_the_users_shell(word, on_windows):
 
 
 def test_the_scripts_say_which_python_is_needed(tmp_path):
-    shutil.copytree(ROOT / "scripts", tmp_path / "my scripts")
+    (tmp_path / "my scripts").mkdir()
+    for name in ("run", "run.cmd", "launch.py"):
+        (tmp_path / "my scripts" / name).write_bytes((ROOT / "scripts" / name).read_bytes())
+        (tmp_path / "my scripts" / name).chmod(0o755)
     for name in ("requirements.txt", "pyproject.toml", ".python-version"):
         (tmp_path / name).write_text("3.99\n")
     script = tmp_path / "my scripts" / ("run.cmd" if os.name == "nt" else "run")

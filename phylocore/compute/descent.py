@@ -17,37 +17,38 @@ _FIRST_STEP = 0.1
 _MAX_STEPS, _MAX_RETREATS = 1000, 10
 
 
-def minimise(objective: Callable[[Array, Array], float], x: Array, tolerance: float) -> Array:
+def minimise(fill_gradient: Callable[[Array, Array], None], x: Array, tolerance: float) -> Array:
     """Move `x` until the fall still to come is about `tolerance`² of the fall so far; return it.
 
-    `objective(x, gradient)` fills the gradient and returns the value. Its Hessian should be
-    near the identity. Steps are judged by their end slopes as well as by the value, which
-    rounding blurs near the minimum.
+    `fill_gradient(x, gradient)` gives the gradient of a function whose Hessian is near the
+    identity. The function's value is never needed: each step, and the fall along it, is judged by
+    the slopes at its two ends. Rounding blurs those less than it would blur the value.
     """
     gradient, previous, step = aligned_zeros((3, *x.shape))
-    value = start = objective(x, gradient)
-    norm = _dot_products(gradient, previous, step)[0]
+    fill_gradient(x, gradient)
+    norm, fall = _dot_products(gradient, previous, step)[0], 0.0
     mixture, slope = (-_FIRST_STEP, 0.0, 0.0), -_FIRST_STEP * norm
     for _ in range(_MAX_STEPS):
-        if norm / 2 <= tolerance**2 * (start - value):
+        if norm / 2 <= tolerance**2 * fall:
             break
         _advance(x, step, gradient, previous, *mixture, 1.0)
         gradient, previous, old_norm = previous, gradient, norm
         for _ in range(_MAX_RETREATS):
-            reached = objective(x, gradient)
+            fill_gradient(x, gradient)
             norm, overlap, end_slope = _dot_products(gradient, previous, step)
-            if reached <= value or end_slope <= -0.5 * slope:
+            if end_slope <= -slope:
                 break
             shorter = max(0.1, slope / (slope - end_slope))
             _advance(x, step, gradient, previous, 0.0, 0.0, shorter, 1 - 1 / shorter)
             slope *= shorter
-        if not slope < min(end_slope, 0):  # only rounding can do this to a convex function
-            break
         # The two-loop recursion for one step s, along which the gradient changed by y.
         sy, gy, yy = end_slope - slope, norm - overlap, norm - 2 * overlap + old_norm
+        if slope >= 0 or sy <= 0 or yy <= 0:  # Only rounding can do this to a convex function.
+            break
         scale, along = sy / yy, end_slope / sy
         mixture = (scale * (along - 1), -scale * along, gy / yy - 2 * along)
-        value, slope = reached, mixture[0] * norm + mixture[1] * overlap + mixture[2] * end_slope
+        fall -= (slope + end_slope) / 2
+        slope = mixture[0] * norm + mixture[1] * overlap + mixture[2] * end_slope
     return x
 
 

@@ -1,20 +1,21 @@
 """Short float32 vectors that live in registers, for use inside kernels.
 
 Numba cannot keep an array in registers, so the hot loops use this value type instead. It
-supports `+`, `-` and `*` with vectors and scalars. LLVM maps it to whatever the CPU has.
+supports `+`, `-`, `*` and `/` with vectors and scalars. LLVM maps it to whatever the CPU has.
 A kernel is told its vectors' length by a `Width`, and is compiled once for each.
 """
 
 import math
 import operator
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 type Width = tuple[int, ...]
 _CACHE_LINE = 64
@@ -143,32 +144,123 @@ def total(typing: Any, vector: Any) -> Any:
     return types.float32(vector), generate
 
 
-def _define(function: Callable[..., Any], in_place: Callable[..., Any], instruction: str) -> None:
-    @intrinsic
-    def apply(typing: Any, left: Any, right: Any) -> Any:
-        vector = left if isinstance(left, Vector) else right
+def _lane_by_lane(*functions: Callable[..., Any], emit: Callable[[Any, Any, Any], Any]) -> None:
+    """Teach numba functions of two vectors, or of a vector and a number in either order.
 
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            lefts = _pieces(context, builder, args[0], left, vector)
-            rights = _pieces(context, builder, args[1], right, vector)
-            emit = getattr(builder, instruction)
-            pieces = [emit(a, b, flags=["contract"]) for a, b in zip(lefts, rights, strict=True)]
-            return cgutils.make_anonymous_struct(builder, pieces)
+    `emit(builder, left, right)` writes the instructions for one piece of the vectors.
+    """
 
-        return vector(left, right), generate
+    def result_type(left: Any, right: Any) -> Vector | None:
+        return next((each for each in (left, right) if isinstance(each, Vector)), None)
 
-    def choose(left: Any, right: Any) -> Any:
-        if isinstance(left, Vector) or isinstance(right, Vector):
-            return lambda left, right: apply(left, right)
-        return None
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lefts, rights = (
+            _pieces(context, builder, value, kind, signature.return_type)
+            for value, kind in zip(args, signature.args, strict=True)
+        )
+        pieces = [emit(builder, a, b) for a, b in zip(lefts, rights, strict=True)]
+        return cgutils.make_anonymous_struct(builder, pieces)
 
-    overload(function, strict=False)(choose)
-    overload(in_place, strict=False)(choose)
+    for function in functions:
+        type_callable(function)(lambda context: result_type)
+        for kinds in ((Vector, Vector), (Vector, types.Number), (types.Number, Vector)):
+            lower_builtin(function, *kinds)(generate)
 
 
-_define(operator.add, operator.iadd, "fadd")
-_define(operator.sub, operator.isub, "fsub")
-_define(operator.mul, operator.imul, "fmul")
+def _arithmetic(instruction: str) -> Callable[[Any, Any, Any], Any]:
+    return lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"])
+
+
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+def _smaller(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+
+
+def larger(left: Any, right: Any) -> Any:
+    """In kernels only: the larger of the two values in each lane."""
+
+
+def equal(left: Any, right: Any) -> Any:
+    """In kernels only: 1 in each lane where the two values are equal, and 0 in the others."""
+
+
+_lane_by_lane(operator.add, operator.iadd, emit=_arithmetic("fadd"))
+_lane_by_lane(operator.sub, operator.isub, emit=_arithmetic("fsub"))
+_lane_by_lane(operator.mul, operator.imul, emit=_arithmetic("fmul"))
+_lane_by_lane(operator.truediv, emit=_arithmetic("fdiv"))
+_lane_by_lane(larger, emit=_larger)
+_lane_by_lane(
+    equal, emit=lambda builder, a, b: builder.uitofp(builder.fcmp_ordered("==", a, b), a.type)
+)
+
+
+def _each_piece(vector: Vector, emit: Callable[[Any, Any], Any]) -> Any:
+    """What an intrinsic returns to apply `emit(builder, piece)` to a whole vector."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pieces = _pieces(context, builder, args[0], vector, vector)
+        return cgutils.make_anonymous_struct(builder, [emit(builder, piece) for piece in pieces])
+
+    return vector(vector), generate
+
+
+@intrinsic
+def exponential(typing: Any, vector: Any) -> Any:
+    """exp(x) in each lane to about six digits, with x held between −60 and 60."""
+    multiply, add = _arithmetic("fmul"), _arithmetic("fadd")
+
+    def emit(builder: Any, x: Any) -> Any:
+        def constant(value: float) -> Any:
+            return x.type([value] * x.type.count)
+
+        integers = ir.VectorType(ir.IntType(32), x.type.count)
+        x = _smaller(builder, _larger(builder, x, constant(-60)), constant(60))
+        # exp(x) = 2ⁿ·exp(r). Adding 1.5·2²³ rounds to n, and leaves n + 127 in the lowest bits.
+        shift = constant(1.5 * 2**23 + 127)
+        shifted = add(builder, multiply(builder, x, constant(1 / math.log(2))), shift)
+        # Without flags of its own this would get the kernel's, and cancel against the addition.
+        whole = _arithmetic("fsub")(builder, shifted, shift)
+        r = add(builder, multiply(builder, whole, constant(-math.log(2))), x)
+        series = constant(1 / math.factorial(6))
+        for power in reversed(range(6)):
+            series = add(builder, multiply(builder, series, r), constant(1 / math.factorial(power)))
+        bits = builder.shl(builder.bitcast(shifted, integers), integers([23] * x.type.count))
+        return builder.fmul(series, builder.bitcast(bits, x.type))
+
+    return _each_piece(vector, emit)
+
+
+@intrinsic
+def inverse_root(typing: Any, vector: Any) -> Any:
+    """1/√x in each lane, for positive and finite x."""
+
+    def emit(builder: Any, x: Any) -> Any:
+        name, kind = f"llvm.sqrt.v{x.type.count}f32", ir.FunctionType(x.type, [x.type])
+        square_root = cgutils.get_or_insert_function(builder.module, kind, name)
+        root = builder.call(square_root, [x], fastmath=["fast"])
+        return builder.fdiv(x.type([1.0] * x.type.count), root, flags=["fast"])
+
+    return _each_piece(vector, emit)
+
+
+@intrinsic
+def load_repeated(typing: Any, array: Any, offset: Any, repeats: Any, width: Any) -> Any:
+    """The vector in which each number from `offset` on fills as many lanes as the tuple `repeats`
+    is long. Lanes that are left over repeat the last number."""
+    vector, count = Vector(len(width)), len(width) // len(repeats)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        start = context.cast(builder, args[1], offset, types.int64)
+        kind = ir.VectorType(ir.FloatType(), count)
+        numbers = builder.load(_pointer(context, builder, array, args[0], start, kind), align=4)
+        lanes = iter(min(lane // len(repeats), count - 1) for lane in range(len(width)))
+        pieces = [_select(builder, numbers, [*islice(lanes, size)]) for size in vector.pieces]
+        return cgutils.make_anonymous_struct(builder, pieces)
+
+    return vector(array, offset, repeats, width), generate
 
 
 @intrinsic
@@ -219,11 +311,3 @@ def equal_bytes(typing: Any, left: Any, left_offset: Any, right: Any, right_offs
         return builder.ctpop(builder.bitcast(builder.icmp_unsigned("==", a, b), ir.IntType(64)))
 
     return types.int64(left, types.int64, right, types.int64), generate
-
-
-@intrinsic
-def float_from_bits(typing: Any, bits: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.bitcast(args[0], ir.FloatType())
-
-    return types.float32(types.int32), generate

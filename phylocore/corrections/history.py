@@ -52,4 +52,8 @@ def local_mean(rates: Floats) -> Floats:
 
 
 def history_cost(size: Size) -> Cost:
-    return Cost(3e-7 * size.cells + 2e-10 * size.length**3, 28 * size.cells + 2e5 * size.length)
+    return Cost(
+        3e-7 * size.cells + 2e-10 * size.length**3,
+        28 * size.cells + 2e5 * size.length,
+        size.depth * (700 + 130 * size.letters),
+    )

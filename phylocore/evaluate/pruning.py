@@ -7,7 +7,7 @@ import numpy as np
 from phylocore.domain.arrays import Floats
 from phylocore.domain.tree import Tree
 from phylocore.formats.trees.newick import parse_newick
-from phylocore.phylo.sites import SiteLikelihood
+from phylocore.phylo.site_likelihood import SiteLikelihood
 
 LETTERS = "AB"
 # Five close relatives, and three sequences with a long history of their own.
@@ -33,8 +33,8 @@ def prune_column(column: str, mu: float, omega: float) -> PrunedColumn:
     tree = parse_newick(_TREE, "the lesson's tree")[0]
     tree = Tree(tree.parent, mu * tree.length, tree.row)
     codes = np.array([LETTERS.index(letter) for letter in column], np.uint8)
-    site, grid = SiteLikelihood(codes, len(LETTERS), tree), np.linspace(0.002, 0.998, 250)
-    likelihood = np.exp([site.evaluate(np.array([value, 1 - value]))[0] for value in grid])
-    site.evaluate(np.array([omega, 1 - omega]))
+    site, grid = SiteLikelihood(codes[:, None], len(LETTERS), tree), np.linspace(0.002, 0.998, 250)
+    likelihood = np.exp([site.log_likelihoods(np.array([[value, 1 - value]]))[0] for value in grid])
+    conditionals = site.conditionals(np.array([[omega, 1 - omega]]))[..., 0]
     counted, corrected = float(np.mean(codes == 0)), float(grid[likelihood.argmax()])
-    return PrunedColumn(tree, column, site.conditionals(), grid, likelihood, counted, corrected)
+    return PrunedColumn(tree, column, conditionals, grid, likelihood, counted, corrected)

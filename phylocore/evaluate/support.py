@@ -8,7 +8,8 @@ import numpy as np
 from phylocore.compute.work import SERIAL, Work
 from phylocore.domain.arrays import Codes, Floats, Ints, Mask
 from phylocore.domain.tree import Tree
-from phylocore.phylo.sites import SiteFit, SiteLikelihood, gaps_unknown
+from phylocore.phylo.site_likelihood import SiteLikelihood, column_groups
+from phylocore.phylo.sites import SiteFit, gaps_unknown
 
 # A pair rests on one clade when this share of its joint changes lies in so small a clade.
 _MOST_CHANGES, _SMALL_CLADE = 0.8, 0.2
@@ -40,15 +41,15 @@ class PairSupport:
 def find_changes(
     codes: Codes, tree: Tree, sites: SiteFit, has_gap: bool = False, work: Work = SERIAL
 ) -> Changes:
-    def changed(column: int) -> Mask:
-        site = SiteLikelihood(
-            gaps_unknown(codes[:, column], has_gap), sites.omega.shape[1], tree, sites.rates[column]
-        )
-        site.evaluate(sites.omega[column])
-        letters = site.posterior().argmax(axis=1)
-        return letters != letters[np.maximum(tree.parent, 0)]
+    def changed(columns: slice) -> Mask:
+        group = gaps_unknown(codes[:, columns], has_gap)
+        site = SiteLikelihood(group, sites.omega.shape[1], tree)
+        posterior, _ = site.posteriors(sites.omega[columns], sites.rates[columns])
+        letters = posterior.argmax(axis=1).T[: group.shape[1]]
+        return letters != letters[:, np.maximum(tree.parent, 0)]
 
-    table, clades = np.array(work.map(changed, range(codes.shape[1]))), _small_clades(tree)
+    table = np.concatenate(work.map(changed, column_groups(codes.shape[1])))
+    clades = _small_clades(tree)
     counts = table.sum(axis=0)
     joint = counts * (counts - 1.0) + 1e-9
     running = np.append(0, np.cumsum(np.tile(joint, 2)))

@@ -40,6 +40,17 @@ def second_children(tree: Tree) -> Ints:
     return second
 
 
+def stack_places(tree: Tree) -> Ints:
+    """For each node of a binary tree, where on a stack a pass over the tree can keep its value.
+
+    A first child lies one place above its parent, and a second child takes its parent's place. So
+    few places are in use, and they stay in the processor's cache.
+    """
+    is_first = tree.parent == np.arange(tree.size) - 1
+    is_first[0] = False
+    return Tree(tree.parent, is_first.astype(float), tree.row).depths().astype(np.int32)
+
+
 def _resolve_polytomies(tree: Tree) -> Tree:
     parent = tree.parent.tolist()
     by_parent = np.argsort(tree.parent, kind="stable")[1:]

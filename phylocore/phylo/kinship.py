@@ -16,7 +16,8 @@ from phylocore.domain.tree import Tree
 from phylocore.phylo.clock import clock_tree
 from phylocore.phylo.joining import distinct_rows, neighbour_joining_tree
 from phylocore.phylo.rate import fit_rate
-from phylocore.phylo.sites import PSEUDOCOUNT, SiteLikelihood, gaps_unknown
+from phylocore.phylo.site_likelihood import SiteLikelihood, column_groups
+from phylocore.phylo.sites import frequencies_from, gaps_unknown, letter_counts
 
 _MOST_ROWS = 2000
 _FEWEST_COLUMNS = 8
@@ -72,18 +73,16 @@ def measure_kinship(
 
 
 def _explained(codes: Codes, alphabet: Alphabet, clock: Tree, work: Work) -> float:
-    def gain_and_entropy(column: Codes) -> tuple[float, float]:
-        counts = np.bincount(column, minlength=alphabet.size)[: alphabet.size]
-        omega = (counts + PSEUDOCOUNT) / (counts + PSEUDOCOUNT).sum()
-        site, unrelated = SiteLikelihood(column, alphabet.size, clock), counts @ np.log(omega)
-        best = unrelated
-        for rate in _RATES:
-            site.set_rate(rate)
-            best = max(best, site.evaluate(omega)[0] - 1)  # One nat pays for the choice of rate.
-        return best - unrelated, -unrelated
+    def gain_and_entropy(columns: slice) -> tuple[float, float]:
+        group = gaps_unknown(codes[:, columns], alphabet.has_gap)
+        counts = letter_counts(group, alphabet.size)
+        omega, sites = frequencies_from(counts), SiteLikelihood(group, alphabet.size, clock)
+        unrelated = (counts * np.log(omega)).sum(axis=1)
+        # One nat pays for the choice of rate.
+        best = np.max([sites.log_likelihoods(omega, rate) for rate in _RATES], axis=0) - 1
+        return np.maximum(best - unrelated, 0).sum(), -unrelated.sum()
 
-    columns = gaps_unknown(codes, alphabet.has_gap).T
-    gain, entropy = np.sum(work.map(gain_and_entropy, columns), axis=0)
+    gain, entropy = np.sum(work.map(gain_and_entropy, column_groups(codes.shape[1])), axis=0)
     return float(gain / max(entropy, 1e-9))
 
 

@@ -12,7 +12,7 @@ from phylocore.compute.vectors import Width, aligned_zeros, filled, load, store,
 from phylocore.domain.arrays import Codes, Floats, Ints
 from phylocore.domain.tree import Tree
 from phylocore.phylo.clock import second_children
-from phylocore.phylo.sites import kept_shares, letters_at_nodes
+from phylocore.phylo.site_likelihood import kept_shares
 
 
 class PairLikelihood:
@@ -39,7 +39,7 @@ class PairLikelihood:
 
     def select(self, i: int, j: int) -> None:
         """Turn to the pair of columns i and j."""
-        self._observed = np.array([letters_at_nodes(self._codes[:, k], self._tree) for k in (i, j)])
+        self._observed = np.array([self._codes[self._tree.row, k] for k in (i, j)])
         self._inverse_marginals[:, : self._letters] = 1 / self._marginals[[i, j]]
 
     def log_likelihood(self, omega: Floats) -> float:

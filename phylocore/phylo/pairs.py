@@ -10,7 +10,8 @@ from phylocore.domain.arrays import Codes, Floats, pair_count, pair_index
 from phylocore.domain.tree import Tree
 from phylocore.phylo.marginals import most_likely_table
 from phylocore.phylo.pair_likelihood import PairLikelihood
-from phylocore.phylo.sites import SiteFit, SiteLikelihood
+from phylocore.phylo.site_likelihood import SiteLikelihood, column_groups
+from phylocore.phylo.sites import SiteFit
 
 _COLUMNS_AT_ONCE = 16
 _PAIRS_AT_ONCE = 32
@@ -76,10 +77,11 @@ def first_expected_counts(codes: Codes, tree: Tree, sites: SiteFit, work: Work =
 
     def posteriors(columns: slice) -> Floats:
         both = np.empty((2, tree.size, columns.stop - columns.start, q), np.float32)
-        for place, k in enumerate(range(columns.start, columns.stop)):
-            site = SiteLikelihood(codes[:, k], q, tree)
-            site.evaluate(sites.omega[k])
-            both[:, :, place] = site.posterior(), site.fresh_posterior()
+        for group in column_groups(both.shape[2]):
+            omega = sites.omega[columns][group]
+            found = SiteLikelihood(codes[:, columns][:, group], q, tree).posteriors(omega)
+            for table, part in zip(both, found, strict=True):
+                table[:, group] = part[..., : len(omega)].transpose(0, 2, 1)
         return both.reshape(2, tree.size, -1)
 
     def fill(columns: slice) -> None:

@@ -15,7 +15,8 @@ from phylocore.domain.tree import Tree
 from phylocore.phylo.compensation import match_marginals
 from phylocore.phylo.pair_likelihood import PairLikelihood
 from phylocore.phylo.pairs import PairFit
-from phylocore.phylo.sites import PSEUDOCOUNT, SiteFit, SiteLikelihood, independent_draws
+from phylocore.phylo.site_likelihood import SiteLikelihood
+from phylocore.phylo.sites import PSEUDOCOUNT, SiteFit, independent_draws
 
 MOVES_PER_PARAMETER = 50
 _MOVE_SIZES = (2.0, 0.03)
@@ -26,15 +27,15 @@ def search_sites(
     codes: Codes, letters: int, tree: Tree, *, seed: int, has_gap: bool = False, work: Work = SERIAL
 ) -> SiteFit:
     def fit(column: int) -> tuple[Floats, float]:
-        site = SiteLikelihood(codes[:, column], letters, tree)
+        site = SiteLikelihood(codes[:, [column]], letters, tree)
 
         def objective(logs: Floats) -> float:
             omega = _softmax(logs)
-            return site.evaluate(omega)[0] + PSEUDOCOUNT * np.log(omega).sum()
+            return site.log_likelihoods(omega[None])[0] + PSEUDOCOUNT * np.log(omega).sum()
 
         start = np.log(np.bincount(codes[:, column], minlength=letters) + PSEUDOCOUNT)
         omega = _softmax(_climb(objective, start, (seed, column)))
-        return omega, independent_draws(codes[:, column], omega, tree, has_gap)
+        return omega, independent_draws(codes[:, [column]], omega[None], tree, has_gap)[0]
 
     omega, draws = zip(*work.map(fit, range(codes.shape[1])), strict=True)
     return SiteFit(np.array(omega), np.ones(len(omega)), np.array(draws))

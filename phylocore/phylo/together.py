@@ -8,10 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from phylocore.compute.kernel import kernel
+from phylocore.compute.vectors import filled, larger, load, store
 from phylocore.compute.work import SERIAL, Work, blocks
-from phylocore.domain.arrays import Codes, Floats, Mask, upper
+from phylocore.domain.arrays import Codes, Floats, Ints, Mask, upper
 from phylocore.domain.tree import Tree
-from phylocore.phylo.sites import UNKNOWN_LETTER, SiteFit, SiteLikelihood, gaps_unknown
+from phylocore.phylo.site_likelihood import (
+    COLUMNS,
+    GROUP,
+    UNKNOWN_LETTER,
+    SiteLikelihood,
+    column_groups,
+)
+from phylocore.phylo.sites import SiteFit, gaps_unknown
 
 # A segment is this many columns on either side of a middle one.
 _REACH = 4
@@ -51,18 +60,42 @@ def branch_changes(
     surprise, changed = np.empty((2, *shape), np.float32)
     known, after = np.empty(shape, bool), tree.subtree_ends()
 
-    def fill(i: int) -> None:
-        column = gaps_unknown(codes[:, i], has_gap)
-        site = SiteLikelihood(column, sites.omega.shape[1], tree, sites.rates[i])
-        site.evaluate(sites.omega[i])
-        surprise[i] = site.fresh_posterior()[1:] @ -np.log(sites.omega[i], dtype=np.float32)
-        letters = site.posterior()
-        changed[i] = np.abs(letters[1:] - letters[tree.parent[1:]]).sum(axis=1) / 2
-        seen = np.append(0, np.cumsum((tree.row >= 0) & (column[tree.row] != UNKNOWN_LETTER)))
-        known[i] = (seen[after] > seen[:-1])[1:]
+    def fill(columns: slice) -> None:
+        group, omega = gaps_unknown(codes[:, columns], has_gap), sites.omega[columns]
+        posterior, fresh = SiteLikelihood(group, omega.shape[1], tree).posteriors(
+            omega, sites.rates[columns]
+        )
+        information = -np.log(np.resize(omega, (COLUMNS, omega.shape[1])).T, dtype="f4", order="C")
+        found = np.empty((2, tree.size, COLUMNS), np.float32)
+        _sum_over_letters(tree.parent, posterior, fresh, information, *found)
+        surprise[columns], changed[columns] = found[:, 1:, : len(omega)].transpose(0, 2, 1)
+        is_seen = (tree.row >= 0) & (group[tree.row].T != UNKNOWN_LETTER)
+        seen = np.cumulative_sum(is_seen, axis=1, include_initial=True)
+        known[columns] = (seen[:, after] > seen[:, :-1])[:, 1:]
 
-    work.map(fill, range(codes.shape[1]))
+    work.map(fill, column_groups(codes.shape[1]))
     return surprise, changed * known, known
+
+
+@kernel
+def _sum_over_letters(
+    parent: Ints,
+    posterior: Floats,
+    fresh: Floats,
+    information: Floats,
+    surprise: Floats,
+    changed: Floats,
+) -> None:
+    """The information drawn on each branch, and how far the posterior moves along it."""
+    for node in range(1, len(parent)):
+        drawn, moved = filled(0, GROUP), filled(0, GROUP)
+        for letter in range(len(information)):
+            at = letter * COLUMNS
+            own, above = node * information.size + at, parent[node] * information.size + at
+            drawn += load(fresh, own, GROUP) * load(information, at, GROUP)
+            moved += larger(load(posterior, own, GROUP) - load(posterior, above, GROUP), 0)
+        store(surprise, node * COLUMNS, drawn)
+        store(changed, node * COLUMNS, moved)
 
 
 def _expected(amounts: Floats, known: Mask, usual: Floats) -> Floats:

@@ -6,7 +6,8 @@ import numpy as np
 
 from phylocore.domain.arrays import Codes
 from phylocore.domain.tree import Tree
-from phylocore.phylo.sites import SiteFit, kept_shares
+from phylocore.phylo.site_likelihood import kept_shares
+from phylocore.phylo.sites import SiteFit
 
 
 def evolve_independent_columns(tree: Tree, sites: SiteFit, seed: tuple[int, ...]) -> Codes:

@@ -140,7 +140,7 @@ def test_someone_elses_file_is_never_replaced(command, tmp_path):
 def test_a_simulation_can_be_analysed_in_its_own_folder(command, tmp_path):
     _, out, _ = command("simulate --out sim --leaves 512")
     tree = (tmp_path / "sim" / "tree.nwk").read_bytes()
-    suggested = out.splitlines()[-1].removeprefix("phylocore ").removesuffix("/results")
+    suggested = out.splitlines()[-1].removeprefix("phylocore ").removesuffix(os.sep + "results")
     status, out, _ = command(suggested + " --corrections site,pair")
     assert (status, (tmp_path / "sim" / "tree.nwk").read_bytes()) == (0, tree)
     assert "true links" in out
@@ -297,7 +297,8 @@ def test_a_question_is_refused_with_the_options_that_answer_it(command, tmp_path
     (tmp_path / "scan.csv").write_text(f"mutant,pH,melting point\n{label}W,7,50\n")
     status, _, errors = command("inspect family.fasta --mutants scan.csv")
     assert status == 2
-    assert "--measurement pH or --measurement 'melting point' or --measurement none" in errors
+    quoted = '"melting point"' if os.name == "nt" else "'melting point'"
+    assert f"--measurement pH or --measurement {quoted} or --measurement none" in errors
 
 
 def test_measurements_that_run_against_the_energies_raise_the_direction(command, tmp_path):

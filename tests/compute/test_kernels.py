@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 
+from phylocore.compute import vectors
 from phylocore.compute.descent import minimise
+from phylocore.compute.kernel import kernel
 from phylocore.compute.linalg import invert_in_place
 from phylocore.compute.matches import RowMatcher
-from phylocore.compute.onehot import OneHot, new_panel
+from phylocore.compute.onehot import PANEL, OneHot, new_panel
 from phylocore.compute.work import Work
 from tests.reference import one_hot
 from tests.stock import random_codes
@@ -47,6 +49,26 @@ def test_descent_finds_the_minimum_of_a_badly_scaled_bowl():
 
     def bowl(x, gradient):
         gradient[:] = curvature * (x - centre)
-        return float(curvature @ (x - centre) ** 2 / 2)
 
     np.testing.assert_allclose(minimise(bowl, np.zeros(64, np.float32), 1e-6), centre, atol=0.01)
+
+
+@kernel
+def apply_vector_functions(x, out):
+    vector = vectors.load(x, 0, PANEL)
+    vectors.store(out, 0, vectors.exponential(vector))
+    vectors.store(out, 64, vectors.inverse_root(vector * vector + 1))
+    vectors.store(out, 128, 3 / vectors.larger(vector, 2) + vectors.equal(vector, x[5]))
+    vectors.store(out, 192, vectors.load_repeated(x, 2, (0, 0, 0, 0, 0), PANEL))
+
+
+def test_vector_functions_match_numpy():
+    x, out = np.linspace(-70, 70, 64, dtype=np.float32), new_panel(4)
+    apply_vector_functions(x, out)
+    expected = [
+        np.exp(x.clip(-60, 60)),
+        (x * x + 1) ** -0.5,
+        3 / np.maximum(x, 2) + (x == x[5]),
+        [*np.repeat(x[2:14], 5), *[x[13]] * 4],
+    ]
+    np.testing.assert_allclose(out, expected, rtol=1e-5)

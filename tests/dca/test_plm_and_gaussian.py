@@ -51,20 +51,22 @@ def test_plm_matches_a_plain_solution(alphabet, length, on_tree):
     np.testing.assert_allclose(model.fields, fields, atol=0.02)
 
 
-def test_the_gradient_matches_finite_differences():
+def test_the_gradient_is_that_of_a_convex_function():
+    """Its finite differences, the Hessian, must be symmetric and positive definite."""
     data, random = weighted(PROTEIN, 5), np.random.default_rng(0)
     sites = count_profile(data).sites
     problem = Regressions(
         data, OneHot(data.codes, 21), sites, slice(0, 3), uneven_penalties(5), uneven_effect(5)
     )
     point = problem.start() + random.normal(0, 0.1, problem.start().shape).astype(np.float32)
-    gradient, unused = np.zeros_like(point), np.zeros_like(point)
-    problem.objective(point, gradient)
-    for direction in random.normal(0, 0.005, (4, *point.shape)).astype(np.float32):
-        change = problem.objective(point + direction, unused) - problem.objective(
-            point - direction, unused
-        )
-        assert change / 2 == pytest.approx(np.vdot(gradient, direction), abs=5e-4)
+    directions = random.normal(0, 0.02, (4, *point.shape)).astype(np.float32)
+    ahead, behind = np.zeros((2, *directions.shape), np.float32)
+    for direction, forwards, backwards in zip(directions, ahead, behind, strict=True):
+        problem.fill_gradient(point + direction, forwards)
+        problem.fill_gradient(point - direction, backwards)
+    hessian = np.einsum("arl,brl->ab", directions, ahead - behind)
+    np.testing.assert_allclose(hessian, hessian.T, atol=2e-3 * hessian.max())
+    assert np.linalg.eigvalsh(hessian).min() > 0
 
 
 def test_the_default_tolerance_gives_converged_scores():

@@ -7,7 +7,8 @@ from benchmarks.null_families import evolved, one_history, runs_of_gaps
 from phylocore.analysis.api import Analysis
 from phylocore.phylo.clock import clock_tree
 from phylocore.phylo.rate import fit_rate
-from phylocore.phylo.sites import UNKNOWN_LETTER, SiteFit, SiteLikelihood, fit_sites
+from phylocore.phylo.site_likelihood import UNKNOWN_LETTER, SiteLikelihood
+from phylocore.phylo.sites import SiteFit, fit_sites
 from phylocore.phylo.together import branch_changes
 from tests import reference
 from tests.stock import random_codes, random_tree
@@ -18,10 +19,9 @@ TREE, OMEGA = clock_tree(random_tree(5, scale=0.7), 1.0), np.array([0.5, 0.3, 0.
 @pytest.mark.parametrize("leaves", [(0, 0, 1, 2, 0), (1, 1, 1, 1, 1), (0, None, 2, None, 0)])
 def test_surviving_draws_match_an_enumeration_of_histories(leaves):
     column = np.array([UNKNOWN_LETTER if letter is None else letter for letter in leaves], np.uint8)
-    site = SiteLikelihood(column, 3, TREE)
-    site.evaluate(OMEGA)
+    draws = SiteLikelihood(column[:, None], 3, TREE).draws(OMEGA[None])
     expected = reference.enumerated_surviving_draws(TREE, leaves, OMEGA)
-    assert site.surviving_draws() == pytest.approx(expected, rel=1e-5)
+    assert draws.surviving[0] == pytest.approx(expected, rel=1e-5)
 
 
 def test_there_are_as_many_draws_as_unrelated_residues_and_one_for_copies():

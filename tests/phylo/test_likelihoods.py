@@ -10,7 +10,8 @@ from phylocore.phylo.clock import clock_tree
 from phylocore.phylo.marginals import most_likely_table
 from phylocore.phylo.pair_likelihood import PairLikelihood
 from phylocore.phylo.pairs import first_expected_counts, fit_pairs
-from phylocore.phylo.sites import PSEUDOCOUNT, SiteLikelihood, fit_sites
+from phylocore.phylo.site_likelihood import SiteLikelihood
+from phylocore.phylo.sites import PSEUDOCOUNT, fit_own_rates, fit_sites
 from tests import reference
 from tests.stock import (
     ladder_tree,
@@ -40,7 +41,8 @@ def test_site_likelihood_and_counts(tree):
             tree, column, omega, partial(reference.site_propagator, omega)
         )
 
-    value, counts = SiteLikelihood(column, 3, tree).evaluate(omega)
+    site = SiteLikelihood(column[:, None], 3, tree)
+    value, counts = site.log_likelihoods(omega[None])[0], site.draws(omega[None]).counts[0]
     assert value == pytest.approx(exact(omega), abs=1e-3)
     np.testing.assert_allclose(
         counts, omega * reference.finite_differences(exact, omega), atol=1e-3
@@ -101,16 +103,25 @@ def test_site_em_climbs_to_the_fit(fitted):
     codes, tree, sites = fitted
     letters = sites.omega.shape[1]
     site, omega, objectives = (
-        SiteLikelihood(codes[:, 0], letters, tree),
+        SiteLikelihood(codes[:, :1], letters, tree),
         np.full(letters, 1 / letters),
         [],
     )
     for _ in range(100):
-        value, counts = site.evaluate(omega)
+        value, counts = site.log_likelihoods(omega[None])[0], site.draws(omega[None]).counts[0]
         objectives.append(value + PSEUDOCOUNT * np.log(omega).sum())
         omega = (counts + PSEUDOCOUNT) / (counts + PSEUDOCOUNT).sum()
     assert np.diff(objectives).min() > -1e-3
     np.testing.assert_allclose(sites.omega[0], omega, atol=1e-3)
+
+
+def test_a_columns_fit_does_not_depend_on_the_columns_beside_it(fitted):
+    codes, tree, sites = fitted
+    forwards, backwards = (
+        fit_own_rates(each, sites.omega.shape[1], tree) for each in (codes, codes[:, ::-1])
+    )
+    for name, values in vars(forwards).items():
+        np.testing.assert_allclose(values, getattr(backwards, name)[::-1], rtol=1e-6)
 
 
 def test_the_first_step_by_matrix_products_equals_the_full_one(fitted):

@@ -38,7 +38,7 @@ def plm_cost(size: Size, nodes: int = 0) -> Cost:
     panels = size.length / (LANES // size.letters)
     parameter_rows = size.length * size.letters + nodes
     seconds = panels * (3e-8 * size.cells + 1e-6 * (size.depth + 2 * parameter_rows))
-    a_thread = 4 * LANES * (8 * parameter_rows + nodes + size.depth)
+    a_thread = 4 * LANES * (6 * parameter_rows + size.depth)
     return Cost(seconds, size.pair_table_bytes + 6 * size.cells, a_thread)
 
 
@@ -65,7 +65,7 @@ def fit_regressions(
 
     def fit(sites: slice) -> None:
         problem = Regressions(data, design, frequencies, sites, penalties, effect)
-        solution = minimise(problem.objective, problem.start(), tolerance)
+        solution = minimise(problem.fill_gradient, problem.start(), tolerance)
         problem.unscale(solution)
         for lane, site in enumerate(range(sites.start, sites.stop)):
             fields[site] = problem.fields[lane * q : (lane + 1) * q]

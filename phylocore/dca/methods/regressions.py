@@ -4,13 +4,11 @@ Inputs are centred and parameters scaled by their expected curvature, so that th
 needs some twenty evaluations.
 """
 
-from typing import Any
-
 import numpy as np
 
 from phylocore.compute.kernel import kernel
 from phylocore.compute.onehot import LANES, PANEL, OneHot, new_panel
-from phylocore.compute.vectors import filled, float_from_bits, load, store, total
+from phylocore.compute.vectors import exponential, filled, inverse_root, load, store, total
 from phylocore.dca.methods.tree_effect import Drift, TreeEffect
 from phylocore.domain.arrays import Codes, Floats
 from phylocore.domain.training import WeightedSequences
@@ -38,19 +36,24 @@ class Regressions:
         q = data.alphabet.size
         self._design, self._letters = design, q
         self._weights = data.weights.astype(np.float32)
-        self._observed = np.ascontiguousarray(data.codes[:, sites])
+        count = sites.stop - sites.start
+        # For each row and site, the lane of the letter that the row has there.
+        self._observed = np.add(
+            data.codes[:, sites], q * np.arange(count, dtype=np.uint8), order="C"
+        )
+        self._lanes_of = new_panel(count)
+        self._lanes_of[:] = np.arange(LANES) // q == np.arange(count)[:, None]
         self._means = frequencies.ravel().astype(np.float32)
         outputs = np.zeros(LANES, np.float32)
-        used = (sites.stop - sites.start) * q
+        used = count * q
         outputs[:used] = np.maximum(frequencies[sites].ravel(), 0.1 / data.size)
         self._outputs = outputs[:used]
         variance = outputs * (1 - outputs) + (outputs > 0) * 1e-3 / data.size
         expected = _CURVATURE_LEFT * data.size * variance
-        curvature = np.outer(self._means * (1 - self._means), expected)
         self._scale = new_panel(design.features + 1)
         self._penalties = new_panel(data.length) + 1
         self._penalties[:, :used] = np.repeat(penalties[:, sites], q, axis=1)
-        self._scale[:-1] = (curvature + 2 * np.repeat(self._penalties, q, axis=0)) ** -0.5
+        _scale_by_curvature(self._means, expected.astype(np.float32), self._penalties, self._scale)
         self._scale[-1] = (expected + 2 * FIELD_PENALTY) ** -0.5
         self._scale[:, used:] = 0
         for lane, site in enumerate(range(sites.start, sites.stop)):
@@ -73,24 +76,30 @@ class Regressions:
         """Set `couplings` and `fields` from scaled parameters."""
         _unscale(x, self._scale, self._means, self.couplings, self.fields)
 
-    def objective(self, x: Floats, gradient: Floats) -> float:
+    def fill_gradient(self, x: Floats, gradient: Floats) -> None:
+        """The gradient of the penalised negative log-likelihood at the scaled parameters `x`."""
         rows, logits = len(self._scale), self._logits
         self.unscale(x)
-        value = _penalty(self.couplings, self._penalties)
-        value += FIELD_PENALTY * float(self.fields @ self.fields)
         self._design.times(self.couplings, logits, coarse=True)
         if self._drift:
-            value += self._drift.add_to(logits, x[rows:])
-        value += _softmax_residuals(
-            logits, self.fields, self._observed, self._weights, self._letters
-        )
+            self._drift.add_to(logits, x[rows:])
+        _softmax_residuals(logits, self.fields, self._observed, self._weights, self._lanes_of)
         self._design.transposed_times(logits, gradient[: rows - 1], coarse=True)
         _scale_gradient(
             x, self._scale, self._means, self.fields, self._penalties, self._letters, gradient
         )
         if self._drift:
             self._drift.fill_gradient(logits, x[rows:], gradient[rows:])
-        return value
+
+
+@kernel
+def _scale_by_curvature(means: Floats, expected: Floats, penalties: Floats, scale: Floats) -> None:
+    """Set each coupling's scale to the inverse root of its expected curvature."""
+    letters = len(means) // len(penalties)
+    for feature in range(len(means)):
+        curvature = means[feature] * (1 - means[feature]) * load(expected, 0, PANEL)
+        penalty = load(penalties, feature // letters * LANES, PANEL)
+        store(scale, feature * LANES, inverse_root(curvature + 2 * penalty))
 
 
 @kernel
@@ -102,18 +111,6 @@ def _unscale(x: Floats, scale: Floats, means: Floats, couplings: Floats, fields:
         store(couplings, feature * LANES, row)
         intercepts -= means[feature] * row
     store(fields, 0, intercepts)
-
-
-@kernel
-def _penalty(couplings: Floats, penalties: Floats) -> float:
-    letters, value = len(couplings) // len(penalties), 0.0
-    for column in range(len(penalties)):
-        squares = filled(0, PANEL)
-        for feature in range(column * letters, (column + 1) * letters):
-            row = load(couplings, feature * LANES, PANEL)
-            squares += row * row
-        value += total(squares * load(penalties, column * LANES, PANEL))
-    return value
 
 
 @kernel
@@ -140,43 +137,17 @@ def _scale_gradient(
 
 
 @kernel
-def _exp(x: Any) -> Any:
-    """exp(x) to float32 precision, in a form that LLVM can vectorise."""
-    single = np.float32
-    x = min(max(x, single(-60)), single(60)) * single(1.442695041)
-    whole = np.floor(x + single(0.5))
-    r = (x - whole) * single(0.6931471806)
-    series = single(1 / 24) + r * (single(1 / 120) + r * single(1 / 720))
-    series = single(1) + r * (single(1) + r * (single(0.5) + r * (single(1 / 6) + r * series)))
-    return series * float_from_bits(np.int32((np.int32(whole) + np.int32(127)) << np.int32(23)))
-
-
-@kernel
 def _softmax_residuals(
-    logits: Floats, fields: Floats, observed: Codes, weights: Floats, letters: int
-) -> float:
-    """Replace logits by w·(P − observed), and return −Σ w·log P(observed)."""
+    logits: Floats, fields: Floats, observed: Codes, weights: Floats, lanes_of: Floats
+) -> None:
+    """Replace logits by w·(P − observed). Row s of `lanes_of` is 1 in the lanes of site s."""
     sites = observed.shape[1]
-    lanes_of = np.zeros((sites, LANES), np.float32)
-    for site in range(sites):
-        for letter in range(letters):
-            lanes_of[site, site * letters + letter] = 1
-    flat, loss = logits.reshape(-1), 0.0
-    for start in range(0, len(logits), 64):
-        stop = min(start + 64, len(logits))
-        for m in range(start, stop):
-            store(logits, m * LANES, load(logits, m * LANES, PANEL) + load(fields, 0, PANEL))
-        for n in range(np.uint64(start * LANES), np.uint64(stop * LANES)):
-            flat[n] = _exp(flat[n])
-        for m in range(start, stop):
-            odds, factors, likelihood = load(logits, m * LANES, PANEL), filled(0, PANEL), 1.0
-            for site in range(sites):
-                lanes = load(lanes_of, site * LANES, PANEL)
-                inverse = np.float32(1) / total(odds * lanes)
-                likelihood *= logits[m, site * letters + observed[m, site]] * inverse
-                factors += inverse * lanes
-            store(logits, m * LANES, odds * factors * weights[m])
-            for site in range(sites):
-                logits[m, site * letters + observed[m, site]] -= weights[m]
-            loss -= weights[m] * np.log(likelihood)
-    return loss
+    for m in range(len(logits)):
+        odds = exponential(load(logits, m * LANES, PANEL) + load(fields, 0, PANEL))
+        factors = filled(0, PANEL)
+        for site in range(sites):
+            lanes = load(lanes_of, site * LANES, PANEL)
+            factors += weights[m] / total(odds * lanes) * lanes
+        store(logits, m * LANES, odds * factors)
+        for site in range(sites):
+            logits[m, observed[m, site]] -= weights[m]

@@ -1,15 +1,20 @@
 """A term in a site's logits that drifts along the tree and soaks up clade signal."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from phylocore.compute.kernel import kernel
 from phylocore.compute.onehot import LANES, PANEL, new_panel
-from phylocore.compute.vectors import filled, load, store, total
+from phylocore.compute.vectors import Width, filled, inverse_root, load, load_repeated, store
 from phylocore.domain.arrays import Floats, Ints
 from phylocore.domain.tree import Tree
+from phylocore.phylo.clock import stack_places
 from phylocore.phylo.covariance import inheritance
+
+# What a branch stores for each site: e, spread·√(1 − e²), and the curvature per unit of variance.
+_KEPT, _STEP, _CURVATURE = range(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,46 +26,59 @@ class TreeEffect:
     decay: Floats
     spread: Floats
 
+    @cached_property
+    def places(self) -> Ints:
+        return stack_places(self.tree)
+
 
 class Drift:
     """The effect's share of the objective of one panel, whose lanes are the letters of `sites`.
 
     Its parameters are the ξ, a row for each node, scaled by the curvature that rows of this
-    `weights` and `variance` would give.
+    `weights` and `variance` would give. Memory traffic sets the pace, so each branch stores three
+    numbers for each site, and the kernels work out every lane's scale from those.
     """
 
     def __init__(
         self, effect: TreeEffect, sites: slice, letters: int, weights: Floats, variance: Floats
     ) -> None:
         tree = effect.tree
-        kept, step, scale = (new_panel(tree.size) for _ in range(3))
+        branches = np.zeros((tree.size, 3, LANES // letters), np.float32)
         for lane, site in enumerate(range(sites.start, sites.stop)):
-            own = inheritance(tree, effect.decay[site])[1:, None]
-            lanes = slice(lane * letters, (lane + 1) * letters)
-            kept[1:, lanes], step[1:, lanes] = own, effect.spread[site] * np.sqrt(1 - own**2)
-        scale[tree.leaf_of_row] = np.outer(weights.astype(np.float32), variance)
-        _scale_by_curvature(tree.parent, kept, step, scale)
-        self.size = tree.size
-        self._arrays = (tree.parent, tree.row, kept, step, scale, new_panel(tree.size))
+            kept = inheritance(tree, effect.decay[site])[1:]
+            branches[1:, _KEPT, lane] = kept
+            branches[1:, _STEP, lane] = effect.spread[site] * np.sqrt(1 - kept**2)
+        branches[:, _CURVATURE] = np.where(tree.row >= 0, weights[tree.row], 0)[:, None]
+        _gather_curvature(tree.parent, branches)
+        self.size, stack = tree.size, new_panel(effect.places.max() + 1)
+        self._arrays = (
+            tree.parent,
+            tree.row,
+            effect.places,
+            branches,
+            variance.astype(np.float32),
+            stack,
+            (0,) * letters,
+        )
 
-    def add_to(self, logits: Floats, x: Floats) -> float:
-        """Add u to each row's logits, and return its cost."""
-        return _drift_down(x, logits, *self._arrays)
+    def add_to(self, logits: Floats, x: Floats) -> None:
+        """Add u to each row's logits."""
+        _drift_down(x, logits, *self._arrays)
 
     def fill_gradient(self, residuals: Floats, x: Floats, gradient: Floats) -> None:
-        """Call once after each `add_to`."""
+        """Turn the gradient by each row's logits into the gradient by `x`, its cost included."""
         _gather_up(x, residuals, gradient, *self._arrays)
 
 
 @kernel
-def _scale_by_curvature(parent: Ints, kept: Floats, step: Floats, scale: Floats) -> None:
-    """`scale` comes with each leaf's curvature, and leaves with each node's scale."""
-    for node in range(len(parent) - 1, -1, -1):
-        below, above = scale[node], scale[max(parent[node], 0)]
-        for lane in range(LANES):
-            above[lane] += kept[node, lane] ** 2 * below[lane]
-        for lane in range(LANES):
-            below[lane] = 1 / np.sqrt(1 + step[node, lane] ** 2 * below[lane])
+def _gather_curvature(parent: Ints, branches: Floats) -> None:
+    """Each leaf comes with its weight. Each node leaves with the weight that its ξ moves."""
+    for node in range(len(parent) - 1, 0, -1):
+        for site in range(branches.shape[2]):
+            kept, step = branches[node, _KEPT, site], branches[node, _STEP, site]
+            below = branches[node, _CURVATURE, site]
+            branches[parent[node], _CURVATURE, site] += kept * kept * below
+            branches[node, _CURVATURE, site] = step * step * below
 
 
 @kernel
@@ -69,24 +87,25 @@ def _drift_down(
     logits: Floats,
     parent: Ints,
     row: Ints,
-    kept: Floats,
-    step: Floats,
-    scale: Floats,
-    nodes: Floats,
-) -> float:
-    store(nodes, 0, filled(0, PANEL))
-    cost = 0.0
+    place: Ints,
+    branches: Floats,
+    variance: Floats,
+    stack: Floats,
+    letters: Width,
+) -> None:
+    sites = branches.shape[2]
+    store(stack, 0, filled(0, PANEL))
     for node in range(1, len(parent)):
-        at = node * LANES
-        innovation = load(x, at, PANEL) * load(scale, at, PANEL)
-        cost += total(innovation * innovation) / 2
-        inherited = load(kept, at, PANEL) * load(nodes, parent[node] * LANES, PANEL)
-        effect = inherited + load(step, at, PANEL) * innovation
+        kept = load_repeated(branches, (3 * node + _KEPT) * sites, letters, PANEL)
+        step = load_repeated(branches, (3 * node + _STEP) * sites, letters, PANEL)
+        curvature = load_repeated(branches, (3 * node + _CURVATURE) * sites, letters, PANEL)
+        scale = inverse_root(curvature * load(variance, 0, PANEL) + 1)
+        effect = kept * load(stack, place[parent[node]] * LANES, PANEL)
+        effect += step * scale * load(x, node * LANES, PANEL)
         if row[node] < 0:
-            store(nodes, at, effect)
+            store(stack, place[node] * LANES, effect)
         else:
             store(logits, row[node] * LANES, load(logits, row[node] * LANES, PANEL) + effect)
-    return cost
 
 
 @kernel
@@ -96,22 +115,26 @@ def _gather_up(
     gradient: Floats,
     parent: Ints,
     row: Ints,
-    kept: Floats,
-    step: Floats,
-    scale: Floats,
-    nodes: Floats,
+    place: Ints,
+    branches: Floats,
+    variance: Floats,
+    stack: Floats,
+    letters: Width,
 ) -> None:
+    sites = branches.shape[2]
     store(gradient, 0, filled(0, PANEL))
     for node in range(len(parent) - 1, 0, -1):
-        at, above = node * LANES, parent[node] * LANES
-        below = (
-            load(nodes, at, PANEL) if row[node] < 0 else load(residuals, row[node] * LANES, PANEL)
-        )
-        passed = load(kept, at, PANEL) * below
+        kept = load_repeated(branches, (3 * node + _KEPT) * sites, letters, PANEL)
+        step = load_repeated(branches, (3 * node + _STEP) * sites, letters, PANEL)
+        curvature = load_repeated(branches, (3 * node + _CURVATURE) * sites, letters, PANEL)
+        scale = inverse_root(curvature * load(variance, 0, PANEL) + 1)
+        if row[node] < 0:
+            below = load(stack, place[node] * LANES, PANEL)
+        else:
+            below = load(residuals, row[node] * LANES, PANEL)
+        above, passed = place[parent[node]] * LANES, kept * below
         # The tree is binary, and a first child comes straight after its parent, so here last.
-        store(
-            nodes, above, load(nodes, above, PANEL) + passed if node == parent[node] + 1 else passed
-        )
-        factor = load(scale, at, PANEL)
-        pull = load(step, at, PANEL) * below
-        store(gradient, at, factor * (pull + factor * load(x, at, PANEL)))
+        if node == parent[node] + 1:
+            passed += load(stack, above, PANEL)
+        store(stack, above, passed)
+        store(gradient, node * LANES, scale * (step * below + scale * load(x, node * LANES, PANEL)))
