@@ -5,18 +5,33 @@ None uses `prange`, whose fallback threading layer aborts when two threads enter
 Kernels that call each other share a file, because numba's cache sees only one file's edits.
 """
 
+import contextlib
 from collections.abc import Callable
 from typing import Any, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 # Everything in fastmath except the promise that no NaN or infinity occurs.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
 
+class _QuickCache(FunctionCache):
+    """numba's cache, without its habit of importing the whole compiler, and SciPy, before it loads
+    a kernel. That takes longer than a small analysis. Loading needs only numba's runtime."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
-    options = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # numba found no folder that it may write to
-        return cast(Function, numba.njit(**options)(function))
+    """Compile `function` when it is first called, and keep the machine code on disk."""
+    compiled = numba.njit(
+        function, nogil=True, fastmath=_FAST_MATH, error_model="numpy", no_cfunc_wrapper=True
+    )
+    with contextlib.suppress(RuntimeError):  # numba found no folder that it may write to.
+        compiled._cache = _QuickCache(function)
+    return cast(Function, compiled)

@@ -22,13 +22,21 @@ class Tree:
     @classmethod
     def from_parents(cls, parent: Ints, length: Floats, row: Ints) -> Tree:
         """Build from nodes in any order. Children keep their order."""
-        children: list[list[int]] = [[] for _ in range(len(parent) + 1)]
-        for node, above in enumerate(parent.tolist()):
-            children[above].append(node)
-        order, stack = [], children[-1]
+        by_parent = np.argsort(parent, kind="stable")
+        is_sibling = np.diff(parent[by_parent]) == 0
+        first_child, next_sibling = np.full((2, len(parent) + 1), -1)
+        next_sibling[by_parent[:-1][is_sibling]] = by_parent[1:][is_sibling]
+        eldest = by_parent[np.append(True, ~is_sibling)]
+        first_child[parent[eldest]] = eldest  # The root's goes in the last entry.
+        below, beside = first_child.tolist(), next_sibling.tolist()
+        visited, stack = [], [below[-1]]
         while stack:
-            order.append(node := stack.pop())
-            stack.extend(reversed(children[node]))
+            node = stack.pop()
+            while node >= 0:
+                visited.append(node)
+                stack.append(beside[node])
+                node = below[node]
+        order = np.array(visited)
         position = np.full(len(parent) + 1, -1, np.int32)
         position[order] = np.arange(len(order))
         lengths = length[order].astype(np.float64)

@@ -18,6 +18,8 @@ from phylocore.domain.tree import Tree
 MAX_JOINED = 20_000
 _ROWS_AT_ONCE = 128
 _LEAST_OVERLAP = 0.2
+# For each row of distances: when its node moved in, and when it last learned of newer nodes.
+_WRITTEN, _CAUGHT_UP = range(2)
 
 
 def neighbour_joining_tree(
@@ -52,9 +54,10 @@ def distinct_rows(codes: Codes) -> tuple[Codes, Ints]:
 
 def join_neighbours(distances: Floats) -> tuple[Ints, Floats]:
     """Parents and branch lengths, the first M nodes being the rows. Overwrites `distances`."""
-    parent = np.full(2 * len(distances) - 1, -1, np.int32)
-    length = np.zeros(len(parent))
-    _join(distances, distances.sum(axis=1, dtype=np.float64), parent, length)
+    count, sums = len(distances), distances.sum(axis=1, dtype=np.float64)
+    parent, length = np.full(2 * count - 1, -1, np.int32), np.zeros(2 * count - 1)
+    ages, partner = np.full((2, count), count, np.int32), np.empty(count, np.int64)
+    _join(distances, ages, sums, np.arange(count), partner, np.empty(count), parent, length)
     return parent, length
 
 
@@ -109,9 +112,12 @@ def _look_up(table: Floats, shared: Ints, same: Ints, out: Floats) -> None:
 
 
 @kernel
-def _best_partner(row: Floats, sums: Floats, active: int, own: int) -> tuple[int, float]:
+def _best_partner(
+    distances: Floats, ages: Ints, sums: Floats, active: int, own: int
+) -> tuple[int, float]:
     """By the neighbour-joining criterion, which is also returned."""
-    share, partner, lowest = 1 / max(active - 2, 1), own, np.inf
+    _catch_up(distances, ages, active, own)
+    row, share, partner, lowest = distances[own], 1 / max(active - 2, 1), own, np.inf
     for k in range(active):
         value = row[k] - share * sums[k]
         if value < lowest and k != own:
@@ -120,18 +126,33 @@ def _best_partner(row: Floats, sums: Floats, active: int, own: int) -> tuple[int
 
 
 @kernel
+def _catch_up(distances: Floats, ages: Ints, active: int, own: int) -> None:
+    """Copy into a row its distances to the nodes that are newer than it knows of.
+
+    A new node gets its row at once. Writing its column too would miss the cache at every row, so
+    the other rows fetch their entry when they are next used. Ages count the nodes still active.
+    """
+    known = ages[_CAUGHT_UP, own]
+    if known > active:
+        for k in range(active):
+            if ages[_WRITTEN, k] < known:
+                distances[own, k] = distances[k, own]
+        ages[_CAUGHT_UP, own] = active
+
+
+@kernel
 def _next_pair(
-    distances: Floats, sums: Floats, active: int, partner: Ints, apart: Floats
+    distances: Floats, ages: Ints, sums: Floats, active: int, partner: Ints, apart: Floats
 ) -> tuple[int, int]:
-    share, i, best = 1 / max(active - 2, 1), 0, np.inf
+    share, i, best = 1 / max(active - 2, 1), np.int64(0), np.inf
     for k in range(active):
-        value = apart[k] - share * (sums[k] + sums[partner[k]])
+        value = apart[k] - share * (sums[k] + sums[np.uint64(partner[k])])
         if value < best:
             i, best = k, value
     j = partner[i]
     for _ in range(2):  # from either end of the pair
         while True:
-            other, value = _best_partner(distances[i], sums, active, i)
+            other, value = _best_partner(distances, ages, sums, active, i)
             if value > best - 1e-9:
                 break
             i, j, best = other, i, value
@@ -140,36 +161,47 @@ def _next_pair(
 
 
 @kernel
-def _join(distances: Floats, sums: Floats, parent: Ints, length: Floats) -> None:
+def _join(
+    distances: Floats,
+    ages: Ints,
+    sums: Floats,
+    node: Ints,
+    partner: Ints,
+    apart: Floats,
+    parent: Ints,
+    length: Floats,
+) -> None:
+    """Row k of `distances` is the tree's `node[k]`, whose best `partner` is `apart` away."""
     count = len(distances)
-    node, partner, apart = np.arange(count), np.empty(count, np.int64), np.empty(count)
     for k in range(count):
-        partner[k] = _best_partner(distances[k], sums, count, k)[0]
+        partner[k] = _best_partner(distances, ages, sums, count, k)[0]
         apart[k] = distances[k, partner[k]]
     for active in range(count, 1, -1):
-        i, j = _next_pair(distances, sums, active, partner, apart)
+        i, j = _next_pair(distances, ages, sums, active, partner, apart)
         between, last, joined = distances[i, j], active - 1, 2 * count - active
+        _catch_up(distances, ages, active, last)
         to_i = (between + (sums[i] - sums[j]) / max(active - 2, 1)) / 2
         length[node[i]] = max(min(to_i, between), 0)
         length[node[j]] = max(between - length[node[i]], 0)
         parent[node[i]] = parent[node[j]] = joined
-        sums[i] = 0
+        row, other, total = distances[i], distances[j], 0.0
         for k in range(active):
             if k != i and k != j:
-                both = np.float64(distances[i, k]) + distances[j, k]
-                distances[i, k] = (both - between) / 2
-                sums[k] += distances[i, k] - both
-                sums[i] += distances[i, k]
+                both = np.float64(row[k]) + other[k]
+                row[k] = (both - between) / 2
+                sums[k] += row[k] - both
+                total += row[k]
                 if partner[k] == i or partner[k] == j:
-                    partner[k], apart[k] = i, distances[i, k]
+                    partner[k], apart[k] = i, row[k]
                 elif partner[k] == last:
                     partner[k] = j
         # The joined node takes row i, and the last row fills the hole at j.
-        distances[last, i] = distances[i, last]
         for k in range(last):
-            distances[j, k] = distances[last, k]
-        for k in range(last):
-            distances[k, i], distances[k, j] = distances[i, k], distances[j, k]
+            other[k] = distances[last, k]
+        row[j] = other[i] = row[last]
         node[j], sums[j], partner[j], apart[j] = node[last], sums[last], partner[last], apart[last]
-        node[i], partner[i] = joined, _best_partner(distances[i], sums, last, i)[0]
-        apart[i] = distances[i, partner[i]]
+        for age in (_WRITTEN, _CAUGHT_UP):
+            ages[age, i] = ages[age, j] = last
+        node[i], sums[i] = joined, total
+        partner[i] = _best_partner(distances, ages, sums, last, i)[0]
+        apart[i] = row[partner[i]]

@@ -133,7 +133,7 @@ for step in plan(2500, 60):
 
 def test_memory_estimates_are_near_the_measured_peaks():
     lines = subprocess.run(
-        [sys.executable, "-c", MEASURE], capture_output=True, text=True, check=True
+        [sys.executable, "-Xutf8", "-c", MEASURE], capture_output=True, encoding="utf-8", check=True
     ).stdout
     steps = [
         (title, float(estimate), float(peak))

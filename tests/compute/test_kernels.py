@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -9,7 +12,7 @@ from phylocore.compute.matches import RowMatcher
 from phylocore.compute.onehot import PANEL, OneHot, new_panel
 from phylocore.compute.work import Work
 from tests.reference import one_hot
-from tests.stock import random_codes
+from tests.stock import ROOT, random_codes
 
 
 @pytest.mark.parametrize("shape", [(1, 2, 2), (50, 7, 21), (3500, 3, 5), (9, 160, 21)])
@@ -72,3 +75,13 @@ def test_vector_functions_match_numpy():
         [*np.repeat(x[2:14], 5), *[x[13]] * 4],
     ]
     np.testing.assert_allclose(out, expected, rtol=1e-5)
+
+
+def test_a_stored_kernel_runs_without_importing_the_compiler():
+    code = (
+        "import sys, numpy as np; from phylocore.compute.matches import RowMatcher; "
+        "print(RowMatcher(np.ones((1, 3), np.uint8)).matches(slice(1), slice(1))[0, 0], "
+        "'scipy.linalg' in sys.modules)"
+    )
+    outputs = [subprocess.check_output([sys.executable, "-c", code], cwd=ROOT) for _ in range(2)]
+    assert outputs[1].split() == [b"3", b"False"]
