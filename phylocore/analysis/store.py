@@ -18,6 +18,8 @@ from phylocore.locations import cache_folder
 
 _SIZE = re.compile(r"([0-9]*\.?[0-9]+(?:e-?[0-9]+)?) *(?:([KMGT])i?B?)?", re.IGNORECASE)
 DEFAULT_LIMIT_GB = 10.0
+# Others write to the store too, so each writer looks again after adding this share of the limit.
+_UNCHECKED_SHARE = 0.01
 _OWN_FILE = re.compile(r"[0-9a-f]{64}\.result")
 
 
@@ -33,6 +35,9 @@ class Store:
         self.folder = (folder or cache_folder()).absolute()
         self.limit = _limit_in_bytes()
         self._claims = self.folder / "claims" / owner
+        # Listing a large store takes longer than most steps, so this many bytes may be written
+        # before it is listed again.
+        self._unchecked_room = 0.0
 
     def path(self, key: str) -> Path:
         return self.folder / f"{key}.result"
@@ -113,8 +118,10 @@ class Store:
             self._claim(key)
             with replacing(self.path(key)) as file:
                 yield file
-        remove_abandoned(self.folder)
-        self._evict(keep=self.path(key))
+                self._unchecked_room -= file.tell()
+        if self._unchecked_room < 0:
+            remove_abandoned(self.folder)
+            self._evict(keep=self.path(key))
 
     def _claim(self, key: str) -> None:
         self._claims.mkdir(parents=True, exist_ok=True)
@@ -136,10 +143,13 @@ class Store:
     def _evict(self, keep: Path) -> None:
         results = self._results()
         excess = sum(size for _, size, _ in results) - self.limit
+        # A full store is cut a little further, or it would be listed again for every result.
+        spare = _UNCHECKED_SHARE * self.limit
         for _, size, path in sorted(results) if excess > 0 else ():
-            if excess > 0 and path != keep:
+            if excess > -spare and path != keep:
                 self._delete(path)
                 excess -= size
+        self._unchecked_room = min(-excess, spare)
 
     def _delete(self, path: Path) -> None:
         claims = (owner / path.stem for owner in self._owners())

@@ -29,7 +29,7 @@ class RowMatcher:
     def matches(self, rows: slice, others: slice) -> Array:
         """The uint16 number of agreements between each of `rows` and each of `others`."""
         left, right = self._left[rows], self._right[others]
-        counts = np.empty((len(left), len(right)), np.uint16)
+        counts = np.zeros((len(left), len(right)), np.uint16)
         _count_matches(left, right, counts)
         return counts
 
@@ -58,7 +58,6 @@ def _count_matches(left: Array, right: Array, counts: Array) -> None:
         stop = min(start + 128, len(right))
         for m in range(len(left)):
             row = counts[m, start:stop]
-            row[:] = 0
             for offset in range(0, size, _LINE):
                 for n in range(len(row)):
                     row[n] += equal_bytes(

@@ -18,8 +18,10 @@ from phylocore.compute.vectors import (
     aligned_empty,
     aligned_zeros,
     filled,
+    larger,
     load,
     store,
+    store_packed,
     sum_packed_rows,
     width_for,
 )
@@ -48,14 +50,14 @@ class OneHot:
 
     def times(self, panel: Array, out: Array, *, coarse: bool = False) -> None:
         """out = Z·panel. Overwrites `panel`."""
-        _subtract_common(panel, self.letters, self._common, out)
-        _add_rows(panel, self._by_row, out, coarse)
+        base = np.empty(LANES, np.float32)
+        _subtract_common(panel, self.letters, self._common, base)
+        _sum_rows(panel, self._by_row, base, out, coarse)
 
     def transposed_times(self, panel: Array, out: Array, *, coarse: bool = False) -> None:
         """out = Zᵀ·panel."""
-        out[:] = 0
-        _add_rows(panel, self._by_feature, out, coarse)
-        _restore_common(panel, self.letters, self._common, out)
+        totals = _sum_rows(panel, self._by_feature, np.zeros(LANES, np.float32), out, coarse)
+        _restore_common(totals, self.letters, self._common, out)
 
     def gram(self, weigh: Callable[[Array], Array], work: Work) -> Array:
         """Zᵀ·W·Z, for the symmetric M × M matrix W that `weigh` applies to a panel."""
@@ -72,49 +74,58 @@ class OneHot:
         return result
 
 
-def _add_rows(panel: Array, lists: tuple[Array, Array], out: Array, coarse: bool) -> None:
-    units, words = np.empty(LANES, np.float32), aligned_empty((len(panel), _HALF), np.int32)
+def _sum_rows(
+    panel: Array, lists: tuple[Array, Array], base: Array, out: Array, coarse: bool
+) -> Array:
+    """Set each row of `out` to `base` plus the rows of `panel` in its list.
+
+    Returns the sum of all the panel's rows, which costs nothing while it is being read.
+    """
+    units, totals, unused = np.empty((3, LANES), np.float32)
+    words = aligned_empty((len(panel), _HALF), np.int32)
     remainder = panel if coarse else panel.copy()
-    for _ in range(1 if coarse else 2):
-        _pack(remainder.reshape(-1), units, words.reshape(-1), not coarse)
-        _add_packed_rows(words, units, *lists, out)
+    _pack(remainder, units, totals, words, not coarse)
+    _add_packed_rows(words, units, *lists, base, True, out)
+    if not coarse:
+        _pack(remainder, units, unused, words, False)
+        _add_packed_rows(words, units, *lists, base, False, out)
+    return totals
 
 
 @kernel
-def _pack(panel: Array, units: Array, words: Array, leave_remainder: bool) -> None:
+def _pack(panel: Array, units: Array, totals: Array, words: Array, leave_remainder: bool) -> None:
     """Round each lane to multiples of a unit of its own, laid out for `sum_packed_rows`."""
-    # The bits of a positive float sort as an integer, whose maximum LLVM can vectorise.
-    bits, largest = panel.view(np.int32), np.zeros(LANES, np.int32)
-    for start in range(0, len(panel), LANES):
-        for lane in range(LANES):
-            largest[lane] = max(largest[lane], np.int32(bits[np.uint64(start + lane)] & 0x7FFFFFFF))
-    scales, rounded = largest.view(np.float32), np.empty(LANES, np.int32)
-    for lane in range(LANES):
-        units[lane] = max(scales[lane], 1e-20) / 32_000
-        scales[lane] = 1 / units[lane]
-    for start in range(0, len(panel), LANES):
-        for lane in range(LANES):
-            rounded[lane] = np.floor(
-                panel[np.uint64(start + lane)] * scales[lane] + np.float32(0.5)
-            )
-        for lane in range(_HALF):
-            words[np.uint64(start // 2 + lane)] = (
-                65536 * rounded[_HALF + lane] + rounded[lane] + 32768
-            )
+    largest, everything = filled(1e-20, PANEL), filled(0, PANEL)
+    for start in range(0, len(panel), 64):  # in runs, to limit rounding error
+        run = filled(0, PANEL)
+        for row in range(start, min(start + 64, len(panel))):
+            values = load(panel, row * LANES, PANEL)
+            largest = larger(larger(values, 0 - values), largest)
+            run += values
+        everything += run
+    unit, scale = largest / 32_000, 32_000 / largest
+    store(units, 0, unit)
+    store(totals, 0, everything)
+    for row in range(len(panel)):
+        values = load(panel, row * LANES, PANEL)
+        rounded = store_packed(words, row * _HALF, values * scale)
         if leave_remainder:
-            for lane in range(LANES):
-                panel[np.uint64(start + lane)] -= np.float32(rounded[lane]) * units[lane]
+            store(panel, row * LANES, values - rounded * unit)
 
 
 @kernel
-def _add_packed_rows(words: Array, units: Array, bounds: Array, rows: Array, out: Array) -> None:
+def _add_packed_rows(
+    words: Array, units: Array, bounds: Array, rows: Array, base: Array, afresh: bool, out: Array
+) -> None:
+    """Add the listed rows to `out` or, if `afresh`, to `base`."""
     for tile in range((len(bounds) - 1) // len(out)):
         for target in range(len(out)):
             slot, at = tile * len(out) + target, target * LANES
             sums = sum_packed_rows(
                 words, tile * _TILE * _HALF, rows, bounds[slot], bounds[slot + 1]
             )
-            store(out, at, load(out, at, PANEL) + sums * load(units, 0, PANEL))
+            before = load(base, 0, PANEL) if afresh and tile == 0 else load(out, at, PANEL)
+            store(out, at, before + sums * load(units, 0, PANEL))
 
 
 def _sum_lists(codes: Array, letters: int, common: Array, transposed: bool) -> tuple[Array, Array]:
@@ -154,27 +165,22 @@ def _fill_sum_lists(
 
 
 @kernel
-def _subtract_common(panel: Array, letters: int, common: Array, out: Array) -> None:
-    base = filled(0, PANEL)
+def _subtract_common(panel: Array, letters: int, common: Array, base: Array) -> None:
+    """Make each commonest letter's row zero, and set `base` to the sum of what they held."""
+    taken = filled(0, PANEL)
     for i in range(len(common)):
         reference = load(panel, (i * letters + common[i]) * LANES, PANEL)
-        base += reference
+        taken += reference
         for feature in range(i * letters, (i + 1) * letters):
             store(panel, feature * LANES, load(panel, feature * LANES, PANEL) - reference)
-    for m in range(len(out)):
-        store(out, m * LANES, base)
+    store(base, 0, taken)
 
 
 @kernel
-def _restore_common(panel: Array, letters: int, common: Array, out: Array) -> None:
-    everything = filled(0, PANEL)
-    for start in range(0, len(panel), 64):  # in runs, to limit rounding error
-        run = filled(0, PANEL)
-        for m in range(start, min(start + 64, len(panel))):
-            run += load(panel, m * LANES, PANEL)
-        everything += run
+def _restore_common(totals: Array, letters: int, common: Array, out: Array) -> None:
+    """Each commonest letter gets what the column's other letters leave of the `totals`."""
     for i in range(len(common)):
-        rest = everything
+        rest = load(totals, 0, PANEL)
         for feature in range(i * letters, (i + 1) * letters):
             rest -= load(out, feature * LANES, PANEL)
         store(out, (i * letters + common[i]) * LANES, rest)

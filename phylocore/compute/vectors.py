@@ -19,6 +19,8 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 type Width = tuple[int, ...]
 _CACHE_LINE = 64
+# Adding this to a small float32 rounds it, and leaves the whole number in the lowest bits.
+_ROUNDER = 1.5 * 2**23
 
 
 def width_for(count: int) -> Width:
@@ -218,8 +220,8 @@ def exponential(typing: Any, vector: Any) -> Any:
 
         integers = ir.VectorType(ir.IntType(32), x.type.count)
         x = _smaller(builder, _larger(builder, x, constant(-60)), constant(60))
-        # exp(x) = 2ⁿ·exp(r). Adding 1.5·2²³ rounds to n, and leaves n + 127 in the lowest bits.
-        shift = constant(1.5 * 2**23 + 127)
+        # exp(x) = 2ⁿ·exp(r). The lowest bits of `shifted` are n + 127, the exponent of 2ⁿ.
+        shift = constant(_ROUNDER + 127)
         shifted = add(builder, multiply(builder, x, constant(1 / math.log(2))), shift)
         # Without flags of its own this would get the kernel's, and cancel against the addition.
         whole = _arithmetic("fsub")(builder, shifted, shift)
@@ -261,6 +263,29 @@ def load_repeated(typing: Any, array: Any, offset: Any, repeats: Any, width: Any
         return cgutils.make_anonymous_struct(builder, pieces)
 
     return vector(array, offset, repeats, width), generate
+
+
+@intrinsic
+def store_packed(typing: Any, words: Any, offset: Any, vector: Any) -> Any:
+    """Round 64 lanes to 16-bit integers, and store them as a row for `sum_packed_rows`.
+
+    Returns the rounded lanes.
+    """
+    floats, integers = ir.VectorType(ir.FloatType(), 16), ir.VectorType(ir.IntType(32), 16)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pieces, shift = _pieces(context, builder, args[2], vector, vector), floats([_ROUNDER] * 16)
+        shifted = [_arithmetic("fadd")(builder, piece, shift) for piece in pieces]
+        zero = builder.bitcast(shift, integers)
+        whole = [builder.sub(builder.bitcast(piece, integers), zero) for piece in shifted]
+        for n in range(2):
+            word = builder.add(builder.shl(whole[2 + n], integers([16] * 16)), whole[n])
+            place = builder.add(args[1], args[1].type(16 * n))
+            pointer = _pointer(context, builder, words, args[0], place, integers)
+            builder.store(builder.add(word, integers([32768] * 16)), pointer, align=4)
+        return cgutils.make_anonymous_struct(builder, [builder.sitofp(n, floats) for n in whole])
+
+    return vector(words, types.int64, vector), generate
 
 
 @intrinsic

@@ -1,5 +1,6 @@
 """The app's jobs, by owner. They belong to the server, and so outlast a page or a refresh."""
 
+import operator
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -10,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from phylocore.analysis.api import Analysis
-from phylocore.analysis.prediction import PREDICTION
 from phylocore.analysis.runner import Progress, Runner
 from phylocore.analysis.step import Step
 from phylocore.analysis.store import Store
@@ -49,9 +49,12 @@ class JobBoard:
         self._lock = threading.Lock()
 
     def warm_up(self) -> None:
-        """Compile the kernels while the first visitor reads the home page."""
-        for corrections in ((PREDICTION, "reweighted"), ("pair",)):
-            self.queue.submit(Job("", "Compiling", partial(_rehearse_protein, corrections)))
+        """Compile the kernels while the first visitor reads the home page.
+
+        The first two jobs need different kernels, so two workers do not compile the same ones.
+        """
+        for result in ("reweighted.scores", "steps.history", "scores", "pair"):
+            self.queue.submit(Job("", "Compiling", partial(_rehearse_protein, result)))
         self.queue.submit(Job("", "Compiling", _rehearse_simulation, is_batch=True))
 
     def start(
@@ -104,11 +107,17 @@ def _run_steps(
     Runner(store, watch=watch).run(steps)
 
 
-def _rehearse_protein(corrections: Sequence[str], watch: Any) -> None:
-    """Analyse a tiny family, for the sake of what that compiles."""
+def _rehearse_protein(result: str, watch: Any) -> None:
+    """Analyse a tiny family, for the sake of what that compiles.
+
+    `result` names a step of the prediction, or is "pair" for that correction's scores.
+    """
     codes = np.random.default_rng(0).integers(1, PROTEIN.size, size=(8, 8), dtype=np.uint8)
     analysis = Analysis(Family.of(Alignment(tuple("abcdefgh"), codes, PROTEIN)))
-    analysis.runner.run([analysis.answer(name).scores for name in corrections])
+    if result == "pair":
+        analysis.scores("pair")
+    else:
+        analysis.get(operator.attrgetter(result)(analysis.prediction))
 
 
 def _rehearse_simulation(watch: Any) -> None:

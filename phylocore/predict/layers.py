@@ -46,7 +46,9 @@ class Weights:
         near, out = (self._stacked(f"{name}.{layer}") for layer in ("near", "out"))
 
         def add(rows: slice) -> None:
-            _add_rows(x[rows], padded[rows.start :], np.array(taps), near, out, width_for(channels))
+            window = (padded[rows.start :].ravel(), padded.shape[1], np.array(taps), np.array([0]))
+            hidden = np.empty(2 * channels, np.float32)
+            _add_rows(x[rows], *window, near, out, hidden, width_for(channels))
 
         work.silent().map(add, tiles)
 
@@ -60,19 +62,27 @@ class Weights:
 
 @kernel
 def _add_rows(
-    x: Floats, padded: Floats, taps: Ints, near: Floats, out: Floats, width: Width
+    x: Floats,
+    source: Floats,
+    stride: int,
+    taps: Ints,
+    itself: Ints,
+    near: Floats,
+    out: Floats,
+    hidden: Floats,
+    width: Width,
 ) -> None:
-    """`taps` are the offsets of a cell's window in `padded`. Two cells share each row of weights
+    """`source` is the padded input, flat, with `stride` cells in a row. `taps` are the offsets of a
+    cell's window in it, and `itself` is a window of one cell. Two cells share each row of weights
     that is loaded; a third would not fit in AVX2's registers."""
-    channels, source = len(width), padded.reshape(-1)
-    hidden, itself = np.empty(2 * channels, np.float32), np.zeros(1, np.int64)
+    channels = len(width)
     for row in range(x.shape[0]):
         for cell in range(0, x.shape[1], 2):
-            start = (row * padded.shape[1] + cell) * channels
+            start = (row * stride + cell) * channels
             _two_cells(source, start, taps, near, hidden, width)
             for at in range(2 * channels):
                 hidden[at] = max(hidden[at], 0)
-            _two_cells(hidden, 0, itself, out, hidden, width)
+            _two_cells(hidden, np.int64(0), itself, out, hidden, width)
             for other in range(min(2, x.shape[1] - cell)):
                 here = (row * x.shape[1] + cell + other) * channels
                 store(x, here, load(x, here, width) + load(hidden, other * channels, width))

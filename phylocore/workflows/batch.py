@@ -63,6 +63,11 @@ class Order:
             shell_command(self.request, self.exports),
         )
 
+    def size(self) -> int:
+        """Bytes of its alignment, or 0 if that is missing."""
+        path = self.request.inputs.alignment.path
+        return path.stat().st_size if path.is_file() else 0
+
     def receipt(self) -> bytes:
         """Differs whenever the results could."""
         facts = [StoredRequest.of(self.request), self.request.digests(), self.exports, self.report]
@@ -131,6 +136,8 @@ def run_batch(
             record(_row(found.name, folder))
         else:
             orders[found.name] = order
+    # The largest go first, so that no core is left with a long family when the others are done.
+    orders = dict(sorted(orders.items(), key=lambda named: -named[1].size()))
     outcomes = _on_cluster(orders, scheduler) if scheduler else _on_cores(orders, threads)
     for name, outcome in outcomes:
         record(_publish(name, outcome, out / folder_name(name)))

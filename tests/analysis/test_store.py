@@ -163,3 +163,11 @@ def test_keys_cover_nested_code_and_weight_files(tmp_path, name, matters):
         (tmp_path / name).write_text(text)
         digests.add(source_digest.__wrapped__(tmp_path))
     assert len(digests) == 1 + matters
+
+
+def test_a_store_with_room_is_not_listed_for_every_result(tmp_path, monkeypatch):
+    store, listings = Store(tmp_path), []
+    monkeypatch.setattr(store, "_results", lambda: listings.append(1) or [])
+    for number in range(20):
+        store.save(f"{number:064x}", np.zeros(10))
+    assert len(listings) == 1

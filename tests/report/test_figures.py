@@ -4,6 +4,7 @@ import base64
 import gzip
 import io
 import json
+import os
 import re
 from itertools import pairwise
 from pathlib import Path
@@ -47,7 +48,8 @@ def texts_in(path):
 
 
 def test_a_pair_that_touches_in_any_structure_is_no_miss(command):
-    odd = "$a<b>$.pdb"
+    stem = "$a&b$" if os.name == "nt" else "$a<b>$"  # Windows allows no < in a file's name.
+    odd = f"{stem}.pdb"
     Path("open.pdb").write_text(pdb_chain(QUERY, missing=[15]))
     Path(odd).write_text(hairpin())
     line = f"run family.fasta --corrections naive --structure open.pdb --structure '{odd}'"
@@ -56,7 +58,7 @@ def test_a_pair_that_touches_in_any_structure_is_no_miss(command):
     assert "0 only in open" in output
     pairs = {(row["i"], row["j"]): row for row in csv_rows(Path("r/contacts.csv"))}
     for row in pairs.values():
-        own = [float(row[title]) for title in ("distance_open", "distance_$a<b>$") if row[title]]
+        own = [float(row[title]) for title in ("distance_open", f"distance_{stem}") if row[title]]
         assert float(row["distance"]) == min(own)
         assert row["contact"] == str(min(own) < 8).lower()
     assert (pairs["2", "15"]["distance"], pairs["2", "15"]["distance_open"]) == ("5", "49.4")
@@ -64,7 +66,7 @@ def test_a_pair_that_touches_in_any_structure_is_no_miss(command):
     misses = csv_rows(Path("r/unexplained.csv"))
     assert misses
     assert all(pairs[row["column_i"], row["column_j"]]["contact"] == "false" for row in misses)
-    assert "only in $a<b>$" in texts_in("r/contact_map_naive.svg")
+    assert f"only in {stem}" in texts_in("r/contact_map_naive.svg")
     assert json.loads(Path("r/summary.json").read_text())["command"].count("--structure") == 2
 
 
