@@ -138,7 +138,9 @@ def run_batch(
             orders[found.name] = order
     # The largest go first, so that no core is left with a long family when the others are done.
     orders = dict(sorted(orders.items(), key=lambda named: -named[1].size()))
-    outcomes = _on_cluster(orders, scheduler) if scheduler else _on_cores(orders, threads)
+    outcomes = (
+        _on_cluster(orders, scheduler) if scheduler and orders else _on_cores(orders, threads)
+    )
     for name, outcome in outcomes:
         record(_publish(name, outcome, out / folder_name(name)))
     OutputFolder(out, ledger="batch").publish(

@@ -178,6 +178,8 @@ def test_a_cluster_finishes_although_a_worker_is_killed(folder, tmp_path):
             process.wait()
     assert [row.status for row in remote] == ["ok"] * 4
     assert remote == run_batch(families, ORDER, tmp_path / "local", threads=2)
+    # With nothing left to do, it does not need the scheduler.
+    assert remote == run_batch(families, ORDER, tmp_path / "remote", threads=1, scheduler=address)
     assert (tmp_path / "remote" / "one" / "contacts.csv").read_bytes() == (
         tmp_path / "local" / "one" / "contacts.csv"
     ).read_bytes()
