@@ -94,7 +94,7 @@ class Race:
 @click.option(
     "--corrections",
     multiple=True,
-    default=("reweighted", "tree", "pair"),
+    default=("reweighted", "reweighted,tree", "pair"),
     show_default=True,
     help="One for each run.",
 )

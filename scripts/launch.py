@@ -35,7 +35,7 @@ def prepare(target: str) -> None:
         sys.exit("pip has no numba for Intel Macs. See 'Systems' in README.md for another way.")
     if not (PYTHON.exists() and is_recent(PYTHON)):
         venv.create(ENVIRONMENT, clear=True, symlinks=os.name != "nt", with_pip=True)
-    print("Installing into .venv; this takes a minute or two.", file=sys.stderr)
+    print("Installing into .venv; this takes a few minutes.", file=sys.stderr)
     if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", target], cwd=ROOT):
         sys.exit("The installation failed; pip's message is above.")
     # pip does this for an ordinary install, but not for an editable one.

@@ -147,13 +147,12 @@ def test_a_cluster_finishes_although_a_worker_is_killed(folder, tmp_path):
     address, dask = f"tcp://127.0.0.1:{(port := free_port())}", [sys.executable, "-m", "dask"]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": tmp_path}
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    processes = [subprocess.Popen([*dask, "scheduler", "--port", str(port), *local], **quiet)]
+    importable = os.environ | {"PYTHONPATH": str(ROOT)}
+    scheduler = [*dask, "scheduler", "--port", str(port), *local]
+    processes = [subprocess.Popen(scheduler, env=importable, **quiet)]
     try:
         for number in range(2):
-            own = os.environ | {
-                "PHYLOCORE_CACHE": str(tmp_path / f"worker{number}"),
-                "PYTHONPATH": str(ROOT),
-            }
+            own = importable | {"PHYLOCORE_CACHE": str(tmp_path / f"worker{number}")}
             processes.append(
                 subprocess.Popen(
                     [*dask, "worker", address, "--nthreads", "1", "--no-nanny", *local],
@@ -176,7 +175,7 @@ def test_a_cluster_finishes_although_a_worker_is_killed(folder, tmp_path):
         for process in processes:
             process.kill()
             process.wait()
-    assert [row.status for row in remote] == ["ok"] * 4
+    assert [row.message or row.status for row in remote] == ["ok"] * 4
     assert remote == run_batch(families, ORDER, tmp_path / "local", threads=2)
     # With nothing left to do, it does not need the scheduler.
     assert remote == run_batch(families, ORDER, tmp_path / "remote", threads=1, scheduler=address)
