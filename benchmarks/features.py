@@ -12,15 +12,16 @@ from benchmarks.common import print_table, time_phylocore
 from phylocore.analysis.keywords import sort_choices
 from phylocore.analysis.request import Request
 from phylocore.analysis.runner import Runner
+from phylocore.analysis.settings import DEFAULT_CORRECTIONS
 from phylocore.report.repeat import shell_command
 
 FEATURES = {
     "reweighted": {"corrections": ("reweighted",)},
-    "tree": {"corrections": ("tree",)},
+    "the default run": {"corrections": DEFAULT_CORRECTIONS},
     "site": {"corrections": ("site",)},
     "pair": {"corrections": ("pair",)},
     "pair, preview": {"corrections": ("pair",), "pair_steps": 1},
-    "tree, with evidence": {"corrections": ("tree",), "evidence": True},
+    "the default run, with evidence": {"corrections": DEFAULT_CORRECTIONS, "evidence": True},
     **{
         method: {"corrections": ("reweighted",), "inference": method}
         for method in ("gaussian", "meanfield", "boltzmann", "message-passing", "cluster-expansion")

@@ -48,7 +48,7 @@ class Store:
     def load(self, key: str, result_type: Any) -> Any:
         """Raises KeyError if the result is missing. A damaged one is deleted, and so missing."""
         try:
-            with patiently(self.path(key).open, "rb") as file, np.load(file) as arrays:
+            with patiently(lambda: self.path(key).open("rb")) as file, np.load(file) as arrays:
                 layout = arrays["layout"].tobytes()
                 result = msgspec.msgpack.decode(
                     layout, type=result_type, dec_hook=lambda _, name: arrays[name]

@@ -144,7 +144,7 @@ def _catch_up(distances: Floats, ages: Ints, active: int, own: int) -> None:
 def _next_pair(
     distances: Floats, ages: Ints, sums: Floats, active: int, partner: Ints, apart: Floats
 ) -> tuple[int, int]:
-    share, i, best = 1 / max(active - 2, 1), np.int64(0), np.inf
+    share, i, best = 1 / max(active - 2, 1), 0, np.inf
     for k in range(active):
         value = apart[k] - share * (sums[k] + sums[np.uint64(partner[k])])
         if value < best:

@@ -80,7 +80,7 @@ def _explained(codes: Codes, alphabet: Alphabet, clock: Tree, work: Work) -> flo
         unrelated = (counts * np.log(omega)).sum(axis=1)
         # One nat pays for the choice of rate.
         best = np.max([sites.log_likelihoods(omega, rate) for rate in _RATES], axis=0) - 1
-        return np.maximum(best - unrelated, 0).sum(), -unrelated.sum()
+        return np.maximum(best - unrelated, 0).sum(), -float(unrelated.sum())
 
     gain, entropy = np.sum(work.map(gain_and_entropy, column_groups(codes.shape[1])), axis=0)
     return float(gain / max(entropy, 1e-9))

@@ -72,7 +72,7 @@ class SiteLikelihood:
         # A leaf's table is quicker made again than read back, so leaves share tables 0 and 1.
         is_inner, is_first = self._second > 0, tree.parent == np.arange(tree.size) - 1
         self._tables = np.where(is_inner, 1 + np.cumsum(is_inner), is_first).astype(np.int32)
-        self._below = self._new_tables(self._tables.max() + 1)
+        self._below = self._new_tables(int(self._tables.max()) + 1)
 
     def log_likelihoods(self, omega: Floats, rates: float | Floats = 1.0) -> Floats:
         """(n,), in nats."""
@@ -80,7 +80,7 @@ class SiteLikelihood:
         return -np.log(self._scale).sum(axis=0, dtype=np.float64)[: self._count]
 
     def draws(self, omega: Floats, rates: float | Floats = 1.0) -> Draws:
-        outside = self._new_tables(self._places.max() + 1)
+        outside = self._new_tables(int(self._places.max()) + 1)
         sums = self._both_passes(omega, rates, self._below, self._tables, outside, self._places)
         return Draws(omega * sums[:-2].T, *sums[-2:])
 
@@ -103,7 +103,7 @@ class SiteLikelihood:
         return (below * np.exp(-beneath)[:, None])[..., : self._count]
 
     def _new_tables(self, count: int) -> Floats:
-        return aligned_empty((int(count), self._letters, COLUMNS))
+        return aligned_empty((count, self._letters, COLUMNS))
 
     def _prune(self, omega: Floats, rates: float | Floats, below: Floats, tables: Ints) -> None:
         self._omega[:, : self._count] = omega.T
@@ -127,7 +127,7 @@ class SiteLikelihood:
         sums[-2] *= self._rates
         return sums[:, : self._count]
 
-    def _arrays(self) -> tuple[Ints | Floats, ...]:
+    def _arrays(self) -> tuple[Ints, Floats, Floats, Floats, Floats, Floats]:
         return self._second, self._observed, self._kept, self._omega, self._scale, self._lost
 
 

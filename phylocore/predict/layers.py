@@ -82,7 +82,8 @@ def _add_rows(
             _two_cells(source, start, taps, near, hidden, width)
             for at in range(2 * channels):
                 hidden[at] = max(hidden[at], 0)
-            _two_cells(hidden, np.int64(0), itself, out, hidden, width)
+            # A literal 0 would make numba compile the function a second time.
+            _two_cells(hidden, 0 * start, itself, out, hidden, width)
             for other in range(min(2, x.shape[1] - cell)):
                 here = (row * x.shape[1] + cell + other) * channels
                 store(x, here, load(x, here, width) + load(hidden, other * channels, width))
