@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import re
 import subprocess
 import sys
 import threading
@@ -26,7 +25,7 @@ def test_help_is_written_to_a_console_that_has_no_greek():
     command = [sys.executable, "-m", "phylocore", "run", "--help"]
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     written = subprocess.check_output(command, env=environment, cwd=ROOT).decode()
-    assert re.search("[α-ω]", written)
+    assert "ΔΔG" in written
 
 
 def test_a_file_is_replaced_once_its_reader_lets_go(tmp_path):
