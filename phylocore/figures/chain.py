@@ -76,7 +76,6 @@ def chain_tracks(family: Family, rates: Floats | None, chosen: tuple[int, int] |
             "type": "log",
             "tickvals": [0.03, 0.1, 0.3, 1, 3, 10, 30],
             "title": {"text": "Rate, times μ"},
-            "automargin": True,
         },
     )
     with_fixed_margins(tracks, left=68, bottom=50)
@@ -118,7 +117,6 @@ def position_tracks(family: Family, table: Table) -> go.Figure:
         layout[f"yaxis{number}"] = {
             "domain": [max(1 - number * share, 0), 1 - (number - 0.84) * share],
             "title": {"text": title.replace(" ", "<br>", 1), "font": {"size": 11}},
-            "automargin": True,
             **(
                 _partner_axis(numbering)
                 if title == "Strongest partner"
@@ -133,7 +131,7 @@ def position_tracks(family: Family, table: Table) -> go.Figure:
         showlegend=False,
         xaxis=residue_axis(numbering) | {"anchor": f"y{len(tracks)}"},
     )
-    return drawn.update_layout(layout)
+    return with_fixed_margins(drawn.update_layout(layout), left=84, bottom=50)
 
 
 def _partners(numbering: Numbering, table: Table, labels: list[str]) -> go.Scatter:

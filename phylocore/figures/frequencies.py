@@ -23,7 +23,7 @@ from phylocore.figures.style import (
     plain,
     points,
     residue_axis,
-    thinned,
+    uncovered,
     with_fixed_margins,
 )
 
@@ -32,16 +32,11 @@ def site_scatter(
     family: Family, x: Floats, ys: Mapping[str, Floats], against: str, shown: str = "Corrected"
 ) -> go.Figure:
     """(L, q) frequencies by correction, against those called `against`."""
-    cells, note = thinned(x.size)
     labels, letters = family.numbering.labels(), family.alignment.alphabet.letters
-    text = [
-        plain(f"{letters[a]} at {labels[i]}")
-        for i, a in zip(*np.unravel_index(cells, x.shape), strict=True)
-    ]
-    values = {name: y.ravel()[cells] for name, y in ys.items()}
-    return _scatter(
-        x.ravel()[cells], values, text, f"{against} f<sub>i</sub>", f"{shown} f<sub>i</sub>", note
-    )
+    text = [plain(f"{letter} at {label}") for label in labels for letter in letters]
+    values = {name: y.ravel() for name, y in ys.items()}
+    titles = f"{against} f<sub>i</sub>", f"{shown} f<sub>i</sub>"
+    return _scatter(x.ravel(), values, text, *titles, f"{x.size:,} frequencies")
 
 
 def pair_scatter(
@@ -62,7 +57,7 @@ def pair_scatter(
     ]
     part, symbol = ("connected", "c<sub>ij</sub>") if connected else ("pairs", "f<sub>ij</sub>")
     values = {name: getattr(y, part) for name, y in ys.items()}
-    note = f"{len(text):,} letter pairs, as random sequences show them"
+    note = f"{len(text):,} letter pairs from random rows"
     return _scatter(
         getattr(x, part), values, text, f"{against} {symbol}", f"{shown} {symbol}", note
     )
@@ -72,18 +67,21 @@ def _scatter(
     x: Floats, ys: Mapping[str, Floats], text: list[str], x_title: str, y_title: str, note: str
 ) -> go.Figure:
     hover = "%{text}<br>%{x:.3f} → %{y:.3f}<extra></extra>"
-    traces = [
-        points(
-            x,
-            y,
-            f"{name} (r = {worded(pearson(x, y))})",
-            colour=COLOURS[name],
-            size=4 if len(x) > 500 else 7,
-            text=text,
-            hovertemplate=hover,
+    traces = []
+    for name, y in ys.items():
+        kept = uncovered(x, y)
+        traces.append(
+            points(
+                x[kept],
+                y[kept],
+                f"{name} (r = {worded(pearson(x, y))})",
+                colour=COLOURS[name],
+                size=4 if len(x) > 500 else 7,
+                text=[text[index] for index in kept],
+                hovertemplate=hover,
+            )
         )
-        for name, y in ys.items()
-    ]
+    note += "; overlaps drawn once" * any(len(trace.x) < len(x) for trace in traces)
     traces.insert(0, diagonal(x, *ys.values()))
     drawn = figure(traces, x_title, y_title, note=note, showlegend=True)
     # A narrow plot's legend takes a line for each correction.
@@ -229,7 +227,7 @@ def letter_table(
         hovertemplate="%{y} with %{x}: %{z:.4f}<extra></extra>",
     )
     axis = {"type": "category", "dtick": 1, "tickangle": 0}
-    return figure(
+    drawn = figure(
         [heat],
         f"Letter at {second}",
         f"Letter at {first}",
@@ -237,3 +235,4 @@ def letter_table(
         xaxis=axis,
         yaxis=axis | {"autorange": "reversed"},
     )
+    return with_fixed_margins(drawn, left=54, right=76, bottom=50)

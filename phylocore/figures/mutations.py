@@ -21,6 +21,7 @@ from phylocore.figures.style import (
     plain,
     points,
     thinned,
+    with_fixed_margins,
 )
 
 _AXIS_TITLES = {DAMAGE: "Damage", DDG: "ΔΔG (kcal/mol)"}
@@ -74,23 +75,25 @@ def effect_map(analysis: Analysis, measure: str) -> go.Figure:
     )
     axis = {"type": "category", "showgrid": False}
     height = min(160 + 15 * alphabet.size, 600)
-    return figure(
+    drawn = figure(
         traces,
         "Residue of the query",
         "New letter",
         height=height,
         note="dots: the query's own letters" + "; grey: poorly covered" * bool(is_poor.any()),
-        xaxis=axis | {"nticks": 30, "range": [-0.5, len(labels) - 0.5]},
+        xaxis=axis | {"nticks": 30, "tickangle": -90, "range": [-0.5, len(labels) - 0.5]},
         yaxis=axis | {"dtick": 1, "range": [len(letters[alphabet.residues]) - 0.5, -0.5]},
         shapes=chain_lines(family.numbering, "x"),
     )
+    room = 8 * max(map(len, family.numbering.labels()))
+    return with_fixed_margins(drawn, left=54, right=84, bottom=66 + room)
 
 
 def energy_scatter(
     labels: Sequence[str], x: Floats, title: str, energies: Mapping[str, Floats]
 ) -> go.Figure:
     """Each correction's energies against `x`."""
-    shown, note = thinned(len(x), min(1500, 3000 // max(len(energies), 1)))
+    shown, note = thinned(len(x), 1200 // max(len(energies), 1))
     text = [plain(labels[index]) for index in shown]
     hover = "%{text}<br>%{x:.2f}, %{y:.2f}<extra></extra>"
     traces = [
@@ -105,7 +108,8 @@ def energy_scatter(
         )
         for name, y in energies.items()
     ]
-    return figure(traces, plain(title), "ΔH (positive is damaging)", note=note, showlegend=True)
+    drawn = figure(traces, plain(title), "ΔH (positive is damaging)", note=note, showlegend=True)
+    return with_fixed_margins(drawn.update_layout(margin_t=16 + 20 * len(energies)))
 
 
 def column_letters(analysis: Analysis, column: int, new: int) -> go.Figure:

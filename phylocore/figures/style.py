@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 
 from phylocore.analysis.corrections import CORRECTIONS
 from phylocore.analysis.prediction import DAMAGE, DDG, PREDICTION
+from phylocore.domain.arrays import Floats, Ints
 from phylocore.domain.numbering import Numbering
 
 # Okabe and Ito's palette, which is safe for colour-blind readers, in the table's order.
@@ -20,6 +21,7 @@ GREY, FAINT = "#8A8F98", "rgba(138,143,152,0.3)"
 ACCENT, ALERT, SELECTED = "#8E5BD0", "#D7263D", "#F2B600"
 DIVERGING = [[0, "#2166AC"], [0.5, "#F4F4F4"], [1, "#B2182B"]]
 GUIDE = {"color": GREY, "dash": "dash", "width": 1}
+_FINEST_GRID = 160
 _TEMPLATE = go.layout.Template(
     layout={
         "xaxis": {"showgrid": False, "title": {"standoff": 12}},
@@ -109,8 +111,25 @@ def diagonal(*values: Any) -> go.Scatter:
     return line(ends, ends, "equal", line=GUIDE, hoverinfo="skip", showlegend=False)
 
 
+def uncovered(x: Floats, y: Floats, most: int = 700) -> Ints:
+    """Which points of a scatter plot to draw, leaving out those that lie under others.
+
+    A browser pays for every point. The plot is divided into cells smaller than a marker, and each
+    keeps one point, so no outlier is lost. The cells grow until at most `most` points are left.
+    """
+    if len(x) <= most:
+        return np.arange(len(x))
+    across, up = ((values - values.min()) / (np.ptp(values) or 1) for values in (x, y))
+    for cells in range(_FINEST_GRID, 0, -8):
+        cell = np.rint(cells * across) * (cells + 1) + np.rint(cells * up)
+        if len(kept := np.unique(cell, return_index=True)[1]) <= most:
+            break
+    return np.sort(kept)
+
+
 def thinned(count: int, most: int = 2000) -> tuple[Any, str]:
-    """Which of `count` points to draw, and a note if that is not all of them."""
+    """Which of `count` points to draw, and a note if that is not all of them. They are chosen at
+    random, which keeps the cloud's density true."""
     if count <= most:
         return np.arange(count), ""
     chosen = np.sort(np.random.default_rng(0).choice(count, most, replace=False))

@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from phylocore.domain.errors import PhylocoreError
-from phylocore.figures.pixels import with_images
 from phylocore.locations import PACKAGE
+from phylocore.ui.charts import DrawnOnce
 from phylocore.ui.text import in_app_words, literal
 
 
@@ -39,9 +39,12 @@ def reporting() -> Iterator[None]:
         error(str(problem))
 
 
+@st.fragment
 def equations(page: str) -> None:
-    with st.expander("The equations", icon=":material/function:"):
-        st.markdown((PACKAGE / "ui" / "equations" / f"{page}.md").read_text(encoding="utf-8"))
+    """The formulas behind a page, which the browser typesets only when they are asked for."""
+    box = st.expander("The equations", icon=":material/function:", on_change="rerun")
+    if box.open:
+        box.markdown((PACKAGE / "ui" / "equations" / f"{page}.md").read_text(encoding="utf-8"))
 
 
 def chart(figure: go.Figure, key: str, *, image: str = "svg", **more: Any) -> Any:
@@ -57,7 +60,9 @@ def chart(figure: go.Figure, key: str, *, image: str = "svg", **more: Any) -> An
         "toImageButtonOptions": saving,
         "modeBarButtonsToRemove": ["lasso2d", "select2d"],
     } | more.pop("config", {})
-    return st.plotly_chart(with_images(figure), key=key, theme=None, config=config, **more)
+    if "on_select" in more:  # Streamlit would set these itself, at the cost of a second drawing.
+        figure.update_layout(clickmode="event+select", dragmode="pan")
+    return st.plotly_chart(DrawnOnce(figure), key=key, theme=None, config=config, **more)
 
 
 def metrics(values: dict[str, tuple[str, str]]) -> None:

@@ -22,6 +22,8 @@ _STYLE = """<style>
 [data-testid="stSidebarHeader"] { height: 2rem; margin-bottom: 0 }
 [data-testid="stMain"] [data-testid="stPageLink"] * { white-space: normal }
 [data-testid="stPlotlyChart"] { border-radius: .5rem; overflow: hidden }
+/* A chart whose width is not a whole number of pixels is measured, and drawn, a second time. */
+[data-testid="stFullScreenFrame"]:has(.stPlotlyChart) { max-width: round(down, 100%, 1px) }
 :has(> .st-key-ticker-place) { display: none }
 </style>"""
 

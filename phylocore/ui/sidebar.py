@@ -39,8 +39,13 @@ def sidebar(session: Session) -> None:
     with st.container():  # so that what follows keeps its place, and stays open
         _running_work(session.tab)
     if session.study and not session.study.opening:
-        with st.expander("Expert settings", icon=":material/tune:"), display.reporting():
-            expert_settings(session)
+        # Its many controls would slow every page, so they are drawn only while it is open.
+        box = st.expander(
+            "Expert settings", icon=":material/tune:", key="expert", on_change="rerun"
+        )
+        if box.open:
+            with box, display.reporting():
+                expert_settings(session)
 
 
 def _running_work(tab: Tab) -> None:
