@@ -2,22 +2,27 @@
 
 Columns start with the target's letter counts, and swaps within a column bring the pair
 counts to the target. The energy is the squared residual in counts, which has the same
-minimum as Eq. 16's norm and changes by a sum of L terms under a swap.
+minimum as Eq. 16's norm and changes by a sum of L terms under a swap. Few swaps with a random
+partner are accepted, so each row picks its partner, and three sweeps are enough.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from phylocore.compute.cost import Cost, Size
 from phylocore.compute.kernel import kernel
+from phylocore.compute.vectors import Width, aligned_zeros, filled, load, store, width_for
 from phylocore.compute.work import SERIAL, Work
 from phylocore.dca.counts import count_frequencies
 from phylocore.domain.arrays import Floats, Ints
 from phylocore.domain.training import Frequencies, WeightedSequences
 
 ROWS = 4000
-SWEEPS = 20
+SWEEPS = 3
+# A row chooses its partner among this many others.
+_CANDIDATES = 32
 _TEMPERATURES = (10.0, 0.3)
 
 
@@ -43,11 +48,13 @@ def anneal(
     misfit = [np.linalg.norm(residual)]
     length, q = target.sites.shape
     features = codes + (np.arange(length) * q).astype(np.uint16)
+    width = width_for(q)
+    slab, recent = (aligned_zeros((count, len(width))) for count in (length * q, _CANDIDATES))
     for sweep, temperature in enumerate(np.geomspace(*_TEMPERATURES, sweeps), 1):
         for column in range(length):
-            partners = random.integers(rows, size=rows, dtype=np.int32)
+            order = random.permutation(rows)
             allowed = (temperature * random.standard_exponential(rows)).astype(np.float32)
-            _swap_in_column(features, residual, column, partners, allowed)
+            _swap_in_column(features, residual, column, order, allowed, slab, recent, width)
         misfit.append(np.linalg.norm(residual))
         work.report(sweep / sweeps)
     codes[:] = features % q
@@ -56,39 +63,78 @@ def anneal(
 
 @kernel
 def _swap_in_column(
-    features: Ints, residual: Floats, column: int, partners: Ints, allowed: Floats
+    features: Ints,
+    residual: Floats,
+    column: int,
+    order: Ints,
+    allowed: Floats,
+    slab: Floats,
+    recent: Floats,
+    width: Width,
 ) -> None:
-    """Offer each row a swap with its partner, and take it if the energy rises by less than
-    `allowed`. A feature is column·q + letter."""
-    length, q = features.shape[1], residual.shape[1]
-    slab = np.zeros((q, length * q), np.float32)
+    """Offer each row a swap with the most promising of the rows just before it in `order`, and
+    take it if the energy rises by less than `allowed`. A feature is column·q + letter.
+
+    `recent` holds those rows' costs. They are a little out of date, so the chosen partner's are
+    summed again before the swap is judged.
+    """
+    length, lanes, first = features.shape[1], len(width), column * residual.shape[1]
+    letters = np.zeros(_CANDIDATES, np.uint16)
     _exchange(residual, column, slab, True)
-    for m in range(len(features)):
-        mine, theirs = features[m], features[partners[m]]
-        if mine[column] == theirs[column]:
+    for turn in range(len(order)):
+        row, own = order[turn], turn % _CANDIDATES
+        old = letters[own] = features[row, column] - first
+        store(recent, own * lanes, _letter_costs(features, row, slab, width))
+        best, lowest = own, allowed[turn] / 2
+        for other in range(min(turn, _CANDIDATES)):
+            new = letters[other]
+            half_change = (
+                recent[own, new] - recent[own, old] + recent[other, old] - recent[other, new]
+            )
+            if half_change < lowest:
+                best, lowest = other, half_change
+        new, partner = letters[best], order[turn - (own - best) % _CANDIDATES]
+        if new == old:
             continue
-        old, new = slab[mine[column] - column * q], slab[theirs[column] - column * q]
-        half_change, differing = np.float32(0), -1
+        differing = -1
         for j in range(length):
-            half_change += new[mine[j]] - old[mine[j]] + old[theirs[j]] - new[theirs[j]]
-        for j in range(length):
-            differing += mine[j] != theirs[j]
-        if 2 * half_change + 4 * differing < allowed[m]:
+            differing += features[row, j] != features[partner, j]
+        if 2 * lowest + 4 * differing > allowed[turn]:
+            continue
+        store(recent, best * lanes, _letter_costs(features, partner, slab, width))
+        half_change = recent[own, new] - recent[own, old] + recent[best, old] - recent[best, new]
+        if 2 * half_change + 4 * differing < allowed[turn]:
             for j in range(length):
                 if j != column:
-                    old[mine[j]] -= 1
-                    new[mine[j]] += 1
-                    old[theirs[j]] += 1
-                    new[theirs[j]] -= 1
-            mine[column], theirs[column] = theirs[column], mine[column]
+                    slab[features[row, j], old] -= 1
+                    slab[features[row, j], new] += 1
+                    slab[features[partner, j], old] += 1
+                    slab[features[partner, j], new] -= 1
+            features[row, column], features[partner, column] = first + new, first + old
+            letters[own], letters[best] = new, old
+            recent[own, old] -= differing
+            recent[own, new] += differing
+            recent[best, old] += differing
+            recent[best, new] -= differing
     _exchange(residual, column, slab, False)
 
 
 @kernel
+def _letter_costs(features: Ints, row: int, slab: Floats, width: Width) -> Any:
+    """For each letter, the residuals that it would meet in this row, summed in one vector."""
+    costs = filled(0, width)
+    for j in range(features.shape[1]):
+        costs += load(slab, features[row, j] * len(width), width)
+    return costs
+
+
+@kernel
 def _exchange(residual: Floats, column: int, slab: Floats, reading: bool) -> None:
-    """Copy between the pair tables and one column's (q, Lq) slab of them."""
-    q = len(slab)
-    length = slab.shape[1] // q
+    """Copy between the pair tables and one column's slab of them, which has a row for each
+    feature and a lane for each of the column's letters."""
+    q = residual.shape[1]
+    length = len(slab) // q
+    slab[column * q : (column + 1) * q] = 0
     for other in range(length):
         if other == column:
             continue
@@ -98,11 +144,11 @@ def _exchange(residual: Floats, column: int, slab: Floats, reading: bool) -> Non
             for b in range(q):
                 first, second = (a, b) if column < other else (b, a)
                 if reading:
-                    slab[a, other * q + b] = block[first, second]
+                    slab[other * q + b, a] = block[first, second]
                 else:
-                    block[first, second] = slab[a, other * q + b]
+                    block[first, second] = slab[other * q + b, a]
 
 
 def annealing_cost(size: Size) -> Cost:
-    seconds = SWEEPS * size.length**2 * (1.2e-9 * ROWS + 3e-9 * size.letters**2)
+    seconds = SWEEPS * size.length**2 * (2.5e-9 * ROWS + 3e-9 * size.letters**2)
     return Cost(seconds, size.covariance_bytes + 4 * size.pair_table_bytes)

@@ -17,6 +17,8 @@ from phylocore.domain.tree import Tree
 # The distance matrix takes 1.6 GB at this many distinct sequences.
 MAX_JOINED = 20_000
 _ROWS_AT_ONCE = 128
+# A row is searched in runs. Counting a run's hits takes vectors, and most runs have none.
+_RUN = 256
 _LEAST_OVERLAP = 0.2
 # For each row of distances: when its node moved in, and when it last learned of newer nodes.
 _WRITTEN, _CAUGHT_UP = range(2)
@@ -118,10 +120,15 @@ def _best_partner(
     """By the neighbour-joining criterion, which is also returned."""
     _catch_up(distances, ages, active, own)
     row, share, partner, lowest = distances[own], 1 / max(active - 2, 1), own, np.inf
-    for k in range(active):
-        value = row[k] - share * sums[k]
-        if value < lowest and k != own:
-            partner, lowest = k, value
+    for start in range(0, active, _RUN):
+        run, lower = range(np.uint64(start), np.uint64(min(start + _RUN, active))), 0
+        for k in run:
+            lower += row[k] - share * sums[k] < lowest
+        if lower:
+            for k in run:
+                value = row[k] - share * sums[k]
+                if value < lowest and np.int64(k) != own:
+                    partner, lowest = np.int64(k), value
     return partner, lowest - share * sums[own]
 
 
@@ -134,9 +141,14 @@ def _catch_up(distances: Floats, ages: Ints, active: int, own: int) -> None:
     """
     known = ages[_CAUGHT_UP, own]
     if known > active:
-        for k in range(active):
-            if ages[_WRITTEN, k] < known:
-                distances[own, k] = distances[k, own]
+        for start in range(0, active, _RUN):
+            run, newer = range(np.uint64(start), np.uint64(min(start + _RUN, active))), 0
+            for k in run:
+                newer += ages[_WRITTEN, k] < known
+            if newer:
+                for k in run:
+                    if ages[_WRITTEN, k] < known:
+                        distances[own, k] = distances[k, own]
         ages[_CAUGHT_UP, own] = active
 
 
@@ -185,20 +197,21 @@ def _join(
         length[node[j]] = max(between - length[node[i]], 0)
         parent[node[i]] = parent[node[j]] = joined
         row, other, total = distances[i], distances[j], 0.0
+        # With no tests in them, these loops run on vectors. What they do to i and j is overwritten.
         for k in range(active):
-            if k != i and k != j:
-                both = np.float64(row[k]) + other[k]
-                row[k] = (both - between) / 2
-                sums[k] += row[k] - both
-                total += row[k]
-                if partner[k] == i or partner[k] == j:
-                    partner[k], apart[k] = i, row[k]
-                elif partner[k] == last:
-                    partner[k] = j
+            both = np.float64(row[k]) + other[k]
+            row[k] = (both - between) / 2
+            sums[k] += row[k] - both
+            total += row[k]
+        for k in range(active):
+            was_joined = (partner[k] == i) | (partner[k] == j)
+            apart[k] = row[k] if was_joined else apart[k]
+            partner[k] = i if was_joined else j if partner[k] == last else partner[k]
         # The joined node takes row i, and the last row fills the hole at j.
         for k in range(last):
             other[k] = distances[last, k]
         row[j] = other[i] = row[last]
+        other[j] = 0
         node[j], sums[j], partner[j], apart[j] = node[last], sums[last], partner[last], apart[last]
         for age in (_WRITTEN, _CAUGHT_UP):
             ages[age, i] = ages[age, j] = last

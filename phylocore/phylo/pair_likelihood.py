@@ -11,7 +11,7 @@ from phylocore.compute.kernel import kernel
 from phylocore.compute.vectors import Width, aligned_zeros, filled, load, store, total, width_for
 from phylocore.domain.arrays import Codes, Floats, Ints
 from phylocore.domain.tree import Tree
-from phylocore.phylo.clock import second_children
+from phylocore.phylo.clock import second_children, stack_places
 from phylocore.phylo.site_likelihood import kept_shares
 
 
@@ -23,14 +23,16 @@ class PairLikelihood:
 
     def __init__(self, codes: Codes, tree: Tree, marginals: Floats) -> None:
         self._codes, self._tree, self._marginals = codes, tree, marginals
+        self._places = stack_places(tree)
         self._second, self._kept = second_children(tree), kept_shares(tree)
         self._letters = letters = marginals.shape[1]
         self._width = width_for(letters)
         lanes, inner = len(self._width), self._second > 0
         # Tables 0 and 1 are zero but for a one between them, so that every leaf can read its
-        # one-hot table there at an offset. Table 2 takes what is sent down to a leaf.
-        self._table_at = np.where(inner, 2 + np.cumsum(inner), 2) * letters * lanes
-        self._tables = aligned_zeros(((inner.sum() + 3) * letters * lanes,))
+        # one-hot table there at an offset.
+        self._table_at = (1 + np.cumsum(inner)) * letters * lanes
+        self._tables = aligned_zeros(((inner.sum() + 2) * letters * lanes,))
+        self._outside = aligned_zeros((self._places.max() + 1, letters, lanes))
         self._tables[letters * lanes] = 1
         self._row_terms, self._column_terms = aligned_zeros((2, tree.size, lanes))
         self._scale = np.ones(tree.size, np.float32)
@@ -50,7 +52,7 @@ class PairLikelihood:
 
     def expected_counts(self) -> Floats:
         """The (q, q) counts for the table just given to `log_likelihood`; ask only once."""
-        _count_draws(self._counts, *self._arrays())
+        _count_draws(self._counts, self._outside, self._places, *self._arrays())
         return (self._counts * self._omega)[:, : self._letters].astype(np.float64)
 
     def _arrays(self) -> tuple:
@@ -113,7 +115,8 @@ def _prune(
         left_columns = load(column_terms, left * lanes, width)
         right_columns = load(column_terms, right * lanes, width)
         own_at, columns = table_at[node], filled(0, width)
-        for row in range(len(omega)):
+        # The nodes' tables come in falling order, so falling rows let the processor fetch ahead.
+        for row in range(len(omega) - 1, -1, -1):
             at = row * lanes
             product = (
                 left_both * load(tables, left_at + at, width) + left_columns + row_terms[left, row]
@@ -136,6 +139,8 @@ def _prune(
 @kernel
 def _count_draws(
     counts: Floats,
+    outside: Floats,
+    places: Ints,
     second: Ints,
     observed: Codes,
     kept: Floats,
@@ -150,8 +155,9 @@ def _count_draws(
 ) -> None:
     """Fill `counts` with ∂logL/∂ω.
 
-    Once a node's message is used, its table is replaced by O, the chance of everything
-    outside its subtree given its parent's letters, and its terms by O's row and column sums.
+    `outside` is a stack that holds each node's O at its place. O is the chance of everything
+    outside the node's subtree, given its parent's letters. Once a node's message has been used,
+    its `column_terms` are replaced by O's column sums.
     """
     lanes, one = len(width), np.float32(1)
     counts[:] = 0
@@ -162,13 +168,12 @@ def _count_draws(
         neither = one if node == 0 else (one - kept[node]) ** 2 * total(sums)
         by_column = one_kept * sums * load(inverse_marginals, lanes, width)
         by_column = (by_column + neither) * scale[node]
-        by_row = one_kept * scale[node]
+        by_row, own_at = one_kept * scale[node], places[node] * omega.size
         if right == 0:
             a, b = observed[0, node], observed[1, node]
             store(column_terms, node * lanes, by_column)
-            counts[a, b] += (
-                column_terms[node, b] + by_row * row_terms[node, a] * inverse_marginals[0, a]
-            )
+            row_sum = total(load(outside, own_at + a * lanes, width))
+            counts[a, b] += column_terms[node, b] + by_row * row_sum * inverse_marginals[0, a]
             continue
         left_at = _conditional_at(left, second, observed, table_at, omega)
         right_at = _conditional_at(right, second, observed, table_at, omega)
@@ -176,7 +181,7 @@ def _count_draws(
         right_both = kept[right] ** 2 * scale[right]
         left_columns = load(column_terms, left * lanes, width)
         right_columns = load(column_terms, right * lanes, width)
-        own_at, left_out, right_out = table_at[node], table_at[left], table_at[right]
+        left_out, right_out = places[left] * omega.size, places[right] * omega.size
         both = kept[node] ** 2 * scale[node]
         left_sums, right_sums = filled(0, width), filled(0, width)
         for row in range(len(omega)):
@@ -189,14 +194,14 @@ def _count_draws(
                 + right_columns
                 + row_terms[right, row]
             )
-            drawn = by_column + by_row * row_terms[node, row] * inverse_marginals[0, row]
+            own = load(outside, own_at + at, width)
+            drawn = by_column + by_row * total(own) * inverse_marginals[0, row]
             store(counts, at, load(counts, at, width) + drawn * from_left * from_right)
-            above = both * load(tables, own_at + at, width) + drawn * load(omega, at, width)
+            above = both * own + drawn * load(omega, at, width)
             to_left, to_right = above * from_right, above * from_left
-            store(tables, left_out + at, to_left)
-            store(tables, right_out + at, to_right)
+            store(outside, left_out + at, to_left)
+            store(outside, right_out + at, to_right)
             left_sums += to_left
             right_sums += to_right
-            row_terms[left, row], row_terms[right, row] = total(to_left), total(to_right)
         store(column_terms, left * lanes, left_sums)
         store(column_terms, right * lanes, right_sums)

@@ -14,7 +14,7 @@ from phylocore.phylo.site_likelihood import SiteLikelihood, column_groups
 from phylocore.phylo.sites import SiteFit
 
 _COLUMNS_AT_ONCE = 16
-_PAIRS_AT_ONCE = 32
+_PAIRS_AT_ONCE = 96
 # A pair has settled when a step gains less log-likelihood than this, as most do within six.
 _SETTLED, _USUAL_STEPS = 0.003, 6
 
