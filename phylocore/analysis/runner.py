@@ -5,6 +5,7 @@ import inspect
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -15,7 +16,8 @@ from phylocore.compute.memory import available_memory
 from phylocore.compute.work import Work, available_threads
 from phylocore.domain.errors import OUT_OF_MEMORY, LimitError
 
-# Larger results are read back from the store when needed, not held.
+# A larger result is held only while one step after another reads it. Later it is read back from the
+# store.
 _LARGEST_HELD = 32e6
 
 
@@ -43,6 +45,8 @@ class Runner:
         self.seconds: dict[str, float] = {}
         self._watch = watch or (lambda progress: None)
         self._held: dict[str, Any] = {}
+        # The large result that a job used last, by its key. None between jobs.
+        self._passing: dict[str, Any] | None = None
 
     def get[Result](self, step: Step[Result]) -> Result:
         """The step's result, computing whatever is missing."""
@@ -56,6 +60,8 @@ class Runner:
         """The step's result if no stored step needs computing for it; else a KeyError."""
         if step.key in self._held:
             return self._held[step.key]
+        if self._passing and step.key in self._passing:
+            return self._passing[step.key]
         if not step.title:
             return self._call(step, self.recall, Work(self.threads))
         if self.store is None:
@@ -92,20 +98,25 @@ class Runner:
 
     def run(self, steps: Sequence[Step[Any]]) -> None:
         """Compute whatever these still need."""
-        expected, pending = self.estimate(steps), self.pending(steps)
+        expected, pending = self.estimate(steps), _readers_next(self.pending(steps))
         weights = [step.cost.seconds + 0.01 for step in pending]
         started = time.perf_counter()
-        for index, step in enumerate(pending):
 
-            def report(done: float, index: int = index) -> None:
-                job_done = (sum(weights[:index]) + done * weights[index]) / sum(weights)
-                # The estimate gives way to the measured pace as the job goes on.
-                pace = (time.perf_counter() - started + 0.1 * expected) / (job_done + 0.1)
-                self._watch(Progress(pending[index].title, job_done, pace * (1 - job_done)))
+        def report(index: int, done: float) -> None:
+            job_done = (sum(weights[:index]) + done * weights[index]) / sum(weights)
+            # The estimate gives way to the measured pace as the job goes on.
+            pace = (time.perf_counter() - started + 0.1 * expected) / (job_done + 0.1)
+            self._watch(Progress(pending[index].title, job_done, pace * (1 - job_done)))
 
-            report(0)
-            self._obtain(step, Work(self.threads, report))
-            report(1)
+        try:
+            for index, step in enumerate(pending):
+                if not self._passing or not self._passing.keys() & step.stored_needs():
+                    self._passing = {}
+                report(index, 0)
+                self._obtain(step, Work(self.threads, partial(report, index)))
+                report(index, 1)
+        finally:
+            self._passing = None
 
     def _obtain[Result](self, step: Step[Result], work: Work) -> Result:
         if not step.title:
@@ -147,6 +158,24 @@ class Runner:
     def _hold[Result](self, step: Step[Result], result: Result) -> Result:
         with contextlib.suppress(FileNotFoundError):
             if self.store and self.store.path(step.key).stat().st_size > _LARGEST_HELD:
+                if self._passing is not None:
+                    self._passing = {step.key: result}
                 return result
         self._held[step.key] = result
         return result
+
+
+def _readers_next(pending: list[Step[Any]]) -> list[Step[Any]]:
+    """The same steps, with each moved up to just after a slower one whose result it reads.
+
+    That result is then still in memory, however large it is.
+    """
+    order: list[Step[Any]] = []
+    for step in pending:
+        needs = step.stored_needs()
+        places = [place for place, earlier in enumerate(order) if earlier.key in needs]
+        if places and step.cost.seconds < order[places[-1]].cost.seconds:
+            order.insert(places[-1] + 1, step)
+        else:
+            order.append(step)
+    return order

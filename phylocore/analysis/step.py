@@ -57,6 +57,12 @@ class Step[Result]:
                 if isinstance(item, Step):
                     yield item
 
+    def stored_needs(self) -> set[str]:
+        """The keys of the stored results that it reads, itself or through glue."""
+        return set().union(
+            *({need.key} if need.title else need.stored_needs() for need in self.needs())
+        )
+
 
 def given(value: Any) -> Step[Any]:
     """A large input as a step, so that it is hashed once however many steps use it."""

@@ -171,3 +171,24 @@ def test_a_store_with_room_is_not_listed_for_every_result(tmp_path, monkeypatch)
     for number in range(20):
         store.save(f"{number:064x}", np.zeros(10))
     assert len(listings) == 1
+
+
+def summed(values: Floats, times: int) -> float:
+    return float(times * values.sum())
+
+
+def test_a_large_result_is_not_read_back_by_the_job_that_made_it_nor_kept_after(monkeypatch):
+    monkeypatch.setattr(runner, "_LARGEST_HELD", 4000)
+    store, read = Store(), []
+    load = store.load
+    monkeypatch.setattr(store, "load", lambda *given: (load(*given), read.append(given[0]))[0])
+    large = [step(count, Cost(1)) for count in (1000, 2000)]
+    sums = [
+        Step(summed, each, times).stored("Summing", Cost()) for times in (1, 2) for each in large
+    ]
+    own = Runner(store)
+    own.run(sums)
+    assert [own.get(each) for each in sums] == [499_500, 1_999_000, 999_000, 3_998_000]
+    assert read == []
+    own.get(large[1])
+    assert read == [large[1].key]

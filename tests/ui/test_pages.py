@@ -34,6 +34,8 @@ def click(app, label):
 
 
 def control(app, name):
+    app.session_state["expert"] = True
+    app.run()
     widgets = (*app.number_input, *app.selectbox, *app.toggle, *app.text_input, *app.slider)
     return next(widget for widget in widgets if (widget.key or "").startswith(f"{name} of "))
 
