@@ -1,5 +1,5 @@
 """How long the app keeps a visitor waiting, in Chromium: from a first start with nothing
-compiled, and for each page once its results exist."""
+compiled, and for each page when it is first opened and once its results exist."""
 
 import os
 import re
@@ -35,6 +35,7 @@ _DRAWN = """() => document.querySelector('[data-test-script-state=notRunning]')
 
 
 def seconds_to(visitor: Visitor, action: Callable[[], Any], text: str) -> float:
+    """Seconds from `action` until the page shows the pattern `text` and has drawn its charts."""
     started = time.perf_counter()
     action()
     shown = f"new RegExp({text!r}).test(document.querySelector('[data-testid=stMain]').textContent)"
@@ -42,10 +43,20 @@ def seconds_to(visitor: Visitor, action: Callable[[], Any], text: str) -> float:
     return time.perf_counter() - started
 
 
-def redraws(visitor: Visitor) -> dict[str, float]:
+def first_visits(visitor: Visitor) -> dict[str, float]:
+    """Seconds until each page has its finding, going through them in order and computing what is
+    missing."""
+    times = {}
     for title, finding in FINDINGS.items():
+        started = time.perf_counter()
         visitor.go(title)
         visitor.gets(re.compile(finding))
+        times[title] = time.perf_counter() - started
+    return times
+
+
+def redraws(visitor: Visitor) -> dict[str, float]:
+    """Median seconds to draw each page again, and to answer two of their controls."""
     expect(visitor.sidebar.get_by_test_id("stProgress")).to_have_count(0)
     times: dict[str, list[float]] = {
         title: [] for title in (*FINDINGS, "another eigenvalue", "a widget on Mutations")
@@ -72,6 +83,7 @@ def redraws(visitor: Visitor) -> dict[str, float]:
     "--alignment", type=click.Path(exists=True, path_type=Path), help="A large family to time too."
 )
 def main(alignment: Path | None) -> None:
+    """Print the times, on a server that has no stored results and no compiled kernels."""
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         os.environ["NUMBA_CACHE_DIR"] = str(Path(folder, "kernels"))
         browser, started = launch(playwright), time.perf_counter()
@@ -81,7 +93,7 @@ def main(alignment: Path | None) -> None:
             click.echo(
                 f"From a first start to the worked example: {time.perf_counter() - started:.1f} s"
             )
-            columns = {"the worked example": redraws(visitor)}
+            columns = {"example, first": first_visits(visitor), "again": redraws(visitor)}
             visitor.go("Simulate")
             seconds = seconds_to(visitor, partial(visitor.click, "Simulate"), "true links make up")
             click.echo(f"A default simulation: {seconds:.1f} s\n")
@@ -92,12 +104,16 @@ def main(alignment: Path | None) -> None:
                 visitor.upload("Alignment", alignment)
                 visitor.click("Load")
                 visitor.sees("are worth")
-                columns["the large family"] = redraws(visitor)
+                columns["large, first"] = first_visits(visitor)
+                columns["large, again"] = redraws(visitor)
     print_table(
         ["seconds", *columns],
         (
-            [title, *(f"{times[title]:.2f}" for times in columns.values())]
-            for title in columns["the worked example"]
+            [
+                title,
+                *(f"{times[title]:.2f}" if title in times else "" for times in columns.values()),
+            ]
+            for title in columns["again"]
         ),
     )
 
