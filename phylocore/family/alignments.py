@@ -29,13 +29,17 @@ from phylocore.formats.notes import Notes, shortened
 from phylocore.formats.source import Source
 from phylocore.sources.famsa import align_sequences
 
+# The end of a note, which the report's methods text looks for.
 ALIGNED_BY_FAMSA = "were aligned with FAMSA."
 _MOST_OFFERED = 12
 
 
 @dataclass(frozen=True, eq=False)
 class Residues:
-    """A sequence without gaps, and its position (from 0; −1 for none) in each match column."""
+    """A sequence without gaps, and where it lies in the alignment.
+
+    `position` gives each match column's index into `letters`, or −1 at a gap.
+    """
 
     letters: str
     position: Ints
@@ -43,7 +47,12 @@ class Residues:
 
 @dataclass(frozen=True, eq=False)
 class AlignmentFile:
-    """All rows and match columns of a file. `chain` gives each column's chain, from 0."""
+    """All rows and match columns of a file, before any filtering.
+
+    `chain` gives each match column's chain, from 0. `records` holds the rows as text, inserts
+    included. `match` marks the match columns in that text, and is None for A2M and A3M, where they
+    lie differently in each row.
+    """
 
     name: str
     alignment: Alignment
@@ -52,7 +61,7 @@ class AlignmentFile:
     match: Mask | None
 
     def match_offsets(self, row: int) -> Ints:
-        """Where the match columns lie in a row as the file spells it."""
+        """The index of each match column in a row's text, which includes inserts."""
         text = self.records.rows[row]
         return np.flatnonzero(is_match(text) if self.match is None else self.match)
 
@@ -72,6 +81,7 @@ class AlignmentFile:
 
 
 def without_gaps(row: str) -> str:
+    """The row's text with every gap character removed."""
     return row.translate(dict.fromkeys(GAPS.encode()))
 
 
@@ -84,7 +94,11 @@ def aligned_records(source: Source, entry: str | None, work: Work = SERIAL) -> R
 def read_alignment(
     source: Source, options: ReadOptions, notes: Notes, aligned: Records | None = None
 ) -> AlignmentFile:
-    """`aligned` takes the place of the file's own rows."""
+    """Read an alignment's file, and find its match columns, alphabet, names and chains.
+
+    `aligned`, from `aligned_records`, takes the place of the file's own rows. Raises AmbiguityError
+    if only the user can say how the file is meant.
+    """
     alphabet = named_alphabet(options.alphabet) if options.alphabet else None
     if aligned:
         notes.add(f"The sequences of {source.name} {ALIGNED_BY_FAMSA}")
@@ -132,6 +146,7 @@ def _chosen_text(source: Source, entry: str | None, notes: Notes) -> str:
 
 
 def _chains(lengths: tuple[int, ...], length: int, source_name: str, notes: Notes) -> Ints:
+    """Each column's chain, from the chain `lengths` on ColabFold's # line."""
     if len(lengths) < 2:
         return np.zeros(length, int)
     stated = " + ".join(map(str, lengths))

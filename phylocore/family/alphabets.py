@@ -25,7 +25,11 @@ def encode_rows(
     source_name: str,
     notes: Notes,
 ) -> tuple[Codes, Alphabet]:
-    """Codes for (M, L) upper-case characters, in the given alphabet or else the detected one."""
+    """The (M, L) letter codes of upper-case ASCII characters, and their alphabet.
+
+    The alphabet is detected if `alphabet` is None. Unknown and ambiguous letters become gaps, with
+    a note. Any other character outside the alphabet raises an InputError.
+    """
     blocks = np.array_split(characters, characters.size // 1_000_000 + 1)
     counts = np.sum([np.bincount(block.ravel(), minlength=256) for block in blocks], axis=0)
     alphabet = alphabet or detected_alphabet(counts)

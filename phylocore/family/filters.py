@@ -9,14 +9,15 @@ from phylocore.family.inputs import ReadOptions, residue_range
 from phylocore.family.query import Query
 from phylocore.formats.notes import Notes, counted, examples
 
+# The user is warned if the filters drop more than this share of the query's residues.
 WORRYING_LOSS = 0.2
 
 
 def columns_in_range(query: Query, numbers: Ints, residues: str | None, notes: Notes) -> Ints:
-    """The match columns from the first to the last residue of a range, or all of them.
+    """The match columns (from 0) that a range such as 94-312 spans, or all if there is no range.
 
-    `numbers` are the query's, by column. In a complex the range is of the first chain, and the
-    other chains stay whole.
+    `numbers` holds the query's residue number in each column. In a complex the range applies to the
+    first chain, and the other chains stay whole.
     """
     columns = np.arange(len(numbers))
     if residues is None:
@@ -43,7 +44,11 @@ def filter_gaps(
     source_name: str,
     notes: Notes,
 ) -> tuple[Ints, Ints]:
-    """The rows to keep, and the columns `among` these. The query's row is always kept."""
+    """The indices of the rows and of the columns that pass the gap filters.
+
+    Only the columns listed in `among` are considered. The query's row is always kept. Raises
+    InputError if nothing is left.
+    """
     rows, columns = np.arange(alignment.depth), np.arange(len(among))
     if not alignment.alphabet.has_gap:
         return rows, among
@@ -97,8 +102,11 @@ def filter_gaps(
 
 
 def _covering_rows(filled: Mask, chain: Ints, least: float, notes: Notes) -> Mask:
-    """Only a row with every chain of a complex can show how the chains vary together. ColabFold
-    adds many rows that have one chain alone."""
+    """Which rows fill at least the share `least` of the columns of every chain.
+
+    ColabFold adds many rows that have one chain alone, and those cannot show how the chains vary
+    together. They are kept only if at most one row has every chain.
+    """
     covers = np.array([filled[:, own].mean(axis=1) >= least for own in _chain_masks(chain)])
     paired, partial = np.logical_and.reduce(covers), np.logical_or.reduce(covers)
     if paired.sum() > 1 or paired.sum() == partial.sum():

@@ -1,4 +1,7 @@
-"""The files of one family, and how to read them. Imports nothing heavy."""
+"""The files of one family, and the options for reading them.
+
+This module must stay quick to import.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -14,7 +17,10 @@ _RANGE = re.compile(r"(-?[0-9]{1,10})\s*(?:[-–—:]|\.\.)\s*(-?[0-9]{1,10})")
 
 @dataclass(frozen=True)
 class Files[File]:
-    """Users name each file by its path, and the package holds it as a `Source`."""
+    """The files that describe one family. Only the alignment is required.
+
+    `File` is a path where users name the files, and a `Source` inside the package.
+    """
 
     alignment: Annotated[
         File,
@@ -43,18 +49,25 @@ class Files[File]:
     ] = None
     query_sequence: Annotated[
         File | None,
-        About("Query sequence", "A protein that the alignment lacks, to align in as the query."),
+        About(
+            "Query sequence",
+            "A protein that the alignment lacks. It is aligned to the family as the query.",
+        ),
     ] = None
     partner: Annotated[
         File | None,
         About(
             "Partner's alignment",
-            "An interacting protein's. Rows are paired by species, and paralogues by coevolution.",
+            "The alignment of an interacting protein. Rows are paired by species, and paralogues "
+            "by coevolution.",
         ),
     ] = None
     weights: Annotated[
         File | None,
-        About("Sequence weights", "A table of name and weight, for `reweighted` to use."),
+        About(
+            "Sequence weights",
+            "A table of sequence names and weights, which the `reweighted` correction uses.",
+        ),
     ] = None
     truth: Annotated[
         File | None,
@@ -64,20 +77,26 @@ class Files[File]:
 
 @dataclass(frozen=True)
 class Inputs(Files[Source]):
+    """A family's files as `Source`s. `structure` is stored as a tuple without repeats, or None."""
+
     @property
     def structures(self) -> tuple[Source, ...]:
+        """The structure files as a tuple, which is empty if there are none."""
         return (
             (self.structure,) if isinstance(self.structure, Source) else tuple(self.structure or ())
         )
 
     def __post_init__(self) -> None:
-        # One structure has one form, so that equal inputs compare equal.
+        # A lone structure and a list of one are stored alike, so that equal inputs compare equal.
         structures = tuple(dict.fromkeys(self.structures))
         object.__setattr__(self, "structure", structures or None)
 
     @property
     def sources(self) -> dict[str, Source]:
-        """The files by their role: a field's name, or structure_2 and so on after the first."""
+        """The given files by their role.
+
+        A role is a field's name. Structures after the first are structure_2, structure_3 and so on.
+        """
         found = {}
         for name, given in vars(self).items():
             for number, source in enumerate(given if isinstance(given, tuple) else [given], 1):
@@ -86,11 +105,12 @@ class Inputs(Files[Source]):
 
 
 def field_of(role: str) -> str:
+    """The field of `Inputs` that a role belongs to: structure for structure_2."""
     return role.rstrip("0123456789").removesuffix("_")
 
 
 def as_fields(sources: Mapping[str, Source]) -> dict[str, Any]:
-    """The keywords of `Inputs` that give these `sources`."""
+    """The keyword arguments of `Inputs` for files given by role, as in `Inputs.sources`."""
     found: dict[str, Any] = {role: each for role, each in sources.items() if field_of(role) == role}
     if "structure" in found:
         found["structure"] = [
@@ -101,7 +121,11 @@ def as_fields(sources: Mapping[str, Source]) -> dict[str, Any]:
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """None leaves a choice to the rules in docs/file-formats.md, which ask if a file is unclear."""
+    """The choices about how a family's files are read and filtered.
+
+    None leaves a choice to the rules in docs/file-formats.md, which raise an AmbiguityError if a
+    file is unclear.
+    """
 
     alphabet: Annotated[
         str | None,
@@ -142,11 +166,18 @@ class ReadOptions:
     ] = True
     min_row_coverage: Annotated[
         float,
-        About("Least row coverage", "Drop rows that cover less of the columns.", (0, 1), 0.05),
+        About(
+            "Least row coverage",
+            "Drop rows that have letters in less than this share of the columns.",
+            (0, 1),
+            0.05,
+        ),
     ] = 0.5
     max_column_gaps: Annotated[
         float,
-        About("Most gaps in a column", "Drop columns with a larger share of gaps.", (0, 1), 0.05),
+        About(
+            "Most gaps in a column", "Drop columns with more than this share of gaps.", (0, 1), 0.05
+        ),
     ] = 0.7
     align: Annotated[
         bool,
@@ -154,7 +185,10 @@ class ReadOptions:
     ] = False
     entry: Annotated[
         str | None,
-        About("Alignment in the file", "Which to read, if a zip or an MMseqs2 file holds several."),
+        About(
+            "Alignment in the file",
+            "The alignment to read, if a zip or an MMseqs2 file holds several.",
+        ),
     ] = None
     dots: Annotated[
         str | None,
@@ -181,7 +215,11 @@ class ReadOptions:
         About("Mutant column", "The table's column of mutants. Join several with +, as in a+b."),
     ] = None
     measurement: Annotated[
-        str | None, About("Measurement", "The mutant table's column to compare with, or none.")
+        str | None,
+        About(
+            "Measurement",
+            "The mutant table's column of measurements, or none to score the mutants only.",
+        ),
     ] = None
     lower_is_fitter: Annotated[
         bool | None,
@@ -201,7 +239,7 @@ class ReadOptions:
             object.__setattr__(self, "residues", "{}-{}".format(*residue_range(self.residues)))
 
 
-# The options that answer questions about one file or column, and do not hold for the next.
+# The options that describe one file or column. The app resets them when it is replaced.
 ANSWERS_ABOUT = {
     "structure": ("plddt",),
     "mutants": ("sheet", "mutant_column", "measurement", "lower_is_fitter"),

@@ -35,12 +35,16 @@ from phylocore.formats.source import Source
 from phylocore.formats.structures.chain import Chain
 from phylocore.formats.structures.read import read_chains
 
-# What FAMSA made of the alignment's file and of the partner's, where it was needed.
+# The alignment's rows and the partner's as FAMSA aligned them. Each is None if FAMSA was not used.
 type Aligned = tuple[Records | None, Records | None]
 
 
 class _ReadFiles:
-    """The alignments, each with its query, and the files that help to choose those queries."""
+    """The alignments, each with its query, and the files that help to choose those queries.
+
+    `both` holds the two alignment files and their two queries. It is set only if there is a
+    partner's alignment.
+    """
 
     def __init__(
         self, inputs: Inputs, options: ReadOptions, aligned: Aligned, notes: Notes
@@ -78,8 +82,11 @@ class _ReadFiles:
 def _read_structures(
     sources: Sequence[Source], alphabet: Alphabet, plddt: bool | None, notes: Notes
 ) -> dict[Source, list[Chain]]:
-    """Among several, `plddt` is taken only for a file that leaves it unclear. Otherwise a yes for
-    one prediction would blank the crystal structure beside it."""
+    """The chains of each structure file.
+
+    Among several files, a true `plddt` applies only to those that are unclear. Otherwise saying yes
+    for one prediction would also read a crystal structure's B-factors as pLDDT.
+    """
 
     def read(source: Source) -> list[Chain]:
         if plddt and len(sources) > 1:
@@ -93,7 +100,10 @@ def _read_structures(
 def _read_partner(
     source: Source, options: ReadOptions, notes: Notes, aligned: Records | None
 ) -> AlignmentFile:
-    """`options.entry` is about the first file, so this one must need none."""
+    """The partner's alignment, which must be the only one in its file.
+
+    `options.entry` cannot choose among several, because it applies to the first file.
+    """
     try:
         return read_alignment(source, replace(options, entry=None), notes, aligned)
     except AmbiguityError as error:
@@ -107,7 +117,7 @@ def _read_partner(
 def pair_partners(
     inputs: Inputs, options: ReadOptions, aligned: Aligned, work: Work = SERIAL
 ) -> Pairing:
-    """Which rows of the alignment go with which of its partner's."""
+    """The pairs of rows, one from the alignment and one from the partner's alignment."""
     return pair_by_species(*_ReadFiles(inputs, options, aligned, Notes()).both, work)
 
 
@@ -118,9 +128,10 @@ def load_family(
     partners: Pairing | None,
     only: Ints | None = None,
 ) -> Family:
-    """Read, filter and match the files. `Family.notes` tell of all that was chosen or dropped.
+    """Read, filter and match the files. `Family.notes` lists all that was chosen or dropped.
 
-    `partners` is what `pair_partners` gave, if there is a partner's alignment. `only` lists the
+    `aligned` holds the results of `aligned_records` for the alignment and for the partner's.
+    `partners` is the result of `pair_partners`, if there is a partner's alignment. `only` lists the
     match columns (from 1) that may be kept.
     """
     notes = Notes()
@@ -188,14 +199,15 @@ def _mapped_structures(
         try:
             yield map_structure(chains, query, columns, source.name, notes)
         except NoConfidenceError:
-            # A disordered protein's model comes with its accession, and must not block it.
+            # A model is downloaded along with its protein's accession. If the protein is
+            # disordered, that model must not stop the analysis.
             if not source.origin:
                 raise
             notes.add(f"Left out {source.name}: it has no confident residue here.", warn=True)
 
 
 def _tree_on_rows(source: Source, names: RowNames, rows: Ints, notes: Notes) -> tuple[Tree, Ints]:
-    """Those of the rows that the tree has, and the tree on them."""
+    """The tree pruned to `rows`, and those of `rows` that it has a leaf for."""
     tree = read_matched_tree(source, names, notes)
     in_tree = np.isin(rows, tree.row)
     if not in_tree.any():

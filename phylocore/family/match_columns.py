@@ -16,10 +16,11 @@ _INSERTS = (string.ascii_lowercase + ".").encode()
 
 
 def match_characters(records: Records, source_name: str, notes: Notes) -> tuple[Codes, Mask | None]:
-    """The (M, L) upper-case characters in match columns, and where rows hold them.
+    """The (M, L) upper-case ASCII characters in match columns, and a mask of those columns.
 
-    The second result marks the match columns among the file's own; it is None for A2M and
-    A3M, where each row's lower case and dots tell.
+    The mask marks the match columns among all the file's columns. It is None for A2M and A3M, where
+    each row marks its own inserts by lower case and dots. Rows of unequal length raise an
+    InputError, which is an UnalignedError if no row has a gap.
     """
     rows = records.rows
     is_rectangle = len(set(map(len, rows))) == 1
@@ -58,6 +59,7 @@ def _as_array(content: bytes, depth: int) -> Codes:
 
 
 def _match_mask(records: Records, is_mixed: bool, source_name: str, notes: Notes) -> Mask:
+    """The match columns of rows of equal length: by the RF line, else by case, else all."""
     width = len(records.rows[0])
     if records.reference:
         if len(records.reference) != width:
@@ -95,4 +97,5 @@ def _ragged_error(records: Records, lengths: list[int], source_name: str) -> Inp
 
 
 def has_gaps(records: Records) -> bool:
+    """Whether any row holds a gap character."""
     return any(gap in row for row in records.rows for gap in GAPS)

@@ -25,9 +25,9 @@ _CUT_WIDTHS = (10, 20, 30, 50, 100)
 
 
 def unique_names(headers: list[str], codes: Codes, notes: Notes) -> tuple[str, ...]:
-    """The first word of each header, with `_copyN` added to repeats.
+    """A unique name for each row: the first word of its header, with `_copyN` added to repeats.
 
-    A repeated name stays with its first row only if it always names the same sequence.
+    The first of the rows that share a name keeps it only if they all have the same sequence.
     """
     names = [first_word(header) or "unnamed" for header in headers]
     counts = Counter(names)
@@ -47,7 +47,11 @@ def unique_names(headers: list[str], codes: Codes, notes: Notes) -> tuple[str, .
 
 @dataclass(frozen=True, eq=False)
 class RowNames:
-    """Each row's unique name, whole header and letters."""
+    """An alignment's rows, for looking up by name.
+
+    Each row has its unique name and its whole header. The (M, L) `codes` show whether rows that fit
+    the same label are identical, in which case any of them will do.
+    """
 
     names: Sequence[str]
     headers: Sequence[str]
@@ -78,7 +82,11 @@ class RowNames:
         return np.array(row_of_label, int), [labels[at] for at in free_labels if at in contested]
 
     def _spellings(self, labels: Sequence[str]) -> Iterator[tuple[Sequence[str], Spell, Spell]]:
-        """Texts of the rows, how to spell those, and how to spell the labels."""
+        """The ways to compare rows with labels, strictest first.
+
+        Each is the rows' texts, a function that makes a key of a row's text, and a function that
+        makes a key of a label.
+        """
         yield self.names, str, str
         yield self.headers, str, str
         yield self.headers, _plain, _plain
@@ -118,7 +126,10 @@ def _plain(text: str) -> str:
 
 
 def _bare(text: str) -> str:
-    """MAFFT puts _R_ before the rows that it has turned round."""
+    """The text with underscores for punctuation, none at its ends, and no leading _R_.
+
+    MAFFT puts _R_ before the names of the rows that it has reverse-complemented.
+    """
     return _plain(text).removeprefix("_R_").strip("_")
 
 

@@ -12,7 +12,7 @@ from phylocore.domain.alphabet import PROTEIN, Alphabet
 from phylocore.domain.arrays import Ints
 from phylocore.formats.letters import NOT_A_LETTER, codes_of
 
-# Stands for a residue that is known to be there, but not what it is. It scores zero.
+# Stands for a residue whose letter is unknown. It scores zero against any letter.
 BLANK = "?"
 _SYMBOLS = string.ascii_uppercase + string.digits + "*" + BLANK
 _AS_SYMBOL = {code: BLANK for code in range(128) if chr(code) not in _SYMBOLS}
@@ -20,7 +20,11 @@ _AS_SYMBOL = {code: BLANK for code in range(128) if chr(code) not in _SYMBOLS}
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
-    """`partner` gives each position of one sequence its position in the other, or −1."""
+    """An alignment of two sequences.
+
+    `partner` gives each position of the first sequence its position in the second, or −1.
+    `identical` counts the aligned positions with equal letters, and `score` is the aligner's.
+    """
 
     partner: Ints
     identical: int
@@ -28,10 +32,12 @@ class Pairing:
 
     @property
     def aligned(self) -> int:
+        """The number of positions that have a partner."""
         return int((self.partner >= 0).sum())
 
     @property
     def identity(self) -> float:
+        """The share of the aligned positions that have equal letters, or 0 if none is aligned."""
         return self.identical / max(self.aligned, 1)
 
 
@@ -41,7 +47,7 @@ def follow(position: Ints, values: Ints) -> Ints:
 
 
 def make_aligner(match: float, mismatch: float, gap_open: float, gap_extend: float) -> Any:
-    """A Biopython aligner for which overhanging ends are free."""
+    """A Biopython aligner with these scores, in which overhanging ends cost nothing."""
     from Bio.Align import PairwiseAligner, substitution_matrices
 
     scores = np.where(np.eye(len(_SYMBOLS)), float(match), mismatch)
@@ -56,7 +62,10 @@ def make_aligner(match: float, mismatch: float, gap_open: float, gap_extend: flo
 
 @cache
 def homology_aligner(alphabet: Alphabet, *, local: bool) -> Any:
-    """BLOSUM62 for proteins, and plain identity scores for anything else."""
+    """An aligner for homologues: BLOSUM62 for proteins, and identity scores for anything else.
+
+    The aligner is cached and shared, so callers must not change it.
+    """
     from Bio.Align import substitution_matrices
 
     aligner = make_aligner(5, -4, -11, -1)
@@ -71,6 +80,7 @@ def homology_aligner(alphabet: Alphabet, *, local: bool) -> Any:
 
 
 def align(first: str, second: str, aligner: Any) -> Pairing:
+    """The best alignment of two upper-case sequences. Nothing is aligned if either is empty."""
     first, second = first.translate(_AS_SYMBOL), second.translate(_AS_SYMBOL)
     partner = np.full(len(first), -1)
     best = next(iter(aligner.align(first, second)), None) if first and second else None
@@ -83,7 +93,11 @@ def align(first: str, second: str, aligner: Any) -> Pairing:
 
 
 def are_related(first: str, second: str, alphabet: Alphabet) -> bool:
-    """Whether one is nearly the other, or they align far better than when shuffled."""
+    """Whether two sequences are homologous.
+
+    They are if most of `first` is nearly identical to part of `second`, or if they align far better
+    than they do with `first` shuffled.
+    """
     aligner = homology_aligner(alphabet, local=True)
     pairing = align(first, second, aligner)
     if pairing.identity >= 0.8 and pairing.aligned >= 0.7 * len(first):
@@ -95,7 +109,10 @@ def are_related(first: str, second: str, alphabet: Alphabet) -> bool:
 
 
 def likely_rows(alignment: Alignment, sequences: list[str], count: int = 8) -> list[int]:
-    """The first row and those that share the most short words with the sequences, in order."""
+    """A shortlist of the rows that may be closest to `sequences`, found without aligning.
+
+    It holds row 0 and the `count` rows that share the most k-mers with them, in rising order.
+    """
     size = alignment.alphabet.size
     width = min(int(np.log(400_000) / np.log(size)), alignment.length)
     is_known = np.zeros(size**width, bool)

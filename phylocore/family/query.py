@@ -24,7 +24,11 @@ _MOST_OFFERED = 40
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    """Its residues and header in each chain. `row` is None if the alignment lacks it."""
+    """The sequence whose residues name the columns.
+
+    `chains` and `headers` have one entry for each chain. `row` is the query's row in the alignment,
+    or None if the alignment lacks it.
+    """
 
     name: str
     row: int | None
@@ -32,14 +36,15 @@ class Query:
     headers: list[str]
 
     def label(self, index: int) -> str:
-        """What messages call one of its chains."""
+        """The name of a chain in messages: "the query", or "chain B of the query" in a complex."""
         return f"chain {chr(ord('A') + index)} of " * (len(self.chains) > 1) + "the query"
 
     def chain_of_columns(self) -> Ints:
+        """The chain (from 0) that each match column belongs to."""
         return np.repeat(range(len(self.chains)), [len(chain.position) for chain in self.chains])
 
     def positions_of_chain(self, index: int) -> Ints:
-        """Each match column's position in one chain's sequence, −1 in the other chains."""
+        """Each match column's position in one chain's sequence; −1 at gaps and in other chains."""
         position = np.concatenate([chain.position for chain in self.chains])
         return np.where(self.chain_of_columns() == index, position, -1)
 
@@ -49,11 +54,13 @@ class Query:
         return np.concatenate([np.append(own, 0)[chain.position] for own, chain in pairs])
 
     def codes(self, alphabet: Alphabet) -> Codes:
+        """The query's letter code in each match column, with 0 at gaps."""
         codes = self.in_columns([codes_of(chain.letters, alphabet) for chain in self.chains])
         return codes.astype(np.uint8)
 
 
 def query_of_row(file: AlignmentFile, row: int) -> Query:
+    """The `Query` made from one row of an alignment."""
     chains = file.residues(row)
     # One header cannot give the range of several chains.
     header = file.records.headers[row] if len(chains) == 1 else ""
@@ -63,9 +70,11 @@ def query_of_row(file: AlignmentFile, row: int) -> Query:
 def choose_query(
     file: AlignmentFile, name: str | None, guides: dict[str, list[str]], notes: Notes
 ) -> Query:
-    """The row that is named; else the closest to the first guide's sequences; else the first.
+    """The query, chosen from the alignment's rows.
 
-    `guides` holds the sequences of other files, by file name.
+    It is the row called `name`, if a name is given. Otherwise it is the row closest to the first
+    guide that has sequences, or failing that the first row. A guide is another of the family's
+    files: `guides` maps words for it, such as "the structure", to its sequences.
     """
     guide = next((guide for guide, sequences in guides.items() if sequences), None)
     if name is not None:
@@ -107,7 +116,10 @@ def _named_row(file: AlignmentFile, name: str) -> int:
 
 
 def _rows_of_protein(file: AlignmentFile, name: str) -> list[int]:
-    """By a name without its range, or by an accession, in any case and with any version."""
+    """The rows that have this name without its range, or this accession.
+
+    Case and an accession's version are ignored.
+    """
 
     def spellings(row_name: str) -> list[str]:
         protein = row_name.partition("/")[0]
@@ -134,7 +146,12 @@ def closest_row(file: AlignmentFile, sequences: list[str]) -> int:
 def read_query_sequence(
     source: Source, file: AlignmentFile, name: str | None, notes: Notes
 ) -> Query:
-    """Align a sequence (one for each chain) in, through the named row or else the closest."""
+    """The query given in a file of its own, aligned to the match columns.
+
+    The file holds one sequence for each chain. Each is aligned to the row called `name`, or else to
+    the closest row, and takes its columns from that row. Raises InputError if the two are
+    unrelated.
+    """
     alphabet, records = file.alignment.alphabet, read_records(source, notes)
     sequences = [respelled(without_gaps(row), alphabet) for row in records.rows]
     limits.RESIDUES.check(max(map(len, sequences)), source.name)
@@ -177,7 +194,7 @@ def _aligned_in(sequence: str, guide: Residues, codes: Codes, alphabet: Alphabet
 
 
 def _with_gaps_filled(row: Residues, codes: Codes, alphabet: Alphabet) -> Residues:
-    """With the commonest letter in each of its gaps where that is not itself the gap."""
+    """The row with each gap filled by its column's commonest letter, unless that is the gap."""
     letters, position, used = "", row.position.copy(), 0
     for column, at in enumerate(row.position):
         if at >= 0:

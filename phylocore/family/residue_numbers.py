@@ -18,6 +18,7 @@ from phylocore.formats.notes import Notes, examples, shortened
 from phylocore.formats.structures.chain import Chain
 
 _RANGE = re.compile(r"/([0-9]{1,9})-([0-9]{1,9})$")
+# Part of a note, which the app's page of mutants looks for.
 BY_TABLE = "by the mutant table's wild-type letters"
 _BY_COUNTING = "by counting its letters"
 _SAME_PROTEIN = 0.9
@@ -34,7 +35,11 @@ def number_query(
 ) -> tuple[Ints, Ints]:
     """The query's residue number in each match column, and the mutant table's number for it.
 
-    The two differ only where the option or the header states numbers that the table does not use.
+    The query's numbers come from the first of these that applies: `options.first_residue`, a range
+    in its header that fits its length, the table's wild-type letters, the structure's `chains`
+    (only if the header's range does not fit), or counting from 1. So the two results differ only
+    where the option or the header states numbers that the table does not use. Both are 0 at the
+    query's gaps.
     """
     own: list[Ints] = []
     in_table: list[Ints] = []
@@ -83,6 +88,7 @@ def _header_range(header: str) -> range | None:
 
 
 def _structure_numbers(letters: str, chains: list[Chain]) -> Ints | None:
+    """The structure's number for each of the letters, or None if no chain is the same protein."""
     if not chains:
         return None
     pairing, chain = max(
@@ -94,7 +100,10 @@ def _structure_numbers(letters: str, chains: list[Chain]) -> Ints | None:
 
 
 def _completed(numbers: Ints, partner: Ints) -> Ints | None:
-    """Count on from the aligned positions to the others; None unless the numbers then rise."""
+    """The numbers, with each unaligned position counted on from an aligned one.
+
+    The result is None if nothing is aligned, or if the numbers do not rise throughout.
+    """
     aligned, positions = np.flatnonzero(partner >= 0), np.arange(len(numbers))
     if not len(aligned):
         return None
@@ -104,7 +113,10 @@ def _completed(numbers: Ints, partner: Ints) -> Ints | None:
 
 
 def spelled_out(wild_type: Mapping[int, str]) -> tuple[str, int]:
-    """A table's wild-type letters as a sequence with blanks, and its first number."""
+    """A table's wild-type letters as one sequence, and the residue number at which it starts.
+
+    Numbers that the table lacks become `BLANK`. Those far from the median are left out.
+    """
     middle = sorted(wild_type)[len(wild_type) // 2]
     near = [number for number in wild_type if abs(number - middle) < _WIDEST_TABLE / 2]
     first = min(near)
@@ -164,7 +176,7 @@ def _table_numbers(
 
 def _aligned_numbers(letters: str, wild_type: Mapping[int, str]) -> Ints | None:
     sequence, first = spelled_out(wild_type)
-    # In a sparse table a jump must cost more than one wrong letter, or it would hide typos.
+    # In a sparse table a gap must cost more than one wrong letter, or it would hide typos.
     is_dense = len(wild_type) > max(len(sequence) / 2, 15)
     aligner = make_aligner(1, -2, -1.5 if is_dense else -3.5, -0.01)
     aligner.open_internal_deletion_score = -1000  # Every residue of the query needs a number.

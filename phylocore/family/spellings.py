@@ -17,7 +17,7 @@ _STOP = re.compile("TA[AG]|TGA")
 
 
 def without_annotations(records: Records, source_name: str, notes: Notes) -> Records:
-    """HH-suite keeps secondary structure and a consensus as if they were sequences."""
+    """The records without the secondary structure and consensus that HH-suite stores as rows."""
     dropped = [first_word(header) for header in filter(_ANNOTATION.match, records.headers)]
     if not dropped:
         return records
@@ -33,10 +33,11 @@ def without_annotations(records: Records, source_name: str, notes: Notes) -> Rec
 
 
 def with_dots_read(records: Records, dots: str | None, source_name: str, notes: Notes) -> Records:
-    """A dot is a gap in some files, and "as in the first row" in others.
+    """The records, with dots replaced by the first row's letters if that is what they mean.
 
-    A program that writes the second kind never repeats a letter of the first row, whereas
-    relatives that are spelled out often do.
+    `dots` is "gaps", "identical", or None to detect which. A program that writes identity dots
+    never repeats a letter of the first row, whereas relatives that are spelled out often do. Raises
+    AmbiguityError if there are some repeats, but fewer than chance would give.
     """
     first, sample = records.rows[0].upper(), _sample(records.rows[1:])
     if records.dots_are_gaps or "." in first or not any("." in row for row in sample):
@@ -58,8 +59,11 @@ def with_dots_read(records: Records, dots: str | None, source_name: str, notes: 
 
 
 def looks_like_codons(records: Records) -> bool:
-    """Whether the rows are nucleotides with almost no stop codon inside the reading frame, though
-    the two other frames have many."""
+    """Whether the rows seem to be the codons of a gene.
+
+    They do if they are nucleotides with almost no stop codon inside the reading frame, though the
+    two other frames have many.
+    """
     rows = [row.upper().replace("U", "T") for row in _sample(records.rows)]
     width = len(rows[0])
     if width % 3 or not all(len(row) == width and _NUCLEOTIDES.fullmatch(row) for row in rows):
@@ -77,7 +81,10 @@ def looks_like_codons(records: Records) -> bool:
 
 
 def translated(records: Records, source_name: str, notes: Notes) -> Records:
-    """By the standard genetic code. A stop becomes a gap, and a broken codon an unknown letter."""
+    """The records translated into protein by the standard genetic code.
+
+    A stop becomes a gap, and an incomplete or ambiguous codon becomes X.
+    """
     from Bio.Data.CodonTable import standard_dna_table as code
 
     gaps = [*code.stop_codons, "---", "...", "~~~"]
@@ -91,6 +98,7 @@ def translated(records: Records, source_name: str, notes: Notes) -> Records:
 
 
 def preview_rows(records: Records) -> tuple[tuple[str, ...], ...]:
+    """A table of the first few names and sequences, titles first, to show with a `Question`."""
     shown = zip(records.headers[:6], records.rows, strict=False)
     return (("Name", "Sequence"), *((shortened(name), shortened(row)) for name, row in shown))
 

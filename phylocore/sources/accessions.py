@@ -1,4 +1,7 @@
-"""The identifiers of public databases. Only text that fits one of these reaches an address."""
+"""The identifiers of public databases.
+
+Typed text must fit one of these patterns before it becomes part of a web address.
+"""
 
 import enum
 import re
@@ -9,6 +12,8 @@ from phylocore.formats.notes import shortened
 
 
 class Kind(enum.Enum):
+    """The database that an accession belongs to."""
+
     UNIPROT = "UniProt"
     PFAM = "Pfam"
     RFAM = "Rfam"
@@ -17,7 +22,7 @@ class Kind(enum.Enum):
 
 _VERSION = r"(?:\.[0-9]{1,3})?"
 _PROTEIN = r"[OPQ][0-9][A-Z0-9]{3}[0-9]|[A-NR-Z][0-9](?:[A-Z][A-Z0-9]{2}[0-9]){1,2}"
-# The group is the code. Around it may stand a version, or AlphaFold DB's own wrapping.
+# Group 1 is the code. It may have a version, or stand in an AlphaFold DB name such as AF-P0A7Y4-F1.
 _PATTERNS = {
     Kind.UNIPROT: rf"(?:AF-)?((?:{_PROTEIN})(?:-[0-9]{{1,3}})?)(?:-F1)?{_VERSION}",
     Kind.PFAM: rf"(PF[0-9]{{5}}){_VERSION}",
@@ -31,13 +36,14 @@ EXAMPLES = (
 
 @dataclass(frozen=True)
 class Accession:
-    """`code` is in upper case, and has no version."""
+    """An entry of a public database. `code` is in upper case, and has no version."""
 
     kind: Kind
     code: str
 
 
 def as_accession(word: str) -> Accession | None:
+    """The accession that a word spells, in either case, or None if it spells none."""
     for kind, pattern in _PATTERNS.items():
         if found := re.fullmatch(pattern, word, re.ASCII | re.IGNORECASE):
             return Accession(kind, found[1].upper())
@@ -45,6 +51,7 @@ def as_accession(word: str) -> Accession | None:
 
 
 def accession(word: str) -> Accession:
+    """The accession that a word spells. Raises InputError if it spells none."""
     if not (found := as_accession(word)):
         raise InputError(
             f"“{shortened(word)}” is not an accession. Give {EXAMPLES}. For a gene or a "
@@ -54,5 +61,5 @@ def accession(word: str) -> Accession:
 
 
 def words_of(text: str) -> list[str]:
-    """Of a list as people type or paste one, each word once."""
+    """The words of a typed or pasted list, each once, in order."""
     return list(dict.fromkeys(re.findall(r"[^\s,;\"'\ufeff\u200b]+", text)))

@@ -22,7 +22,7 @@ from phylocore.formats.source import Origin
 from phylocore.formats.text import decode
 from phylocore.sources import web
 
-# Seconds between two questions, which is what ColabFold's own client waits, and in all.
+# Seconds to wait between two requests, as ColabFold's own client does, and for a whole search.
 _PAUSE, _LONGEST_WAIT = 7.0, 3600
 _ALIGNMENTS = ("uniref.a3m", "bfd.mgnify30.metaeuk30.smag30.a3m")
 _BY_HAND = (
@@ -36,7 +36,7 @@ class _Ticket(msgspec.Struct):
 
 
 def destination() -> str:
-    """What a user agrees to."""
+    """The notice of where the sequence is sent, to show before the user agrees to a search."""
     return (
         f"The sequence, without its name, is sent to the ColabFold server at {web.COLABFOLD.host}. "
         "Others run that service and may keep it, so send nothing confidential."
@@ -46,7 +46,11 @@ def destination() -> str:
 def search_server(
     header: str, sequence: str, work: Work = SERIAL
 ) -> tuple[list[tuple[str, str]], Origin]:
-    """Headers and A3M rows, with the query first, and where they came from."""
+    """The server's alignment as (header, A3M row) pairs with the query first, and its origin.
+
+    The header is not sent. Raises InputError if there is no homologue, and PhylocoreError if the
+    server fails or has not finished in an hour.
+    """
     try:
         ticket = _finished_ticket(sequence, work.part(0, 0.9))
         with tempfile.TemporaryFile() as archive:
@@ -63,6 +67,7 @@ def search_server(
 
 
 def _finished_ticket(sequence: str, work: Work) -> str:
+    """Submit the search, wait until it is complete, and return its ticket's id."""
     form, started = {"q": f">101\n{sequence}\n", "mode": "env"}, time.monotonic()
     ticket = _ask("/ticket/msa", form)
     while ticket.status != "COMPLETE":
@@ -99,7 +104,10 @@ def _ask(path: str, form: Mapping[str, str] | None = None) -> _Ticket:
 
 
 def _rows_in(archive: IO[bytes], sequence: str) -> list[tuple[str, str]]:
-    """Each alignment starts with the query, which is left out. Nothing is unpacked to disk."""
+    """The homologues in the server's archive, which is read without unpacking it to disk.
+
+    Each of its alignments starts with the query, which is left out.
+    """
     archive.seek(0)
     rows, size = [], 0
     with tarfile.open(fileobj=archive, mode="r|gz") as members:

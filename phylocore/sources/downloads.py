@@ -22,7 +22,10 @@ from phylocore.sources.accessions import Accession, Kind
 
 @dataclass(frozen=True)
 class _Download:
-    """`path` is the address within the service, and `start` a pattern for the first bytes."""
+    """A file to fetch from `path` within a service, and to save as `name`.
+
+    `start` is a pattern that the file's first bytes must match.
+    """
 
     service: web.Service
     path: str
@@ -35,9 +38,10 @@ _STOCKHOLM, _MMCIF, _A3M = rb"\s*# STOCKHOLM", rb"(\s*#.*)*\s*data_", rb"\s*[>#]
 
 @dataclass
 class Fetched:
-    """`sources` has the files by their role: alignment, structure and query_sequence.
+    """The files that were downloaded for one family.
 
-    If a protein has no alignment, `why_no_alignment` says so. A search can then find one.
+    `sources` has them by their role: alignment, structure and query_sequence. If a protein has no
+    alignment, `why_no_alignment` is a message that says so. A search can then find one.
     """
 
     title: str
@@ -46,7 +50,10 @@ class Fetched:
 
 
 def check_one_family(accessions: Sequence[Accession]) -> dict[Kind, str]:
-    """Their codes by kind. Several may describe one family, as a protein and its structure do."""
+    """The accessions' codes by kind, after checking that they can describe one family.
+
+    Raises InputError for two of one kind, or for an Rfam accession with a Pfam or UniProt one.
+    """
     codes = {each.kind: each.code for each in accessions}
     is_mixed = Kind.RFAM in codes and (Kind.PFAM in codes or Kind.UNIPROT in codes)
     if len(codes) < len(set(accessions)) or is_mixed:
@@ -59,8 +66,10 @@ def check_one_family(accessions: Sequence[Accession]) -> dict[Kind, str]:
 
 
 def fetch(accessions: Sequence[Accession], folder: Path, work: Work = SERIAL) -> Fetched:
-    """Download into `folder` whatever is not there yet. A family's alignment is preferred to a
-    protein's own, and a PDB entry to its model."""
+    """The files of one family's accessions, downloaded into `folder` unless they are there already.
+
+    A Pfam alignment is preferred to AlphaFold DB's, and a PDB entry to AlphaFold's model.
+    """
     codes, wanted = check_one_family(accessions), {}
     if code := codes.get(Kind.PFAM):
         path = f"/api/entry/pfam/{code}/?annotation=alignment:full&download"
@@ -84,7 +93,7 @@ def fetch(accessions: Sequence[Accession], folder: Path, work: Work = SERIAL) ->
 
 
 class _Model(msgspec.Struct, rename="camel"):
-    """The fields that we use of one entry in AlphaFold DB's reply."""
+    """The fields that phylocore uses of one entry in AlphaFold DB's reply."""
 
     sequence: str
     cif_url: str
@@ -128,7 +137,10 @@ def _add_protein(code: str, fetched: Fetched, folder: Path, work: Work) -> None:
 
 
 def _model_of(code: str) -> _Model:
-    """The reply lists isoforms too, and for a very long protein only those."""
+    """AlphaFold DB's one model of a protein. Raises InputError if there is not exactly one.
+
+    The reply lists isoforms too, and for a very long protein it lists only isoforms.
+    """
     page = web.ALPHAFOLD.origin(f"/entry/{code}").address
     try:
         web.receive(
@@ -157,12 +169,15 @@ def _model_of(code: str) -> _Model:
 
 
 def _own_path(address: str) -> str:
-    """Only the path of an address in a reply is used, so that it cannot lead to another host."""
+    """The path of an address in a reply. The host is dropped, so a reply cannot name another."""
     return "/" + urlsplit(address).path.lstrip("/")
 
 
 def _kept(path: Path) -> Source | None:
-    """An earlier download, if it is there. Any other file of that name is never replaced."""
+    """The earlier download at `path`, or None if there is no file.
+
+    Any other file of that name raises an InputError, so that it is never replaced.
+    """
     if not path.exists():
         return None
     if not (source := Source.of(path)).origin:
@@ -178,7 +193,7 @@ def _file(download: _Download, folder: Path, work: Work) -> Source:
     try:
         with partial.open("xb") as file:
             web.receive(service, download.path, file, work)
-        # A page of excuses, or of a network's login, comes with status 200 too.
+        # An error page, or a network's login page, can come with status 200 too.
         if not re.match(download.start, first_bytes(partial)):
             raise PhylocoreError(
                 f"{service.name} sent something other than {download.name}. Check the accession, "

@@ -18,7 +18,7 @@ _MANY_ROWS = 10_000
 
 
 def align_sequences(records: Records, source_name: str, work: Work = SERIAL) -> Records:
-    """The same sequences in the same order, with gaps. Any gaps that they had are dropped first."""
+    """The sequences aligned by FAMSA, in their given order. Any earlier gaps are dropped first."""
     import pyfamsa
 
     records = unaligned(records, source_name)

@@ -30,9 +30,10 @@ _CONVERGED = 0.01
 MOST_HITS = 50_000
 # A profile gains nothing from more rows than this, and their inserts would fill the memory.
 _PROFILE_ROWS = 5000
-# Characters that one thread searches at a time. Hits cost the most, and often lie side by side.
+# A thread searches _PIECE characters at a time. Pieces are small so that the threads share the
+# hits, which cost the most and often lie side by side.
 _PIECE, _PIECES_A_THREAD = 100_000, 16
-# HMMER searches no longer sequence.
+# HMMER cannot search a sequence longer than this.
 _LONGEST_TARGET = 100_000
 _AMINO = easel.Alphabet.amino()
 # A stop or a question mark is an unknown residue.
@@ -41,7 +42,10 @@ _AS_RESIDUES = bytes.maketrans(b"*?", b"XX")
 
 @dataclass(frozen=True, order=True)
 class _Hit:
-    """One matching stretch of a database sequence. The p-values are the sequence's and its own."""
+    """One matching stretch of a database sequence, as an A3M `row`.
+
+    `whole_p_value` is the whole sequence's, and `p_value` the stretch's. Hits sort best first.
+    """
 
     whole_p_value: float
     p_value: float
@@ -51,7 +55,7 @@ class _Hit:
 
 @dataclass(frozen=True)
 class _Piece:
-    """Each target is named by the place of its header."""
+    """A part of the database. Each target's name is its index in `headers`."""
 
     headers: list[str]
     targets: easel.DigitalSequenceBlock[easel.AA]
@@ -60,7 +64,11 @@ class _Piece:
 def search_database(
     header: str, sequence: str, database: Source, work: Work = SERIAL
 ) -> list[tuple[str, str]]:
-    """Headers and A3M rows: the query, then its homologues, best first."""
+    """The alignment found, as (header, A3M row) pairs: the query, then its homologues, best first.
+
+    At most `MOST_HITS` are kept. Raises InputError if there is no homologue, or if the database is
+    not a FASTA file.
+    """
     background, builder = plan7.Background(_AMINO), plan7.Builder(_AMINO, architecture="hand")
     query = easel.TextSequence(name="query", sequence=sequence).digitize(_AMINO)
     profile, names = builder.build(query, background)[0], set[str]()
@@ -106,7 +114,8 @@ def _search(profile: plan7.HMM, database: Source, work: Work) -> list[_Hit]:
         hits += itertools.chain.from_iterable(work.silent().map(search, some))
         if len(hits) > 2 * MOST_HITS:
             hits = sorted(hits)[:MOST_HITS]
-    # An E-value counts the whole database, or for one stretch, the sequences that matched.
+    # A sequence's E-value is its p-value times the size of the database. A stretch's E-value is
+    # its p-value times the number of hits.
     hits = [hit for hit in sorted(hits)[:MOST_HITS] if hit.whole_p_value * searched <= _E_VALUE]
     return [hit for hit in hits if hit.p_value * len(hits) <= _E_VALUE]
 
@@ -159,7 +168,10 @@ def _hits_in(piece: _Piece, pipeline: plan7.Pipeline, profile: plan7.HMM) -> Ite
 
 
 def _with_range(name: str, first: int, last: int) -> str:
-    """A name that has a range already, as Pfam's do, keeps the whole protein's numbering."""
+    """The name with a hit's range, as name/first-last.
+
+    If the name has a range already, as Pfam's do, the new one keeps the whole protein's numbering.
+    """
     found = re.fullmatch(r"(.+)/([0-9]{1,9})-[0-9]{1,9}", name)
     name, before = (found[1], int(found[2]) - 1) if found else (name, 0)
     return f"{name}/{before + first}-{before + last}"

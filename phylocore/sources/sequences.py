@@ -1,4 +1,4 @@
-"""Unaligned sequences as the aligner and the searches take them, and the rows that they give."""
+"""Preparing unaligned sequences for the aligner and the searches, and writing the results."""
 
 import re
 import string
@@ -22,7 +22,7 @@ _LONGEST_QUERY, _SHORTEST_QUERY = 5000, 10
 
 
 def bare_residues(row: str) -> str:
-    """In upper case, with no gaps or closing stop, and with X for any other sign."""
+    """The row in upper case, without gaps, digits or a closing stop, and with X for * and ?."""
     return row.translate(_DROPPED).upper().rstrip("*").replace("*", "X").replace("?", "X")
 
 
@@ -38,8 +38,11 @@ def looks_like_sequences(text: str) -> bool:
 
 
 def parse_sequences(text: str, source_name: str) -> Records:
-    """Text in any alignment format. Lines with no names are one sequence if they are wrapped as
-    databases wrap one: all but the last equally long, at a round number of letters."""
+    """The records in a text of bare sequences, or in any alignment format.
+
+    Lines with no names are one sequence if they are wrapped as databases wrap one: all but the last
+    equally long, at a round number of letters. Otherwise each line is a sequence.
+    """
     if looks_like_sequences(text) and ">" not in text:
         *full, last = filter(None, (re.sub(r"[\s0-9]", "", line) for line in text.split("\n")))
         widths = set(map(len, full))
@@ -49,7 +52,10 @@ def parse_sequences(text: str, source_name: str) -> Records:
 
 
 def unaligned(records: Records, source_name: str) -> Records:
-    """The sequences' bare residues, once they are checked."""
+    """The records with `bare_residues` as their rows.
+
+    Raises InputError for a sequence that is empty or holds anything but letters.
+    """
     rows = list(map(bare_residues, records.rows))
     for header, row in zip(records.headers, rows, strict=True):
         limits.RESIDUES.check(len(row), source_name)
@@ -64,7 +70,10 @@ def unaligned(records: Records, source_name: str) -> Records:
 
 
 def protein_query(records: Records, source_name: str) -> tuple[str, str]:
-    """The header and the residues of the one protein to find homologues of."""
+    """The header and the residues of the protein that a search starts from.
+
+    Raises InputError unless the records are one protein, of a length that the searches take.
+    """
     if len(records.rows) > 1:
         raise InputError(
             f"{source_name} holds {len(records.rows):,} sequences, and a search starts from one. "
@@ -96,6 +105,7 @@ def as_a3m(rows: Sequence[str]) -> list[str]:
 
 
 def without_inserts(row: str) -> str:
+    """An A3M row without its inserts, which are the lower-case letters."""
     return row.translate(_INSERTS)
 
 

@@ -21,6 +21,7 @@ from phylocore.version import VERSION
 # Seconds: to connect, to wait for the next bytes, and for a whole reply.
 _TIME_OUTS, _LONGEST_REPLY = (10, 90), 3600
 _LONGEST_PAUSE = 120
+# These statuses are temporary, so the request is tried again.
 # InterPro answers 408 while it goes on preparing a reply, and asks for a minute's wait.
 _PASSING, _PAUSE_AFTER_408 = {408, 429, 500, 502, 503, 504}, 61
 _MOST_REDIRECTS = 5
@@ -28,7 +29,7 @@ _MOST_REDIRECTS = 5
 
 @dataclass(frozen=True)
 class Service:
-    """The environment `variable` puts a mirror in the place of the `public` address."""
+    """A public database or server. The environment `variable` can replace its `public` address."""
 
     name: str
     variable: str
@@ -36,14 +37,16 @@ class Service:
 
     @property
     def base(self) -> str:
+        """The address in use, a mirror's or the public one, without a closing slash."""
         return (os.environ.get(self.variable) or self.public).rstrip("/")
 
     @property
     def host(self) -> str:
+        """The host name in use, for messages."""
         return urlsplit(self.base).hostname or self.base
 
     def origin(self, path: str) -> Origin:
-        """Of a file that is downloaded now. A mirror's password is left out."""
+        """The record of a file downloaded today from `path`. A mirror's password is left out."""
         address = urlsplit(self.base + path)
         address = address._replace(netloc=address.netloc.rpartition("@")[2])
         return Origin.today(self.name, address.geturl())
@@ -57,7 +60,7 @@ COLABFOLD = Service("ColabFold", "PHYLOCORE_COLABFOLD_URL", "https://api.colabfo
 
 
 class UnreachableError(PhylocoreError):
-    """The service gave no whole answer, or may not be asked."""
+    """The service gave no complete answer, or downloads are turned off."""
 
 
 class RefusedError(PhylocoreError):
@@ -70,7 +73,10 @@ class RefusedError(PhylocoreError):
 
     @property
     def is_missing(self) -> bool:
-        """InterPro says 204 of an entry that it never had, and 410 of one that it has dropped."""
+        """Whether the status means that there is no such entry.
+
+        InterPro answers 204 for an entry that it never had, and 410 for one that it has dropped.
+        """
         return self.status in (204, 404, 410)
 
 
@@ -86,7 +92,8 @@ def receive(
 ) -> None:
     """Write the reply to a GET, or to a POST of `form`, into a stream that can be rewound.
 
-    `pauses` are the seconds before each further try, unless the service names its own.
+    `pauses` are the seconds before each further try, unless the service names its own. Raises
+    RefusedError or UnreachableError on failure, and LimitError if the reply exceeds `limit`.
     """
     if is_offline():
         raise UnreachableError(f"Downloads are turned off here, by {OFFLINE_VARIABLE}.")
@@ -108,7 +115,10 @@ def receive(
 
 
 def _answer(service: Service, path: str, form: Mapping[str, str] | None) -> requests.Response:
-    """A redirect is followed within the service or over HTTPS, and never with the user's data."""
+    """The reply to one request, with its body still unread.
+
+    A redirect is followed only within the service or over HTTPS, and never with the user's form.
+    """
     address = service.base + path
     for _ in range(_MOST_REDIRECTS):
         reply = requests.request(

@@ -18,7 +18,10 @@ _DSSP = dict.fromkeys("HGI", HELIX) | {"E": STRAND}
 
 
 def read_base_pairs(file: AlignmentFile, columns: Ints, notes: Notes) -> Ints | None:
-    """(n, 2) positions among the kept `columns`, or None if the file gives no pairs there."""
+    """An RNA's or DNA's base pairs, as (n, 2) indices into the kept `columns`.
+
+    The result is None if the file gives no pair with both ends in those columns.
+    """
     marks = file.records.base_pairs
     if not marks or not is_nucleic(file.alignment.alphabet):
         return None
@@ -34,7 +37,7 @@ def read_base_pairs(file: AlignmentFile, columns: Ints, notes: Notes) -> Ints | 
 
 
 def read_secondary(file: AlignmentFile, columns: Ints) -> str:
-    """A protein's HELIX, STRAND or COIL in each kept column, or nothing if the file states none."""
+    """A protein's HELIX, STRAND or COIL in each kept column, or "" if the file states none."""
     marks = file.records.base_pairs
     if file.alignment.alphabet != PROTEIN or not marks or len(marks) != len(file.records.rows[0]):
         return ""
@@ -43,6 +46,7 @@ def read_secondary(file: AlignmentFile, columns: Ints) -> str:
 
 
 def _paired_offsets(marks: str) -> list[tuple[int, int]] | None:
+    """The pairs of indices that WUSS marks join, or None if the brackets are unbalanced."""
     pairs, waiting = [], defaultdict(list)
     for offset, mark in enumerate(marks):
         if mark in _OPENER.values():

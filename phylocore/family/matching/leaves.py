@@ -11,7 +11,10 @@ MIN_SHARE_IN_COMMON = 0.25
 
 
 def read_matched_tree(source: Source, rows: RowNames, notes: Notes) -> Tree:
-    """The tree on the leaves that name a sequence, with `Tree.row` indexing `rows`."""
+    """The file's tree, pruned to the leaves that name a sequence. `Tree.row` indexes `rows`.
+
+    Raises InputError if too few leaves match.
+    """
     tree, labels = read_tree(source, notes)
     row_of_leaf, ambiguous = rows.match(labels)
     strangers = [label for label, row in zip(labels, row_of_leaf, strict=True) if row < 0]

@@ -12,6 +12,7 @@ from phylocore.domain.mutants import Mutant, MutantBatch
 from phylocore.domain.numbering import Numbering
 from phylocore.formats.mutants import Change, parse_changes
 
+# Callers look for these words in a mutant's problem.
 OUTSIDE = "is outside the alignment's kept columns"
 _UNREADABLE = "not a substitution such as K50R or K50R:A51G"
 # The kept column and the query's letter, by chain and residue number.
@@ -19,14 +20,20 @@ type Sites = Mapping[tuple[int, int], tuple[int, str]]
 
 
 def parse_mutant(text: str, numbering: Numbering, alphabet: Alphabet) -> Mutant:
-    """A mutant in the query's numbering. What is wrong with it, if anything, is its `problem`."""
+    """The mutant that a text such as K50R means in the given numbering.
+
+    A bad mutant raises no error. Its `problem` says what is wrong.
+    """
     [mutant] = place_mutants([parse_changes(text, alphabet)], numbering, alphabet)
     return mutant
 
 
 def readings_of(text: str, family: Family) -> dict[str, Mutant]:
-    """What a typed mutant means in each numbering that it fits: the query's first, and then that
-    of the mutant table, if it has one of its own. The keys say whose it is."""
+    """The mutants that a typed text can mean, one for each numbering that it fits.
+
+    The keys are "the query's" and, if the mutant table's numbering gives a different mutant, "your
+    table's", in that order. Raises InputError if the text fits neither.
+    """
     alphabet, table = family.alignment.alphabet, family.mutants
     own = parse_mutant(text, family.numbering, alphabet)
     readings = {"the query's": own}
@@ -48,8 +55,12 @@ def place_mutants(
     alphabet: Alphabet,
     has_aliases: bool = False,
 ) -> MutantBatch:
-    """With `has_aliases`, each list is one change under several numberings, of which the query's
-    must be the only one to fit."""
+    """The mutants as kept columns and new letter codes, with a problem for each bad one.
+
+    Each of `mutants` is a list of changes, or None if its text was unreadable. With `has_aliases`,
+    each list is one change as several isoforms number it, and exactly one of those must fit the
+    query.
+    """
     written = list(chain.from_iterable(filter(None, mutants)))
     row = np.repeat(np.arange(len(mutants)), [len(changes or ()) for changes in mutants])
     # However long the table, it has few different changes, and each is looked up once.
@@ -90,6 +101,7 @@ def _sites(numbering: Numbering) -> Sites:
 
 
 def _fault(change: Change, sites: Sites, alphabet: Alphabet) -> str:
+    """Why a change cannot be scored, or "" if it can."""
     if change[:2] not in sites:
         return f"residue {change.number} {OUTSIDE}"
     if change.old not in ("", letter := sites[change[:2]][1]):

@@ -1,4 +1,4 @@
-"""Helices, strands and base pairs, read off a chain's coordinates. Many files state none."""
+"""Helices, strands and base pairs, computed from coordinates because many files state none."""
 
 from collections.abc import Iterator
 
@@ -8,21 +8,25 @@ from phylocore.domain.arrays import Floats, Ints, Mask
 from phylocore.domain.structure import COIL, HELIX, STRAND
 from phylocore.formats.structures.chain import Chain
 
-# Kabsch and Sander (1983): the energy of a hydrogen bond in kcal/mol, and the most that counts.
+# From Kabsch and Sander (1983): the factor in a hydrogen bond's electrostatic energy, and the
+# energy in kcal/mol below which there is a bond.
 _CHARGES, _WEAKEST_BOND = 0.084 * 332, -0.5
-# The pairs of atoms that hydrogen bonds join in each kind of base pair, and their distance in Å.
+# The pairs of atoms that hydrogen bonds join in each kind of base pair.
 _BONDS = {
     "GC": (("N1", "N3"), ("O6", "N4")),
     "AU": (("N1", "N3"), ("N6", "O4")),
     "AT": (("N1", "N3"), ("N6", "O4")),
     "GU": (("N1", "O2"), ("O6", "N3")),
 }
-_LONGEST_BOND = 3.5
+_LONGEST_BOND = 3.5  # Å
 
 
 def secondary_structure(chain: Chain, span: slice) -> str:
-    """Of a `span` of a protein's residues, by the core of DSSP's rules: two successive turns of
-    three or four residues make a helix, and two successive bridges make a strand."""
+    """HELIX, STRAND or COIL for each residue in a `span` of a protein chain.
+
+    It follows the core of DSSP's rules: two successive turns of three or four residues make a
+    helix, and two successive bridges make a strand.
+    """
     bonds = np.pad(_hydrogen_bonds(chain, span), 1)
     marks = np.full(len(bonds) - 2, COIL)
     here, before, after = slice(1, -1), slice(None, -2), slice(2, None)
@@ -42,7 +46,7 @@ def secondary_structure(chain: Chain, span: slice) -> str:
 
 
 def _hydrogen_bonds(chain: Chain, span: slice) -> Mask:
-    """[i, j] is true if the C=O of residue i bonds with the N–H of residue j."""
+    """A square mask in which [i, j] is true if residue i's C=O bonds with residue j's N–H."""
     nitrogen, carbon, oxygen = (chain.positions(name)[span] for name in ("N", "C", "O"))
     # Each hydrogen points against the C=O of the residue before.
     away = np.vstack([np.full((1, 3), np.nan), (carbon - oxygen)[:-1]])
@@ -65,7 +69,10 @@ def _hydrogen_bonds(chain: Chain, span: slice) -> Mask:
 
 
 def base_pairs(first: Chain, second: Chain) -> Iterator[tuple[int, int]]:
-    """The Watson–Crick and wobble pairs with a purine in one chain and its partner in the other."""
+    """Yield the Watson–Crick and wobble pairs as (purine in `first`, pyrimidine in `second`).
+
+    Residues count from 0. Give one chain twice for the pairs within it.
+    """
     for letters, bonds in _BONDS.items():
         left, right = _places(first, letters[0]), _places(second, letters[1])
         is_paired = np.ones((len(left), len(right)), bool)

@@ -1,4 +1,4 @@
-"""Sequences to be scored under a family's model."""
+"""Reading the sequences that are to be scored under a family's model."""
 
 import numpy as np
 
@@ -21,15 +21,16 @@ from phylocore.formats.notes import Notes, shortened
 from phylocore.formats.source import Source
 
 MIN_COVERAGE = 0.3
-# A row of the right length is moved only if the family's columns fit it this many nats better.
+# A row of the right length is realigned only if it then fits the family this many nats better.
 _CLEAR_GAIN = 10.0
 
 
 def read_sequences(source: Source, family: Family) -> tuple[Alignment, Mask]:
-    """The sequences in the family's kept columns, and which of them had to be aligned here.
+    """The file's sequences in the family's kept columns, and a mask of those aligned here.
 
     Rows as long as the input's match columns, or as the kept ones, are taken as aligned, unless
-    they have no gap and clearly belong elsewhere. Any others are aligned to the query.
+    they have no gap and fit the family clearly better once aligned afresh. Any other rows are
+    aligned to the query, and raise an InputError if they cover too little of it.
     """
     unused, alphabet = Notes(), family.alignment.alphabet
     records = with_dots_read(read_records(source, unused), None, source.name, unused)
@@ -96,8 +97,11 @@ def _check_coverage(characters: Codes, records: Records, family: Family, source_
 
 
 def _fits_better(moved: Codes, given: Codes, family: Alignment) -> Mask:
-    """By the letters' log-odds in each column. Columns that moving empties count for neither, or
-    else a sequence would gain by shedding its worst letters."""
+    """Which rows fit the family clearly better as realigned (`moved`) than as `given`.
+
+    The fit is the sum of the letters' log-odds in each column. Columns that realigning empties
+    count for neither version, or else a sequence would gain by shedding its worst letters.
+    """
     counts = 1 + np.array([np.bincount(c, minlength=family.alphabet.size) for c in family.codes.T])
     shares = counts / counts.sum(axis=1, keepdims=True)
     odds, columns = np.log(shares / shares.mean(axis=0)), np.arange(family.length)

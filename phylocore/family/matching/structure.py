@@ -1,4 +1,4 @@
-"""Placing a structure's residues in the kept columns, and measuring between them."""
+"""Placing a structure's residues in the kept columns, and measuring their distances."""
 
 import itertools
 from collections.abc import Callable, Iterator
@@ -26,7 +26,7 @@ _LONGEST_MISSING_LOOP = 100
 
 
 class NoConfidenceError(InputError):
-    """A predicted structure is confident of none of the kept columns."""
+    """A predicted structure has too low a pLDDT in all the kept columns of a chain."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class _Placed:
 
     @cached_property
     def column_of_residue(self) -> Ints:
-        """For every residue of the chain; −1 if it has none."""
+        """The kept column of every residue of the chain, or −1 for a residue that has none."""
         column = np.full(len(self.chain.letters), -1)
         column[self.residues] = self.columns
         return column
@@ -53,7 +53,11 @@ class _Placed:
 def map_structure(
     chains: list[Chain], query: Query, columns: Ints, source_name: str, notes: Notes
 ) -> Structure:
-    """Map one chain of the structure to each chain of the query."""
+    """The structure in the kept `columns`, with one of its chains mapped to each of the query's.
+
+    Further copies of those chains give the distances between copies. Raises InputError if no chain
+    is related to the query, or if the closest resolves none of the kept columns.
+    """
     limits.MAPPED_COLUMNS.check(len(columns), source_name)
     chosen: list[_Placed] = []
     copies: list[_Placed] = []
@@ -112,7 +116,10 @@ def _base_pairs(chosen: list[_Placed]) -> Ints:
 
 
 def _atoms(chosen: list[_Placed]) -> Atoms:
-    """Residues with no column are kept too, since they bury those that have one."""
+    """The heavy atoms of the chosen chains.
+
+    Residues with no column are included, since they bury those that have one.
+    """
     positions, roles, columns = [], [], []
     # Two chains of the query may lie in one chain of the structure.
     for chain in dict.fromkeys(placed.chain for placed in chosen):
@@ -128,9 +135,10 @@ def _atoms(chosen: list[_Placed]) -> Atoms:
 
 
 def align_to_chain(chain: Chain, sequence: str) -> Pairing:
-    """Align locally, so that tags and other domains stay out.
+    """An alignment that gives each position of `sequence` its residue (from 0) in the chain.
 
-    Missing loops are padded with blanks, which keeps their edges from sliding.
+    It is local, so that tags and other domains stay out. Missing loops are padded with blanks,
+    which keeps the residues at their edges from sliding across.
     """
     missing = np.clip(np.diff(chain.numbers) - 1, 0, _LONGEST_MISSING_LOOP) * chain.is_broken
     places = np.arange(len(chain.letters)) + np.append(0, np.cumsum(missing))
@@ -179,7 +187,10 @@ def _is_copy(other: _Placed, best: _Placed) -> bool:
 
 
 def _nearest(candidates: list[_Placed], chosen: list[_Placed]) -> _Placed:
-    """In a complex, the unused copy that has most residues near the chains already chosen."""
+    """The candidate to map: the best fit at first, and then the copy nearest to those `chosen`.
+
+    Unused copies are preferred. Nearness is the number of residue pairs within 12 Å.
+    """
     if not chosen:
         return candidates[0]
     taken = np.concatenate([placed.chain.trace[placed.residues] for placed in chosen])

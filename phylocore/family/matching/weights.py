@@ -23,7 +23,11 @@ _INDEX_TITLE = re.compile(r"(?i)|index|row|unnamed.*")
 def read_weights(
     source: Source, asked: str | None, rows: RowNames, kept: Ints, notes: Notes
 ) -> Floats:
-    """The kept rows' weights, from a table of name and weight or a list with one for each row."""
+    """The weights of the `kept` rows, from a table of name and weight or a list in row order.
+
+    `asked` is the title of the weights' column, if the user gave one. Weights that sum to 1 in the
+    file are rescaled to sum to 1 over the kept rows. Raises InputError if a kept row has none.
+    """
     sheet = only_sheet(read_sheets(source), source.name)
     columns = _columns(sheet.rows, source.name)
     matched = _take_names(columns, rows, asked)
@@ -80,7 +84,10 @@ def _columns(cells: list[list[str]], source_name: str) -> dict[str, list[str]]:
 
 
 def _take_names(columns: dict[str, list[str]], rows: RowNames, asked: str | None) -> Ints | None:
-    """Remove the column that names most rows, and give the row of each of its cells."""
+    """Remove the column that names most rows, and return the row of each of its cells.
+
+    The row is −1 for an unknown name. The result is None if no column could hold names.
+    """
     fits = {
         title: rows.match(list(map(as_written, cells)))[0]
         for title, cells in columns.items()
@@ -96,7 +103,11 @@ def _take_names(columns: dict[str, list[str]], rows: RowNames, asked: str | None
 
 
 def _could_be_names(title: str, cells: list[str], names: set[str]) -> bool:
-    """Untitled numbers are names only if they name most rows, and are no script's count from 0."""
+    """Whether a column could hold the sequences' names.
+
+    Numbers need a title such as "name". Failing that, most must be names of rows, and they must not
+    look like an index that counts from 0.
+    """
     if _WEIGHT_TITLE.fullmatch(title):
         return False
     if _NAME_TITLE.fullmatch(title) or not are_numbers(cells):
@@ -130,7 +141,11 @@ def _weight_title(columns: dict[str, list[str]], asked: str | None, source_name:
 
 
 def _order(others: dict[str, list[str]], count: int) -> Ints:
-    """The row of each weight of a list with no names. An index keeps it if the list was sorted."""
+    """The row of each weight in a list with no names.
+
+    An index column gives the rows, since the list may have been sorted. Otherwise they are in
+    order.
+    """
     for title, cells in others.items():
         for start in (0, 1) if _INDEX_TITLE.fullmatch(title) else ():
             if set(cells) == set(map(str, range(start, start + count))):

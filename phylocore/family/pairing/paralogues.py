@@ -1,4 +1,4 @@
-"""Which of a species' paralogues in one family goes with which in the other.
+"""Matching each species' paralogues in one family to their partners in the other.
 
 Two kinds of evidence score each possible pair. Partners have mirrored histories: they have close
 relatives in the same other species. And their letters coevolve, which a Gaussian model learns from
@@ -24,15 +24,19 @@ _MIRROR_WEIGHT = 10.0
 _RIDGE, _NEAR_COPY = 7.0, 0.8
 # Scores are divided by this before they count as log-odds. It was fitted to known pairs.
 _TEMPERATURE = 2.0
-# These bound the work for each row, however long or deep the families are.
+# The most one-hot features of a family, and about the most rows that a mirror profile compares
+# with. They bound the work for each row, however long or deep the families are.
 _LETTERS_A_CHAIN, _MIRROR_ROWS = 750, 10_000
 _SPECIES_A_TASK = 32
 
 
 @dataclass(frozen=True, eq=False)
 class Matching:
-    """Pairs, surest first. `rows` is (2, n), in the first family and in the second. `species`
-    indexes the list that was given, and `confidence` runs from 0 to 1."""
+    """The n pairs of rows that were matched, surest first.
+
+    `rows` is (2, n): each pair's row in the first family and in the second. `species` indexes the
+    list given to `match_paralogues`, and `confidence` runs from 0 to 1.
+    """
 
     rows: Ints
     species: Ints
@@ -42,7 +46,11 @@ class Matching:
 def match_paralogues(
     codes: tuple[Codes, Codes], species: Sequence[Species], work: Work = SERIAL
 ) -> Matching:
-    """Pair as many rows as each species allows, which is the smaller of its two numbers."""
+    """Pair the rows of two families one to one within each species.
+
+    `codes` holds the two (M, L) alignments. Each species gives as many pairs as it has rows in the
+    family where it has fewer.
+    """
     if all(len(first) == len(second) == 1 for first, second in species):
         return _best_matching(species, [np.zeros((1, 1))] * len(species))
     mirror = mirror_scores(codes, species, work.part(0, 0.1))
@@ -57,20 +65,22 @@ def match_paralogues(
 
 
 def matching_cost(rows: float) -> Cost:
-    """For so many rows in each family."""
+    """The estimated cost of `match_paralogues` for two families of `rows` rows each."""
     return Cost(2e-3 * rows, 1e7 + 2e3 * rows)
 
 
 def mirror_scores(
     codes: tuple[Codes, Codes], species: Sequence[Species], work: Work = SERIAL
 ) -> list[Floats]:
-    """For each species, a table of its rows in one family against its rows in the other.
+    """For each species, how alike the histories of its rows in the two families are.
 
-    A row's profile is its squared identity to its closest relative in each other species. The
-    score is the correlation of two profiles, after taking off the mean of the species' own.
+    Each table has the species' rows of the first family down and those of the second across. A
+    row's profile is its squared identity to its closest relative in each other species, or in an
+    even sample of the species if the families are deep. The score is the correlation of two
+    profiles, after subtracting from each the mean profile of that species' rows.
     """
     stride = sum(max(map(len, rows)) for rows in species) // _MIRROR_ROWS + 1
-    panel = species[::stride]
+    panel = species[::stride]  # The species that every profile is measured against.
     sides = []
     for side, own in enumerate(codes):
         starts = np.cumsum([0, *(len(rows[side]) for rows in panel[:-1])])
@@ -96,10 +106,11 @@ def mirror_scores(
 def coevolution_scores(
     codes: tuple[Codes, Codes], species: Sequence[Species], pairs: Ints, work: Work = SERIAL
 ) -> list[Floats]:
-    """The same tables, of the coupling between two rows under a Gaussian model of `pairs`.
+    """For each species, the couplings between its rows under a Gaussian model fitted to `pairs`.
 
-    Each species is scored by the model without its own pairs. Otherwise a wrong pair would vote
-    for itself and never be undone. The Woodbury identity gives all those models from one inverse.
+    `pairs` is (2, n) rows, and the tables are laid out as in `mirror_scores`. Each species is
+    scored by the model without its own pairs. Otherwise a wrong pair would vote for itself and
+    never be undone. The Woodbury identity gives all those models from one inverse.
     """
     joined = np.hstack([own[rows] for own, rows in zip(codes, pairs, strict=True)])
     weights = 1 / count_neighbours(joined, _NEAR_COPY, work)
@@ -146,7 +157,10 @@ def coevolution_scores(
 
 
 class _Letters:
-    """Rows as indicators of the letters that vary most, centred on the weighted `rows`."""
+    """A one-hot encoding of the (column, letter) pairs that vary most among the weighted `rows`.
+
+    `of` encodes any rows, and subtracts the weighted mean.
+    """
 
     def __init__(self, codes: Codes, rows: Ints, weights: Floats) -> None:
         shares = np.array([np.bincount(column, weights, 256) for column in codes[rows].T])
@@ -173,7 +187,7 @@ def _best_matching(species: Sequence[Species], scores: Sequence[Floats]) -> Matc
 
 
 def _shares_of_matchings(log_odds: Floats) -> Floats:
-    """About what share of all matchings, each weighed by its odds, holds each pair.
+    """The approximate probability of each pair, when every matching is weighted by its odds.
 
     Sinkhorn's scaling makes each row of the shorter side sum to 1, and each column to at most 1.
     """

@@ -17,7 +17,8 @@ from phylocore.family.query import Query
 from phylocore.formats.notes import Notes, counted, examples
 
 _NAME, _ENDING = "name", "name ending (_SPECIES)"
-# What two rows may share. NCBI's headers end in [Genus species], and a genus alone will not do.
+# The labels in headers by which rows can be paired. NCBI's headers end in [Genus species], and a
+# genus alone will not do.
 # UniProt's mnemonics that start with 9, such as 9BACT, stand for whole clades; an ending with more
 # than two digits is a locus tag.
 _SPECIES_TAGS = {
@@ -28,16 +29,21 @@ _SPECIES_TAGS = {
     _ENDING: re.compile(r"^(?!UniRef)\S*_([A-Z](?!\w*[0-9]{3})[A-Z0-9]{1,9})(?=[/|\s]|$)"),
     _NAME: re.compile(r"^(\S+?)(?:/[0-9]+-[0-9]+)?(?:\s|$)"),
 }
-# Endings are species only if there are this many, or one for every so many rows.
+# Name endings count as species only if a file has _MANY_SPECIES different ones, or at least one
+# for every _MOST_ROWS_A_SPECIES rows.
 _MANY_SPECIES, _MOST_ROWS_A_SPECIES = 20, 3
-# A label with more rows than this, such as "uncultured bacterium", is no one genome.
+# A label with more rows than this, such as "uncultured bacterium", cannot be a single genome.
 _MOST_PARALOGUES = 1000
 
 
 def pair_by_species(
     files: tuple[AlignmentFile, AlignmentFile], queries: tuple[Query, Query], work: Work
 ) -> Pairing:
-    """Pair each species' rows. The two queries are paired with each other, and come first."""
+    """Pair the rows of two alignments by the species, or else the names, in their headers.
+
+    If both queries are rows, they are paired with each other and come first. Raises InputError if
+    the files have no species or names in common.
+    """
     tag, by_species = _species_of_rows(files)
     first, second = (query.row for query in queries)
     own_pair = [] if first is None or second is None else [([first], [second])]
@@ -95,7 +101,7 @@ def _too_crowded(species: list[str]) -> str:
 def _species_of_rows(
     files: tuple[AlignmentFile, AlignmentFile],
 ) -> tuple[str, list[dict[str, list[int]]]]:
-    """The kind of label that pairs most, and each file's rows by that label."""
+    """The kind of label by which the files share most species, and each file's rows by label."""
     by_tag = {tag: [_rows_by_species(file, tag) for file in files] for tag in _SPECIES_TAGS}
     # Names such as seq1 may be alike by chance, which shows if their species differ.
     if any(_contradicts(by_tag[_NAME], species) for species in by_tag.values()):
@@ -118,7 +124,10 @@ def _species_of_rows(
 def join_partners(
     files: tuple[AlignmentFile, AlignmentFile], queries: tuple[Query, Query], rows: Ints
 ) -> tuple[Alignment, Query]:
-    """The paired `rows` side by side, under the first file's names, and the joined query."""
+    """The paired rows side by side, under the first file's names, and the joined query.
+
+    `rows` is (2, n), from `pair_by_species`, which puts the queries' pair first.
+    """
     left, right = (file.alignment.take_rows(own) for file, own in zip(files, rows, strict=True))
     joined = Alignment(left.names, np.hstack([left.codes, right.codes]), left.alphabet)
     first, second = queries
@@ -138,6 +147,7 @@ def _rows_by_species(file: AlignmentFile, tag: str) -> dict[str, list[int]]:
 
 
 def _contradicts(names: list[dict[str, list[int]]], species: list[dict[str, list[int]]]) -> bool:
+    """Whether any name that both files have belongs to a different species in each."""
     first, second = ({row: key for key, rows in own.items() for row in rows} for own in species)
     pairs = [(rows[0], names[1][name][0]) for name, rows in names[0].items() if name in names[1]]
     return any(first[a] != second[b] for a, b in pairs if a in first and b in second)

@@ -1,4 +1,4 @@
-"""What every layout of a mutant table is read into, and what the layouts share."""
+"""`Layout`, the form that every kind of mutant table is read into, and its readers' tools."""
 
 import re
 from collections import Counter
@@ -23,10 +23,12 @@ HEADER_ROWS = 30
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """A table with one mutant a row. `used` are the columns that spell the mutants.
+    """A mutant table with one mutant in each row.
 
-    `origin` ends the sentence "The mutants are …", and `above` is any text over the header. With
-    `has_aliases`, a row's changes are several names of one change.
+    `changes` has each row's substitutions, or None if they are unreadable. `used` lists the columns
+    that spell the mutants. `origin` ends the sentence "The mutants are …", and `above` is any text
+    over the header. With `has_aliases`, a row's changes are one change as several isoforms number
+    it.
     """
 
     header: tuple[str, ...]
@@ -44,7 +46,10 @@ class Layout:
 
 
 def with_chains(table: Layout) -> Layout:
-    """A column titled chain names the chain of each row whose mutant does not."""
+    """The table with its chain column, if any, applied to the mutants that are in the first chain.
+
+    That includes every mutant that names no chain itself.
+    """
     if (at := chain_column(table.header)) is None:
         return table
 
@@ -58,13 +63,15 @@ def with_chains(table: Layout) -> Layout:
 
 
 def chain_column(header: Sequence[str]) -> int | None:
+    """The index of the column with a title such as "chain" or "PDB chain ID", if there is one."""
     return next((at for at, title in enumerate(header) if _CHAIN_TITLE.fullmatch(title)), None)
 
 
 def first_entry(cells: Rows, column: int, is_entry: Callable[[str], bool]) -> int:
-    """The first row below the header, or 0 if there is no header.
+    """The index of the first row below the header, or 0 if there is no header.
 
-    Titles and notes may stand above the header, and rows that hold no mutant below it.
+    Titles and notes may stand above the header, and rows that hold no mutant below it. So the
+    header is the row most like one, above the first whose cell in `column` passes `is_entry`.
     """
     top = [padded(row, max(len(row), column + 1)) for row in cells[:HEADER_ROWS]]
     end = next((at for at, row in enumerate(top) if is_entry(row[column])), len(top))
@@ -81,6 +88,7 @@ def first_entry(cells: Rows, column: int, is_entry: Callable[[str], bool]) -> in
 def fitted_rows(
     rows: Rows, header: Sequence[str], sheet: Sheet, name: str
 ) -> tuple[tuple[str, ...], ...]:
+    """The rows fitted to the header's width. Raises InputError if a filled cell lies beyond it."""
     if set(map(len, rows)) == {len(header)}:
         return tuple(map(tuple, rows))
     for row in rows:
@@ -94,10 +102,12 @@ def fitted_rows(
 
 
 def named_columns(header: Sequence[str], columns: Sequence[int]) -> str:
+    """A phrase for messages, such as: the columns “pos”, “wt”."""
     return f"the column{'s' * (len(columns) > 1)} " + ", ".join(
         f"“{shortened(header[at])}”" for at in columns
     )
 
 
 def padded(row: Sequence[str], width: int) -> tuple[str, ...]:
+    """The row with exactly `width` cells: cut short, or filled out with empty ones."""
     return (*row[:width], *[""] * (width - len(row)))

@@ -1,4 +1,4 @@
-"""Which column of a mutant table is the measurement, and which way is fitter."""
+"""Choosing the measured column of a mutant table, and whether high or low values are fitter."""
 
 import re
 from collections.abc import Sequence
@@ -16,20 +16,20 @@ from phylocore.formats.tables import preview, spread_sample
 
 
 def _words(*patterns: str) -> re.Pattern[str]:
-    """Finds any of these as whole words of a title that `_spaced` has tidied."""
+    """A pattern that finds any of `patterns` as whole words of a title tidied by `_spaced`."""
     return re.compile(rf"\b(?:{'|'.join(patterns)})\b")
 
 
 _USUAL = re.compile(r"(dms )?score|fitness|effect|measurement")
 _UNTITLED = re.compile(r"(?i)|values?|column [0-9]+")
 _MEASURED = _words("measured", "observed", "exp", "experimental", "fitness")
-# These number or place a row, or give the error of another column.
+# Titles of columns that number or place a row, or give the error of another column.
 _NEVER = re.compile(
     r"|no|n|row|index|unnamed.*|entry|residue|column|segment|start|stop|end|chr|codon"
     r"|(.* )?(ids?|pos|position|site|resi|res ?num|chromosome|chrom|location|year)"
     r"|(.* )?(sd|se|sem|std|stdev|stderr|error|sigma|p ?value)"
 )
-# These are seldom the measurement: conditions, counts, and other programs' predictions.
+# Titles that are seldom the measurement: conditions, counts, and other programs' predictions.
 _SELDOM = _words(
     "p ?h|t|temp|temperature|conc|concentration|time|replicates?|rep|batch|plate|number|num",
     "reads?|counts?|barcodes?|depth|coverage|rsa|sasa|p ?lddt",
@@ -58,8 +58,12 @@ _TRUTH = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
-    """`fitness` is higher for fitter mutants, and NaN where there is no value. `others` are the
-    titles of all the columns that could serve."""
+    """The measured column of a mutant table. `title` is None if there is no such column.
+
+    `fitness` has a value for each row, or NaN. It is negated if `lower_is_fitter`, so that higher
+    is always fitter. `others` has the titles of all the columns that could serve, including this
+    one.
+    """
 
     title: str | None
     fitness: Floats
@@ -70,6 +74,11 @@ class Measurement:
 def read_measurement(
     table: Layout, delimiter: str, options: ReadOptions, name: str, notes: Notes
 ) -> Measurement:
+    """The table's measurement, as `options` names it or as the columns' titles suggest.
+
+    A column of labels such as pathogenic and benign also serves. `name` is the file's, for
+    messages. Raises AmbiguityError if the column, or which way is fitter, is unclear.
+    """
     sample = spread_sample(table.rows)
     columns = [at for at in range(len(table.header)) if at not in table.used]
     numeric = [at for at in columns if are_numbers(_as_digits([row[at] for row in sample]))]
@@ -130,7 +139,10 @@ def _choose(
 
 
 def _labels_rows(table: Layout, title: str, column: int) -> bool:
-    """By its title, or because it counts the rows or repeats the residue numbers."""
+    """Whether a column of numbers cannot be the measurement.
+
+    Its title may rule it out, or it may count the rows or follow the residue numbers.
+    """
     if _NEVER.fullmatch(_spaced(title)):
         return True
     cells = [row[column] for row in table.rows]
@@ -154,12 +166,12 @@ def _is_lower_fitter(
 ) -> bool:
     if asked is not None:
         return asked
-    # Where the values have no title that says much, the text above them or the file's name may.
+    # If the title is as vague as "value", the file's name and the text above the table are read.
     described = title
     if _UNTITLED.fullmatch(title):
         described = " ".join([name, *(cell for row in table.above for cell in row)])
     is_harm = bool(_LOWER_IS_FITTER.search(_spaced(described)))
-    # Only a column's own title can settle it: pathogenic.csv may well hold activities.
+    # Only a column's own title can show harm: pathogenic.csv may well hold activities.
     if not _EITHER_WAY.search(_spaced(described)) and (described == title or not is_harm):
         return is_harm
     known = values[np.isfinite(values)]
@@ -176,7 +188,7 @@ def _is_lower_fitter(
 
 
 def _spaced(title: str) -> str:
-    """`GRCh38Location` and `aa_pos` as lower-case words, with Δ as d."""
+    """A title such as `GRCh38Location` or `aa_pos` as lower-case words, with Δ as d."""
     title = re.sub(r"(?<=[a-z0-9])(?=[A-Z][a-z]|ID)|\(s\)", " ", re.sub("[Δ∆δ]", "d", title))
     return " ".join(re.findall(r"[^\W_]+", title.lower()))
 

@@ -32,7 +32,11 @@ _WILD_TYPE_TITLE = re.compile(r"(?i)(?<![a-z])(wt|wild|ref|from|nat|orig|old|par
 
 
 def split_columns(sheet: Sheet, alphabet: Alphabet, name: str) -> Layout | None:
-    """A column of positions, one of new letters, and usually one of wild-type letters."""
+    """The `Layout` of a sheet with positions and new letters in separate columns, or else None.
+
+    A column of wild-type letters is optional. Raises InputError if several columns could hold the
+    new letter or the position.
+    """
     cells, letter = sheet.rows, partial(parse_letter, alphabet=alphabet)
     lettered = _columns_of(cells, max(map(len, cells), default=0), letter)
     start = first_entry(cells, lettered[0], lambda cell: bool(letter(cell))) if lettered else 0
@@ -56,7 +60,7 @@ def split_columns(sheet: Sheet, alphabet: Alphabet, name: str) -> Layout | None:
             "new letter. Title the wild type's column wt. Write multiple mutants in one column, as "
             "in K50R:A51G."
         )
-    # Wild-type letters would vouch for whichever numbering is taken.
+    # With wild-type letters any column of positions will do, since they reveal its offset.
     if len(sites) > 1 and not olds and looks_numeric(rows[-1][site]):
         raise InputError(
             f"In {name}, any of {examples([header[at] for at in sites], 8)} could hold the "
@@ -68,7 +72,10 @@ def split_columns(sheet: Sheet, alphabet: Alphabet, name: str) -> Layout | None:
 
 
 def matrix(sheet: Sheet, alphabet: Alphabet) -> Layout | None:
-    """A row for each position and a column for each new letter, or the other way round."""
+    """The `Layout` of a sheet that is a matrix of values, or else None.
+
+    The matrix has a row for each position and a column for each new letter, or the reverse.
+    """
     cells = sheet.rows
     if (found := _melted(cells, alphabet)) or len(cells) > 3 * HEADER_ROWS:
         return found
@@ -76,7 +83,7 @@ def matrix(sheet: Sheet, alphabet: Alphabet) -> Layout | None:
 
 
 def _melted(cells: Rows, alphabet: Alphabet) -> Layout | None:
-    """A row for each filled cell of a matrix whose titles are the new letters."""
+    """A `Layout` with a row for each filled cell of a matrix whose titles are the new letters."""
     letter = partial(parse_letter, alphabet=alphabet)
     needed = 0.7 * len(alphabet.letters[alphabet.residues])
     for start, header in enumerate(cells[:HEADER_ROWS], 1):
@@ -113,6 +120,7 @@ def _melted(cells: Rows, alphabet: Alphabet) -> Layout | None:
 
 
 def _is_fixed_by(rows: Rows, column: int, site: int) -> bool:
+    """Whether `column` has one letter for each position in column `site`, as a wild type does."""
     seen = defaultdict(set)
     for row in rows:
         seen[row[site]].add(row[column])
@@ -133,7 +141,10 @@ def _columns_of(rows: Rows, width: int, parse: Callable[[str], Any]) -> list[int
 
 
 def _site_columns(header: Sequence[str], rows: Rows, alphabet: Alphabet) -> list[int]:
-    """Those with a position's title, or with the wild type in them, as in K50. The best first."""
+    """The columns that could hold positions, best first.
+
+    They have a title such as "pos", or cells with the wild type in them, as in K50.
+    """
     numbered = _columns_of(rows, len(header), partial(parse_site, alphabet=alphabet))
     lettered = set(numbered) - set(_columns_of(rows, len(header), looks_numeric))
     titled = {at for at in numbered if _POSITION_TITLE.search(header[at])}

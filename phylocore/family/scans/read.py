@@ -24,15 +24,18 @@ from phylocore.formats.tables import Sheet, preview, read_sheets
 
 @dataclass(frozen=True, eq=False)
 class MutantFile:
+    """A table of mutants with its measurement. `notes` say how the file was read."""
+
     name: str
     table: Layout
     measurement: Measurement
     notes: list[str]
 
     def wild_type(self, chain: int, expected: Mapping[int, str] | None = None) -> dict[int, str]:
-        """The letter that most rows give each residue number of a chain.
+        """The wild-type letter that most rows give each residue number of a chain.
 
-        Of a variant's aliases, only those that fit the `expected` letters count, or else its first.
+        Where a row numbers one variant by several isoforms, only the numberings that fit the
+        `expected` letters count. If none fits, the first counts.
         """
         tally = self.table.tally
         if self.table.has_aliases:
@@ -51,7 +54,11 @@ class MutantFile:
     def placed(
         self, query: Numbering, numbers: Ints, alphabet: Alphabet, notes: Notes
     ) -> MutantTable:
-        """`numbers` are this table's residue numbers for the kept columns."""
+        """The table with its mutants placed in the kept columns.
+
+        `numbers` holds this table's residue number for each kept column, which may differ from the
+        query's.
+        """
         own = replace(query, residue=numbers)
         is_renumbered = (numbers != query.residue)[query.has_residue].any()
         table, measured = self.table, self.measurement
@@ -85,6 +92,11 @@ class MutantFile:
 def read_mutant_file(
     source: Source, alphabet: Alphabet, options: ReadOptions, notes: Notes, *, is_complex: bool
 ) -> MutantFile:
+    """Read a table or workbook of mutants, finding its sheet, layout and measurement.
+
+    Unless the family `is_complex`, mutants that all name one chain are taken to be in the query.
+    Raises InputError if there are no mutants, and AmbiguityError if the user must choose.
+    """
     sheets = read_sheets(
         source,
         lambda lines: is_list(lines, alphabet),

@@ -39,7 +39,11 @@ def is_list(lines: list[str], alphabet: Alphabet) -> bool:
 
 
 def whole_mutants(sheet: Sheet, alphabet: Alphabet, asked: str | None, name: str) -> Layout | None:
-    """None if the sheet has none. `asked` names the column or columns that have them."""
+    """The sheet as a `Layout`, or None if no cell holds a whole mutant.
+
+    `asked` is the title of the mutants' column, or several titles joined by +, if the user gave
+    any. Raises AmbiguityError if none is given and several columns hold different mutants.
+    """
     cells = sheet.rows
     sample = [*cells[:HEADER_ROWS], *spread_sample(cells)]
     counts = Counter(
@@ -88,11 +92,14 @@ def whole_mutants(sheet: Sheet, alphabet: Alphabet, asked: str | None, name: str
 def _rejoined(
     row: list[str], column: int, header: Sequence[str], sheet: Sheet, alphabet: Alphabet
 ) -> list[str]:
-    """A multiple mutant that lacks its quotes spills into further cells."""
-    if (spilled := len(row) - len(header)) > 0:
-        joined = sheet.delimiter.join(row[column : column + spilled + 1])
-        if row[column + 1] and parse_changes(joined, alphabet):
-            return [*row[:column], joined, *row[column + spilled + 1 :]]
+    """A row that is too long, with the pieces of a multiple mutant joined into one cell.
+
+    Such a mutant spills into further cells if it holds the delimiter and lacks quotes.
+    """
+    end = column + len(row) - len(header) + 1
+    joined = sheet.delimiter.join(row[column:end])
+    if row[column + 1] and parse_changes(joined, alphabet):
+        return [*row[:column], joined, *row[end:]]
     return row
 
 
@@ -107,7 +114,7 @@ def _choose_columns(
             )
     parsed = [[parse_changes(row[at], alphabet) for row in sample] for at in range(len(header))]
     counts = [sum(map(bool, column)) for column in parsed]
-    # A stray note that reads like a mutant does not make its column a rival.
+    # A stray note that reads like a mutant does not make its column a candidate.
     filled = [sum(not MISSING.fullmatch(row[at]) for row in sample) for at in range(len(header))]
     rivals = [
         at
@@ -143,7 +150,8 @@ def _choose_columns(
 def _agree(first: list[Changes], second: list[Changes]) -> bool:
     """Whether two columns name the same mutants, perhaps in different numberings.
 
-    Two like changes, as in K48R beside K63R, differ by another offset in each row.
+    Another numbering has few distinct offsets. That tells it from a column of second changes with
+    the same letters, as in K48R beside K63R, where the offset varies from row to row.
     """
     both = [(a, b) for a, b in zip(first, second, strict=True) if a and b]
     same = sum(set(a) <= set(b) for a, b in both)
