@@ -1,4 +1,4 @@
-"""Estimates made before a step runs."""
+"""Estimates of time and memory, made before a step runs."""
 
 import operator
 from dataclasses import astuple, dataclass
@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 
 @dataclass(frozen=True)
 class Size:
-    """Sequences, columns and letters."""
+    """An alignment's dimensions: `depth` is M sequences, `length` L columns and `letters` q."""
 
     depth: int
     length: int
@@ -14,26 +14,32 @@ class Size:
 
     @property
     def pairs(self) -> int:
+        """The number of pairs of columns, P."""
         return self.length * (self.length - 1) // 2
 
     @property
     def cells(self) -> int:
+        """The number of entries in the alignment, M·L."""
         return self.depth * self.length
 
     @property
     def pair_table_bytes(self) -> int:
-        """One float32 (P, q, q) array."""
+        """The bytes in one float32 (P, q, q) array."""
         return 4 * self.pairs * self.letters**2
 
     @property
     def covariance_bytes(self) -> int:
-        """One float32 (Lq, Lq) matrix."""
+        """The bytes in one float32 (Lq, Lq) matrix."""
         return 4 * (self.length * self.letters) ** 2
 
 
 @dataclass(frozen=True)
 class Cost:
-    """Seconds on one core of a current machine, and bytes, inputs and result included."""
+    """The estimated time and memory of a step.
+
+    `seconds` are on one core of a current machine. `memory` is in bytes, and includes the inputs
+    and the result. `memory_a_thread` is the further bytes that each thread needs.
+    """
 
     seconds: float = 0.0
     memory: float = 0.0
@@ -43,4 +49,5 @@ class Cost:
         return Cost(*map(operator.add, astuple(self), astuple(other), strict=True))
 
     def peak(self, threads: int) -> float:
+        """The bytes needed when the step runs on `threads` threads."""
         return self.memory + threads * self.memory_a_thread

@@ -1,6 +1,6 @@
-"""Minimising a well-scaled convex function in float32: BFGS that remembers one step.
+"""Minimising a well-scaled convex function in float32, by L-BFGS with a history of one step.
 
-Memory traffic sets the pace, and on our problems a longer memory saves no evaluations. SciPy's
+Memory traffic limits the speed, and on our problems a longer history saves no evaluations. SciPy's
 L-BFGS works in float64 and holds the GIL, so it could not share threads with our kernels.
 """
 
@@ -18,11 +18,12 @@ _MAX_STEPS, _MAX_RETREATS = 1000, 10
 
 
 def minimise(fill_gradient: Callable[[Array, Array], None], x: Array, tolerance: float) -> Array:
-    """Move `x` until the fall still to come is about `tolerance`² of the fall so far; return it.
+    """Move `x` in place towards the minimum of a convex function, and return it.
 
-    `fill_gradient(x, gradient)` gives the gradient of a function whose Hessian is near the
-    identity. The function's value is never needed: each step, and the fall along it, is judged by
-    the slopes at its two ends. Rounding blurs those less than it would blur the value.
+    The search stops when the decrease still to come is about `tolerance`² of the decrease so far.
+    `fill_gradient(x, gradient)` writes the gradient of the function, whose Hessian should be near
+    the identity. The function's value is never needed: each step is judged by the slopes at its two
+    ends, which suffer less from rounding.
     """
     gradient, previous, step = aligned_zeros((3, *x.shape))
     fill_gradient(x, gradient)
@@ -54,7 +55,7 @@ def minimise(fill_gradient: Callable[[Array, Array], None], x: Array, tolerance:
 
 @kernel
 def _dot_products(gradient: Array, previous: Array, step: Array) -> tuple[float, float, float]:
-    """Of the gradient with itself and with the other two."""
+    """The dot products of `gradient` with itself, with `previous` and with `step`."""
     own, before, along = gradient.reshape(-1), previous.reshape(-1), step.reshape(-1)
     norm = overlap = slope = 0.0
     for n in range(len(own)):
@@ -75,7 +76,7 @@ def _advance(
     c: float,
     share: float,
 ) -> None:
-    """step = a·gradient + b·previous + c·step, and x moves by a `share` of that."""
+    """Set step = a·gradient + b·previous + c·step, and add `share` times that step to `x`."""
     point, along, own, before = (
         x.reshape(-1),
         step.reshape(-1),

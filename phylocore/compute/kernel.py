@@ -18,8 +18,10 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
 
 class _QuickCache(FunctionCache):
-    """numba's cache, without its habit of importing the whole compiler, and SciPy, before it loads
-    a kernel. That takes longer than a small analysis. Loading needs only numba's runtime."""
+    """A numba cache that loads kernels without importing numba's compiler or SciPy.
+
+    Those imports take longer than a small analysis, and loading needs only numba's runtime.
+    """
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)

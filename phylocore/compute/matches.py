@@ -35,7 +35,7 @@ class RowMatcher:
 
 
 def count_neighbours(codes: Array, identity: float, work: Work) -> Array:
-    """For each row, how many rows, itself included, share at least `identity` of its letters."""
+    """For each row, how many rows match it in at least `identity` of the columns, itself too."""
     needed = math.ceil(identity * codes.shape[1] - 1e-9)
     matcher, tiles = RowMatcher(codes), blocks(len(codes), _TILE)
 

@@ -14,7 +14,7 @@ _VERSION_2 = ("sys/fs/cgroup", "memory.max", ("anon", "shmem"))
 
 
 def available_memory() -> float:
-    """Bytes, under the limits of the machine, the container, the Slurm job and the process."""
+    """The bytes left under the tightest limit of the machine, container, Slurm job and process."""
     process = psutil.Process()
     used = process.memory_info()
     room = [psutil.virtual_memory().available, *room_in_control_groups()]
@@ -26,10 +26,11 @@ def available_memory() -> float:
 
 
 def room_in_control_groups(root: Path = Path("/")) -> Iterator[int]:
-    """Bytes left in each group that limits this process. `root` is that of the file system.
+    """The bytes left in each Linux control group that limits this process.
 
-    Slurm, systemd and Kubernetes set their limit on a group above the process's own, so all of
-    those are read. A group that is hidden, as in a container, or has no limit is passed over.
+    `root` is the root of the file system. Slurm, systemd and Kubernetes set their limit on a group
+    above the process's own, so every group above it is read. A group that is hidden, as in a
+    container, or has no limit is passed over.
     """
     for (mount, limit_file, counted), own_group in _memberships(root):
         for group in (own_group, *own_group.parents):

@@ -1,11 +1,12 @@
 """Products with the one-hot matrix Z of an alignment, which has M rows and Lq columns.
 
-Z multiplies *panels*: float32 arrays `LANES` wide, so that one row of a panel is a few
-vector registers and both products are sums of rows. Each column's commonest letter is left
-out of the sums and restored afterwards, which saves about 40% of them on proteins.
+Z multiplies *panels*: float32 arrays `LANES` wide, so that one row of a panel is a few vector
+registers and both products are sums of rows. Each column's commonest letter is left out of the sums
+and restored afterwards, which saves about 40% of them on proteins.
 
-The sums wait on the cache, so the panel is rounded to 16-bit integers, which halves what they
-read. That is all that an optimiser needs (`coarse`); else a second pass sums what was rounded off.
+Reading memory limits the speed, so the panel is rounded to 16-bit integers, which halves the reads.
+A `coarse` product stops there, which is precise enough for an optimiser. Otherwise a second pass
+sums what was rounded off.
 """
 
 from collections.abc import Callable
@@ -36,10 +37,16 @@ _TILE = 4096
 
 
 def new_panel(rows: int) -> Array:
+    """A float32 (rows, `LANES`) array of zeros that starts on a cache line."""
     return aligned_zeros((rows, LANES))
 
 
 class OneHot:
+    """The one-hot matrix Z of the (M, L) `codes`, held as lists of its entries.
+
+    Its Lq columns are called features. Letter a of column i is feature i·q + a.
+    """
+
     def __init__(self, codes: Array, letters: int) -> None:
         self.codes, self.letters = codes, letters
         self.depth, self.length = codes.shape
@@ -49,18 +56,21 @@ class OneHot:
         self._by_feature = _sum_lists(codes, letters, self._common, True)
 
     def times(self, panel: Array, out: Array, *, coarse: bool = False) -> None:
-        """out = Z·panel. Overwrites `panel`."""
+        """Set `out` (M rows) to Z·panel. Overwrites `panel` (Lq rows)."""
         base = np.empty(LANES, np.float32)
         _subtract_common(panel, self.letters, self._common, base)
         _sum_rows(panel, self._by_row, base, out, coarse)
 
     def transposed_times(self, panel: Array, out: Array, *, coarse: bool = False) -> None:
-        """out = Zᵀ·panel."""
+        """Set `out` (Lq rows) to Zᵀ·panel, for a `panel` of M rows."""
         totals = _sum_rows(panel, self._by_feature, np.zeros(LANES, np.float32), out, coarse)
         _restore_common(totals, self.letters, self._common, out)
 
     def gram(self, weigh: Callable[[Array], Array], work: Work) -> Array:
-        """Zᵀ·W·Z, for the symmetric M × M matrix W that `weigh` applies to a panel."""
+        """The float32 (Lq, Lq) matrix Zᵀ·W·Z, for a symmetric M × M matrix W.
+
+        `weigh(panel)` returns W·panel, and may overwrite the panel.
+        """
         result = np.empty((self.features, self.features), np.float32)
 
         def fill(features: slice) -> None:
@@ -178,7 +188,7 @@ def _subtract_common(panel: Array, letters: int, common: Array, base: Array) -> 
 
 @kernel
 def _restore_common(totals: Array, letters: int, common: Array, out: Array) -> None:
-    """Each commonest letter gets what the column's other letters leave of the `totals`."""
+    """Fill in each commonest letter's row: `totals`, less the column's other letters' rows."""
     for i in range(len(common)):
         rest = load(totals, 0, PANEL)
         for feature in range(i * letters, (i + 1) * letters):

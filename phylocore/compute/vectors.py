@@ -1,8 +1,9 @@
 """Short float32 vectors that live in registers, for use inside kernels.
 
-Numba cannot keep an array in registers, so the hot loops use this value type instead. It
-supports `+`, `-`, `*` and `/` with vectors and scalars. LLVM maps it to whatever the CPU has.
-A kernel is told its vectors' length by a `Width`, and is compiled once for each.
+Numba cannot keep an array in registers, so the hot loops use this value type instead. It supports
+`+`, `-`, `*` and `/` with vectors and scalars. LLVM maps it to whatever the CPU has. A vector's
+entries are called lanes. A kernel is told its vectors' length by a `Width`, and is compiled once
+for each. Offsets count an array's elements, and are not checked against its size.
 """
 
 import math
@@ -24,12 +25,15 @@ _ROUNDER = 1.5 * 2**23
 
 
 def width_for(count: int) -> Width:
-    """Room for `count` numbers. Its length, a multiple of 8, is part of its numba type."""
+    """The `Width` of a vector with room for `count` numbers, rounded up to a multiple of 8.
+
+    A width is a tuple of that many zeros, because a tuple's length is part of its numba type.
+    """
     return (0,) * (-(-count // 8) * 8)
 
 
 def aligned_empty(shape: tuple[int, ...], dtype: Any = np.float32) -> np.ndarray[Any, Any]:
-    """An array that starts on a cache line, so that no vector straddles two."""
+    """An uninitialised array that starts on a cache line, so that no vector straddles two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.empty(size + _CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % _CACHE_LINE
@@ -37,12 +41,15 @@ def aligned_empty(shape: tuple[int, ...], dtype: Any = np.float32) -> np.ndarray
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float32) -> np.ndarray[Any, Any]:
+    """An array of zeros that starts on a cache line."""
     array = aligned_empty(shape, dtype)
     array.fill(0)
     return array
 
 
 class Vector(types.Type):
+    """The numba type of a vector of `lanes` float32 numbers, where `lanes` is a multiple of 8."""
+
     def __init__(self, lanes: int) -> None:
         # LLVM handles lengths other than powers of two badly, so 24 is held as 16 and 8.
         self.pieces = [16] * (lanes // 16) + [8] * (lanes % 16 // 8)
@@ -107,6 +114,8 @@ def load(typing: Any, array: Any, offset: Any, width: Any) -> Any:
 
 @intrinsic
 def store(typing: Any, array: Any, offset: Any, vector: Any) -> Any:
+    """Write a vector into a contiguous float32 array, starting `offset` numbers in."""
+
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         for n, pointer in enumerate(_pointers(context, builder, signature, args, vector)):
             builder.store(builder.extract_value(args[2], n), pointer, align=4)
@@ -116,6 +125,7 @@ def store(typing: Any, array: Any, offset: Any, vector: Any) -> Any:
 
 @intrinsic
 def filled(typing: Any, value: Any, width: Any) -> Any:
+    """The vector with `value` in every lane."""
     vector = Vector(len(width))
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -200,7 +210,7 @@ _lane_by_lane(
 
 
 def _each_piece(vector: Vector, emit: Callable[[Any, Any], Any]) -> Any:
-    """What an intrinsic returns to apply `emit(builder, piece)` to a whole vector."""
+    """The signature and generator of an intrinsic that applies `emit` to each piece of a vector."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pieces = _pieces(context, builder, args[0], vector, vector)
@@ -223,7 +233,8 @@ def exponential(typing: Any, vector: Any) -> Any:
         # exp(x) = 2ⁿ·exp(r). The lowest bits of `shifted` are n + 127, the exponent of 2ⁿ.
         shift = constant(_ROUNDER + 127)
         shifted = add(builder, multiply(builder, x, constant(1 / math.log(2))), shift)
-        # Without flags of its own this would get the kernel's, and cancel against the addition.
+        # This subtraction needs flags of its own. With the kernel's fast-math flags, LLVM would
+        # cancel it against the addition above, and nothing would be rounded.
         whole = _arithmetic("fsub")(builder, shifted, shift)
         r = add(builder, multiply(builder, whole, constant(-math.log(2))), x)
         series = constant(1 / math.factorial(6))
@@ -250,8 +261,10 @@ def inverse_root(typing: Any, vector: Any) -> Any:
 
 @intrinsic
 def load_repeated(typing: Any, array: Any, offset: Any, repeats: Any, width: Any) -> Any:
-    """The vector in which each number from `offset` on fills as many lanes as the tuple `repeats`
-    is long. Lanes that are left over repeat the last number."""
+    """The vector that repeats each number of `array`, from `offset` on, in `len(repeats)` lanes.
+
+    Lanes that are left over repeat the last number.
+    """
     vector, count = Vector(len(width)), len(width) // len(repeats)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:

@@ -17,22 +17,30 @@ def _ignore(fraction: float) -> None:
 
 @dataclass(frozen=True)
 class Work:
-    """`report` is told the fraction done, from 0 to 1, on the calling thread."""
+    """The number of threads that a computation may use, and where it reports its progress.
+
+    `report` is told the fraction done, from 0 to 1, on the calling thread.
+    """
 
     threads: int = 1
     report: Callable[[float], None] = _ignore
 
     def part(self, start: float, stop: float) -> Work:
-        """The same threads, for the stretch of the whole between two fractions."""
+        """A `Work` for a subtask, whose progress is reported as `start` to `stop` of this one's."""
         return Work(self.threads, lambda done: self.report(start + done * (stop - start)))
 
     def silent(self) -> Work:
+        """A `Work` with the same threads that reports no progress."""
         return Work(self.threads)
 
     def map[Item, Result](
         self, function: Callable[[Item], Result], items: Iterable[Item]
     ) -> list[Result]:
-        """Results in order. Choose items regardless of `threads`, so that results are too."""
+        """The results of `function` on each item, in order, computed on the threads.
+
+        Progress is reported after each item. Split work into items without regard to `threads`, so
+        that the results do not depend on the thread count.
+        """
         todo = list(items)
         results = []
         with ThreadPoolExecutor(self.threads) as pool:

@@ -28,8 +28,12 @@ _TEMPERATURES = (10.0, 0.3)
 
 @dataclass(frozen=True, eq=False)
 class Annealed:
-    """The rows share the target's effective size, so that λ means the same for every
-    correction. `misfit` is ‖C − C_target‖ / ‖C_target‖ at the start and after each sweep."""
+    """An artificial alignment, and how closely it matches the target frequencies.
+
+    The rows' weights sum to the target's effective size, so that plmDCA's penalty λ means the same
+    for every correction. `misfit` is ‖C − C_target‖ / ‖C_target‖ for the connected correlations C,
+    at the start and after each sweep.
+    """
 
     sequences: WeightedSequences
     misfit: Floats
@@ -38,6 +42,10 @@ class Annealed:
 def anneal(
     target: Frequencies, *, seed: int, rows: int = ROWS, sweeps: int = SWEEPS, work: Work = SERIAL
 ) -> Annealed:
+    """An alignment of `rows` sequences whose frequencies approach `target`.
+
+    Each sweep offers every row one swap in every column, at a lower temperature than the last.
+    """
     random = np.random.default_rng(seed)
     quantiles = (np.arange(rows) + 0.5) / rows
     columns = [np.searchsorted(np.cumsum(site)[:-1], quantiles) for site in target.sites]
@@ -72,11 +80,11 @@ def _swap_in_column(
     recent: Floats,
     width: Width,
 ) -> None:
-    """Offer each row a swap with the most promising of the rows just before it in `order`, and
-    take it if the energy rises by less than `allowed`. A feature is column·q + letter.
+    """Offer each row a swap in `column` with the best of the rows just before it in `order`.
 
-    `recent` holds those rows' costs. They are a little out of date, so the chosen partner's are
-    summed again before the swap is judged.
+    A swap is taken if the energy rises by less than `allowed`. A feature is column·q + letter.
+    `recent` holds the candidate rows' `_letter_costs`. They are a little out of date, so the chosen
+    partner's are summed again before the swap is judged.
     """
     length, lanes, first = features.shape[1], len(width), column * residual.shape[1]
     letters = np.zeros(_CANDIDATES, np.uint16)
@@ -130,8 +138,10 @@ def _letter_costs(features: Ints, row: int, slab: Floats, width: Width) -> Any:
 
 @kernel
 def _exchange(residual: Floats, column: int, slab: Floats, reading: bool) -> None:
-    """Copy between the pair tables and one column's slab of them, which has a row for each
-    feature and a lane for each of the column's letters."""
+    """Copy one column's pair tables from `residual` to `slab` if `reading`, and otherwise back.
+
+    The slab has a row for each feature and a lane for each of the column's letters.
+    """
     q = residual.shape[1]
     length = len(slab) // q
     slab[column * q : (column + 1) * q] = 0
@@ -150,5 +160,6 @@ def _exchange(residual: Floats, column: int, slab: Floats, reading: bool) -> Non
 
 
 def annealing_cost(size: Size) -> Cost:
+    """The estimated cost of `anneal` with its default rows and sweeps."""
     seconds = SWEEPS * size.length**2 * (2.5e-9 * ROWS + 3e-9 * size.letters**2)
     return Cost(seconds, size.covariance_bytes + 4 * size.pair_table_bytes)

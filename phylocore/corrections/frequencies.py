@@ -10,21 +10,26 @@ from phylocore.phylo.sites import SiteFit
 
 
 def site_profile(sites: SiteFit, alphabet: Alphabet) -> Profile:
+    """The fitted frequencies ω as a profile, whose size is the mean independent draws per site."""
     return Profile(alphabet, float(sites.draws.mean()), sites.omega)
 
 
 def site_corrected(profile: Profile, observed: Frequencies) -> Frequencies:
-    """Eq. 17: corrected marginals with the observed connected correlations."""
+    """The frequencies of Eq. 17: the profile's marginals, with the observed connected correlations.
+
+    Single entries can be negative.
+    """
     pairs = observed.connected() + independent_pairs(profile.sites)
     return Frequencies(profile.alphabet, profile.size, profile.sites, pairs, counted=False)
 
 
 def pair_corrected(profile: Profile, pairs: PairFit) -> Frequencies:
+    """The pair frequencies fitted on the tree, with the profile that holds their marginals."""
     return Frequencies(profile.alphabet, profile.size, profile.sites, pairs.omega, counted=False)
 
 
 def with_marginals(profile: Profile, observed: Frequencies) -> Frequencies:
-    """The observed pairs, with their rows and columns scaled to other marginals.
+    """The observed pair tables, with their rows and columns scaled to the profile's marginals.
 
     One imagined sequence of independent letters fills the empty cells, which cannot be scaled.
     """

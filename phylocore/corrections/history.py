@@ -1,4 +1,8 @@
-"""What the tree correction reads off the tree before any model is fitted."""
+"""What the tree correction reads off the tree before any model is fitted.
+
+A column's haste is how many times too fast the stretch of chain around it evolves, and is 1 for
+most columns. A pair's prior says how large its couplings are expected to be.
+"""
 
 import numpy as np
 
@@ -12,10 +16,10 @@ from phylocore.phylo.together import change_together
 
 # Rates are averaged along the chain with a Gaussian of this many columns.
 _STRETCH = 8.0
-# A stretch is hasty beyond this many times the rate of the slowest quarter of the chain.
+# Haste rises above 1 where the local rate exceeds this many times its lower quartile.
 _USUAL_PACE = 1.5
-# The logarithm of a pair's prior gains the first for each standard deviation by which its columns
-# change together, up to a limit, and loses the second times the logarithm of each column's haste.
+# log prior = _PER_DEVIATION·z − _PER_HASTE·log(haste_i·haste_j), where z is the number of standard
+# deviations by which the two columns change together, from 0 to _MOST_DEVIATIONS.
 _PER_DEVIATION, _PER_HASTE = 0.045, 0.55
 _MOST_DEVIATIONS = 10.0
 
@@ -28,7 +32,10 @@ PRIOR_METHOD = (
 def trace_history(
     codes: Codes, tree: Tree, sites: SiteFit, has_gap: bool, work: Work = SERIAL
 ) -> History:
-    """`sites` has each column's own rate."""
+    """Each column's rate and haste, and each pair's prior, on a clock tree.
+
+    `sites` must come from `fit_own_rates`.
+    """
     coverage = (codes >= int(has_gap)).mean(axis=0)
     # Gaps are no mutations, but a stretch that many rows lack is as suspect as a fast one.
     haste = find_haste(sites.rates / np.maximum(coverage, 0.1))
@@ -38,8 +45,11 @@ def trace_history(
 
 
 def find_haste(rates: Floats) -> Floats:
-    """A folded chain has slow, buried columns all along it. A stretch in which every column is
-    fast is disordered or badly aligned, and its columns vary together for other reasons."""
+    """The (L,) haste of the columns: their local mean rate over the usual one, and at least 1.
+
+    A folded chain has slow, buried columns all along it. A stretch in which every column is fast is
+    disordered or badly aligned, and its columns vary together for other reasons.
+    """
     local = local_mean(rates)
     return np.maximum(local / (_USUAL_PACE * np.quantile(local, 0.25)), 1)
 
@@ -52,6 +62,7 @@ def local_mean(rates: Floats) -> Floats:
 
 
 def history_cost(size: Size) -> Cost:
+    """The estimated cost of `trace_history`."""
     return Cost(
         3e-7 * size.cells + 2e-10 * size.length**3,
         28 * size.cells + 2e5 * size.length,

@@ -10,12 +10,14 @@ from phylocore.domain.training import Frequencies, Profile, WeightedSequences
 
 
 def count_profile(data: WeightedSequences) -> Profile:
+    """The weighted frequency of each letter in each column, with no pseudocount."""
     q = data.alphabet.size
     counts = np.array([np.bincount(column, data.weights, q) for column in data.codes.T])
     return Profile(data.alphabet, data.size, counts / data.size)
 
 
 def count_frequencies(data: WeightedSequences, work: Work = SERIAL) -> Frequencies:
+    """The weighted frequencies of letters and of pairs of letters, with no pseudocount."""
     q = data.alphabet.size
     shares = (data.weights / data.size).astype(np.float32)[:, None]
     gram = OneHot(data.codes, q).gram(lambda panel: np.multiply(panel, shares, out=panel), work)
@@ -42,6 +44,7 @@ def block_matrix(blocks: Floats, length: int) -> Floats:
 
 
 def counting_cost(size: Size) -> Cost:
+    """The estimated cost of `count_frequencies`."""
     features = size.length * size.letters
     seconds = 3e-11 * size.cells * features + 3e-9 * size.depth * features + 5e-9 * features**2
     return Cost(seconds, size.covariance_bytes + size.pair_table_bytes + 8 * size.cells)

@@ -42,9 +42,10 @@ def sample_sequences(model: PottsModel, count: int, seed: int, work: Work = SERI
 
 
 def logit_table(model: PottsModel) -> Floats:
-    """Float32 (L, L, q, padded q): [i, j, b, a] is what b in column j adds to a's logit in i.
+    """The model laid out for the sampler, as a float32 (L, L, q, padded q) table.
 
-    The fields take the place of a column's coupling to itself.
+    Entry [i, j, b, a] is what letter b in column j adds to the logit of letter a in column i. The
+    fields take the place of a column's coupling to itself.
     """
     length, q = model.fields.shape
     table = aligned_zeros((length, length, q, len(width_for(q))))
@@ -58,13 +59,16 @@ def logit_table(model: PottsModel) -> Floats:
 def run_chains(
     table: Floats, chains: Codes, sweeps: int, rng: np.random.Generator, work: Work
 ) -> None:
-    """Redraw every column of every row of `chains`, in place, `sweeps` times."""
+    """Redraw every column of every row of `chains`, in place, `sweeps` times.
+
+    `table` comes from `logit_table`.
+    """
     parts = [chains[rows] for rows in blocks(len(chains), _CHAINS_PER_BLOCK)]
     work.map(partial(_run_block, table, sweeps), zip(parts, rng.spawn(len(parts)), strict=True))
 
 
 def evolve(model: PottsModel, tree: Tree, seed: int) -> Codes:
-    """The leaves, in row order, of an equilibrium root that evolves down a tree (section 3.2).
+    """The (M, L) sequences at the leaves, evolved from a root drawn at equilibrium (section 3.2).
 
     A branch of length t redraws a Poisson number of random columns, L·t on average.
     """

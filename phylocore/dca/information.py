@@ -10,17 +10,20 @@ from phylocore.phylo.compensation import match_marginals
 
 
 def mutual_information(frequencies: Frequencies) -> Floats:
-    """(L, L) dependence of each two columns, direct or not."""
+    """The (L, L) mutual information of each two columns, whether direct or indirect."""
     return square(_information(frequencies.pairs), frequencies.length)
 
 
 def direct_information(model: PottsModel, profile: Profile) -> Floats:
-    """(L, L) mutual information that each coupling would cause alone, at these frequencies."""
+    """The (L, L) mutual information that each coupling would cause alone, at these frequencies."""
     return square(_information(isolated_pairs(model.couplings, profile.sites)[0]), model.length)
 
 
 def isolated_pairs(couplings: Floats, sites: Floats) -> tuple[Floats, Floats, Floats]:
-    """The float32 (P, q, q) tables exp(J(A, B))·u(A)·v(B) with the given marginals, u and v."""
+    """Each pair's frequencies under its own coupling alone, with the marginals `sites` (L, q).
+
+    Returns the float32 (P, q, q) tables exp(J(A, B))·u(A)·v(B), and the (P, q) factors u and v.
+    """
     i, j = np.triu_indices(len(sites), 1)
     tables = np.exp(couplings, dtype=np.float32)
     return tables, *match_marginals(tables, sites[i], sites[j])
@@ -28,7 +31,7 @@ def isolated_pairs(couplings: Floats, sites: Floats) -> tuple[Floats, Floats, Fl
 
 @kernel
 def _information(tables: Floats) -> Floats:
-    """Negative entries, which Eq. 17 can give, count as empty."""
+    """The mutual information of each table. Negative entries, as from Eq. 17, count as empty."""
     q = tables.shape[1]
     result = np.zeros(len(tables))
     for pair, table in enumerate(tables):

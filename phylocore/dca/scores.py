@@ -1,4 +1,4 @@
-"""One number for each pair of columns, and the table of ways to get it."""
+"""Contact scores, which give each pair of columns one number, and the table that lists them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,16 +13,17 @@ from phylocore.domain.training import Frequencies, Profile
 
 
 def frobenius_norms(model: PottsModel) -> Floats:
-    """(L, L) norm of each coupling of a model in the zero-sum gauge, the gap left out."""
+    """The (L, L) norms of a model's couplings, without the gap. Assumes the zero-sum gauge."""
     letters = model.alphabet.residues
     couplings = model.couplings[:, letters, letters]
     return square(np.sqrt(np.einsum("pab,pab->p", couplings, couplings), dtype=float), model.length)
 
 
 def average_product_corrected(scores: Floats, chain: Ints | None = None) -> Floats:
-    """Subtract what the two columns' mean scores predict (APC).
+    """The (L, L) scores, less what each two columns' mean scores predict (APC).
 
-    Pairs within each chain, and between each two chains, are corrected apart.
+    `chain` (L,) gives each column's chain. The pairs within each chain, and those between each two
+    chains, are corrected separately.
     """
     chain = np.zeros(len(scores), int) if chain is None else chain
     corrected = np.zeros(scores.shape)
@@ -41,9 +42,11 @@ def average_product_corrected(scores: Floats, chain: Ints | None = None) -> Floa
 
 @dataclass(frozen=True)
 class Score:
-    """`compute` gets one argument of each type that it `takes`, and returns an (L, L) matrix.
+    """A way to score pairs of columns, as an entry of `SCORES`.
 
-    `phrase` ends the sentence "Pairs were ranked by …" in the report, which cites `source`.
+    `compute` gets one argument of each type in `takes`, and returns an (L, L) matrix. `summary` is
+    the help text. `phrase` ends the sentence "Pairs were ranked by …" in the report, which cites
+    `source`.
     """
 
     title: str
@@ -72,7 +75,7 @@ SCORES = {
     ),
     "mi": Score(
         "Mutual information",
-        "Uses no model, and so reports indirect pairs too: the local baseline.",
+        "A baseline that uses no model, and so also reports pairs that are linked indirectly.",
         "the mutual information of the corrected frequencies, which uses no model",
         (Frequencies,),
         mutual_information,

@@ -1,4 +1,4 @@
-"""A tree made ready for likelihoods: binary, with lengths in mutations a site (μt)."""
+"""Clock trees, which the likelihoods need: binary, with lengths in mutations per site (μt)."""
 
 import numpy as np
 
@@ -11,9 +11,9 @@ _NO_BRANCH = 1e-5
 
 
 def clock_tree(tree: Tree, mu: float) -> Tree:
-    """Scale by μ, resolve polytomies into balanced subtrees, and floor every branch.
+    """The tree scaled by μ and made binary, with no branch shorter than `SHORTEST_BRANCH`.
 
-    In the result an inner node's first child is the node after it.
+    Polytomies become balanced subtrees. An inner node's first child is the node after it.
     """
     scaled = Tree(tree.parent, mu * tree.length, tree.row)
     # Programs write identical sequences as a ladder of empty branches, whose floors would add up.
@@ -26,7 +26,7 @@ def clock_tree(tree: Tree, mu: float) -> Tree:
 
 
 def subsample(codes: Codes, tree: Tree, count: int, seed: int) -> tuple[Codes, Tree]:
-    """Random rows, and the clock tree that joins them."""
+    """`count` random rows of `codes`, and the tree pruned to those rows and renumbered."""
     rows = np.random.default_rng(seed).choice(len(codes), count, replace=False)
     new_row = np.full(len(codes), -1)
     new_row[rows] = np.arange(count)

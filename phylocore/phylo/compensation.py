@@ -31,7 +31,10 @@ def match_marginals(tables: Floats, first: Floats, second: Floats) -> tuple[Floa
 
 @kernel
 def _rescale(table: Floats, own: Floats, other: Floats, marginal: Floats) -> float:
-    """Set the rows' factors so that they sum to `marginal`, and return how far off they were."""
+    """Set the row factors `own` so that the scaled table's row sums equal `marginal`.
+
+    Returns the total error of those sums before the change.
+    """
     error = 0.0
     for a in range(len(own)):
         total = 0.0

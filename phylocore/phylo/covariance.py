@@ -1,8 +1,9 @@
 """Correlation between sequences that decays along the tree, applied in O(M).
 
-Under Eq. 8 two leaves at path length t are correlated as exp(−μt). That is an
-Ornstein–Uhlenbeck process, so one pass up the tree and one down solve with the M × M
-correlation matrix without forming it. Trees here are clock trees.
+Under Eq. 8 two leaves at path length t are correlated as exp(−μt). That is an Ornstein–Uhlenbeck
+process, so one pass up the tree and one down solve with the M × M correlation matrix without
+forming it. Trees here come from `clock_tree`, so their lengths are μt. A panel is a float32 array
+that is `LANES` wide (see `compute.onehot`).
 """
 
 import numpy as np
@@ -15,14 +16,17 @@ from phylocore.domain.tree import Tree
 
 
 def inheritance(tree: Tree, decay: float) -> Floats:
-    """The correlation of each node with its parent; the root has none."""
+    """Each node's correlation with its parent, exp(−decay·length). The root's is 0."""
     correlation = np.exp(-decay * tree.length)
     correlation[0] = 0
     return correlation
 
 
 class TreeCovariance:
-    """K = exp(−decay·μt) + diag(noise), between the rows of an alignment."""
+    """The covariance K = exp(−decay·μt) + diag(noise) between the rows of an alignment.
+
+    t is the path length between two rows' leaves, and `noise` (M,) is each row's own variance.
+    """
 
     def __init__(self, tree: Tree, decay: float, noise: Floats) -> None:
         kept = inheritance(tree, decay)
@@ -35,13 +39,18 @@ class TreeCovariance:
         self._precision = (1 / noise).astype(np.float32)[:, None]
 
     def solve(self, panel: Floats) -> Floats:
-        """K⁻¹·panel: what the best guess from the whole tree leaves over, per unit of noise."""
+        """Overwrite a panel of M rows with K⁻¹·panel, and return it.
+
+        The result is the panel less its posterior mean on the tree, divided by each row's noise.
+        """
         panel -= self._smoother.apply(panel * self._precision)
         panel *= self._precision
         return panel
 
 
 class _TwoPasses:
+    """The posterior mean at the leaves, from their observations divided by the noise."""
+
     def __init__(self, tree: Tree, gain: Floats, own_share: Floats) -> None:
         self._parent, self._leaves = tree.parent, tree.leaf_of_row
         self._gain = gain.astype(np.float32)
@@ -68,7 +77,10 @@ def sum_upward(nodes: Floats, parent: Ints, gain: Floats) -> None:
 
 @kernel
 def spread_downward(nodes: Floats, parent: Ints, gain: Floats) -> None:
-    """The transpose of `sum_upward`."""
+    """From the root down, add `gain` times each parent's row of a panel to its child's.
+
+    This is the transpose of `sum_upward`.
+    """
     for node in range(1, len(parent)):
         inherited = gain[node] * load(nodes, parent[node] * LANES, PANEL)
         store(nodes, node * LANES, load(nodes, node * LANES, PANEL) + inherited)

@@ -1,4 +1,4 @@
-"""A tree for an alignment that came without one."""
+"""Inferring a tree for an alignment that came without one, or with one that does not fit."""
 
 from dataclasses import dataclass, replace
 
@@ -19,14 +19,21 @@ JOINING = "neighbour-joining"
 
 @dataclass(frozen=True, eq=False)
 class InferredTree:
-    """The first of the `notes` says how it was made."""
+    """A tree, with notes for the user.
+
+    The first note says how the tree was inferred. A given tree that was kept has no notes.
+    """
 
     tree: Tree
     notes: tuple[str, ...]
 
 
 def choose_program(program: str, search: str, alphabet: Alphabet) -> str:
-    """What `auto` means here: neighbour joining, or for a thorough search the best program."""
+    """The name of the tree program to run: `JOINING` or a key of `PROGRAMS`.
+
+    "auto" means neighbour joining, or for a "thorough" search the first usable program. Raises
+    InputError if a program asked for by name is missing or cannot read the alphabet.
+    """
     usable = (name for name in PROGRAMS if programs_can_read(alphabet) and find_program(name))
     if program == "auto":
         return next(usable, JOINING) if search == "thorough" else JOINING
@@ -41,6 +48,11 @@ def choose_program(program: str, search: str, alphabet: Alphabet) -> str:
 def infer_tree(
     codes: Codes, alphabet: Alphabet, program: str, search: str, work: Work = SERIAL
 ) -> InferredTree:
+    """A tree for the rows of `codes`, with lengths in substitutions per site.
+
+    `program` comes from `choose_program`. If `search` is "thorough", an outside program uses
+    maximum likelihood instead of minimum evolution.
+    """
     executable = program != JOINING and find_program(program)
     if executable:
         thorough = search == "thorough"
@@ -77,6 +89,7 @@ def keep_or_replace(
 
 
 def tree_cost(size: Size, program: str, search: str) -> Cost:
+    """The estimated cost of `infer_tree`."""
     if program != JOINING:
         seconds_a_cell = 1e-4 if search == "thorough" else 1e-5
         return Cost(seconds_a_cell * size.cells, 300 * size.cells)

@@ -17,17 +17,22 @@ from phylocore.domain.tree import Tree
 # The distance matrix takes 1.6 GB at this many distinct sequences.
 MAX_JOINED = 20_000
 _ROWS_AT_ONCE = 128
-# A row is searched in runs. Counting a run's hits takes vectors, and most runs have none.
+# Rows are searched in runs of this length. A vectorised count of each run's hits comes first,
+# because most runs have none and can be skipped.
 _RUN = 256
 _LEAST_OVERLAP = 0.2
-# For each row of distances: when its node moved in, and when it last learned of newer nodes.
+# The two rows of `ages`: when each row of distances was written, and when it was last updated.
 _WRITTEN, _CAUGHT_UP = range(2)
 
 
 def neighbour_joining_tree(
     codes: Codes, alphabet: Alphabet, *, max_joined: int = MAX_JOINED, work: Work = SERIAL
 ) -> Tree:
-    """Join the distinct rows. Beyond `max_joined`, the rest hang beside their nearest."""
+    """The neighbour-joining tree of the rows, with lengths in substitutions per site.
+
+    At most `max_joined` distinct rows are joined, and each of the rest is attached beside its
+    nearest joined row. Identical rows hang from one node by branches of length 0.
+    """
     distinct, copies_of = distinct_rows(codes)
     # A fixed shuffle of the sorted rows, so that the order of the file changes nothing.
     order = np.random.default_rng(0).permutation(len(distinct))
@@ -35,7 +40,8 @@ def neighbour_joining_tree(
     joined = min(len(distinct), max_joined)
     parent, length = join_neighbours(measure.among_first(joined, work.part(0, 0.4)))
     nearest, distance = measure.nearest_among_first(joined, work.part(0.7, 1))
-    # Each extra sequence leaves its nearest's branch halfway between the two, if it can.
+    # An extra row forks off its nearest row's branch halfway between the two, if that branch is
+    # long enough.
     fork = np.zeros(joined)
     np.maximum.at(fork, nearest, np.minimum(distance / 2, length[nearest]))
     length[:joined] -= fork
@@ -48,14 +54,17 @@ def neighbour_joining_tree(
 
 
 def distinct_rows(codes: Codes) -> tuple[Codes, Ints]:
-    """The sorted distinct rows, and which of them each row is."""
+    """The sorted distinct rows, and for each row of `codes` its index among them."""
     as_bytes = np.ascontiguousarray(codes).view(f"V{codes.shape[1]}").ravel()
     _, first, copies_of = np.unique(as_bytes, return_index=True, return_inverse=True)
     return codes[first], copies_of
 
 
 def join_neighbours(distances: Floats) -> tuple[Ints, Floats]:
-    """Parents and branch lengths, the first M nodes being the rows. Overwrites `distances`."""
+    """The parents and branch lengths of the 2M − 1 nodes that join an (M, M) distance matrix.
+
+    The first M nodes are the matrix's rows, and the last is the root. Overwrites `distances`.
+    """
     count, sums = len(distances), distances.sum(axis=1, dtype=np.float64)
     parent, length = np.full(2 * count - 1, -1, np.int32), np.zeros(2 * count - 1)
     ages, partner = np.full((2, count), count, np.int32), np.empty(count, np.int64)
@@ -64,7 +73,10 @@ def join_neighbours(distances: Floats) -> tuple[Ints, Floats]:
 
 
 class _Distances:
-    """Substitutions a site by Eq. 10's curve, from the columns where both rows have a letter."""
+    """Distances between rows, in substitutions per site by Eq. 10's curve.
+
+    Two rows are compared in the columns where neither has a gap.
+    """
 
     def __init__(self, codes: Codes, alphabet: Alphabet) -> None:
         present = codes >= alphabet.residues.start
@@ -94,7 +106,7 @@ class _Distances:
         return matrix
 
     def nearest_among_first(self, count: int, work: Work) -> tuple[Ints, Floats]:
-        """For each row after the first `count`, the nearest of those and its distance."""
+        """For each later row, the nearest of the first `count` rows and the distance to it."""
         nearest, distance = np.zeros(self._depth - count, int), np.zeros(self._depth - count)
 
         def search(part: slice) -> None:
@@ -117,7 +129,7 @@ def _look_up(table: Floats, shared: Ints, same: Ints, out: Floats) -> None:
 def _best_partner(
     distances: Floats, ages: Ints, sums: Floats, active: int, own: int
 ) -> tuple[int, float]:
-    """By the neighbour-joining criterion, which is also returned."""
+    """The best row to join with row `own`, and that pair's neighbour-joining criterion."""
     _catch_up(distances, ages, active, own)
     row, share, partner, lowest = distances[own], 1 / max(active - 2, 1), own, np.inf
     for start in range(0, active, _RUN):
@@ -134,10 +146,11 @@ def _best_partner(
 
 @kernel
 def _catch_up(distances: Floats, ages: Ints, active: int, own: int) -> None:
-    """Copy into a row its distances to the nodes that are newer than it knows of.
+    """Copy into row `own` its distances to the nodes made since it was last brought up to date.
 
     A new node gets its row at once. Writing its column too would miss the cache at every row, so
-    the other rows fetch their entry when they are next used. Ages count the nodes still active.
+    the other rows fetch their entry when they are next used. `ages` measures time by the number of
+    nodes still active, so a smaller age is later.
     """
     known = ages[_CAUGHT_UP, own]
     if known > active:
@@ -183,7 +196,11 @@ def _join(
     parent: Ints,
     length: Floats,
 ) -> None:
-    """Row k of `distances` is the tree's `node[k]`, whose best `partner` is `apart` away."""
+    """Join nodes until one is left, filling in `parent` and `length`.
+
+    Row k of `distances` belongs to the tree's node `node[k]` and adds up to `sums[k]`. Its best
+    partner is row `partner[k]`, at the distance `apart[k]`.
+    """
     count = len(distances)
     for k in range(count):
         partner[k] = _best_partner(distances, ages, sums, count, k)[0]

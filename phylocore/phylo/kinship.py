@@ -30,17 +30,22 @@ _FAR_WORSE = 0.5
 
 @dataclass(frozen=True)
 class Kinship:
-    """The shares of the unseen columns' entropy that each tree explains, from 0 to 1."""
+    """The share of the held-out columns' entropy that each tree explains, from 0 to 1.
+
+    `given` is None if no tree was given, or if there were too few columns to test one.
+    """
 
     inferred: float
     given: float | None = None
 
     @property
     def is_related(self) -> bool:
+        """Whether either tree explains enough for the sequences to count as related."""
         return max(self.inferred, self.given or 0) >= _UNRELATED
 
     @property
     def rejects_given(self) -> bool:
+        """Whether the inferred tree clearly fits, and the given one explains under half as much."""
         is_clear = self.inferred >= 2 * _UNRELATED
         return self.given is not None and is_clear and self.given < _FAR_WORSE * self.inferred
 
@@ -48,6 +53,10 @@ class Kinship:
 def measure_kinship(
     codes: Codes, alphabet: Alphabet, given: Tree | None, work: Work = SERIAL
 ) -> Kinship:
+    """How well an inferred tree, and the `given` one if any, predict every fourth column.
+
+    At most 2,000 rows are used. With fewer than 8 columns the rows are taken to be related.
+    """
     if codes.shape[1] < _FEWEST_COLUMNS:
         return Kinship(1.0)  # Too few to test on, so the tree is taken on trust.
     # Rows are drawn from their sorted order, so that the order of the file changes nothing.
@@ -73,12 +82,14 @@ def measure_kinship(
 
 
 def _explained(codes: Codes, alphabet: Alphabet, clock: Tree, work: Work) -> float:
+    """The share of the columns' entropy that the tree explains, each at the best of `_RATES`."""
+
     def gain_and_entropy(columns: slice) -> tuple[float, float]:
         group = gaps_unknown(codes[:, columns], alphabet.has_gap)
         counts = letter_counts(group, alphabet.size)
         omega, sites = frequencies_from(counts), SiteLikelihood(group, alphabet.size, clock)
         unrelated = (counts * np.log(omega)).sum(axis=1)
-        # One nat pays for the choice of rate.
+        # One nat is subtracted because each column may choose its best rate.
         best = np.max([sites.log_likelihoods(omega, rate) for rate in _RATES], axis=0) - 1
         return np.maximum(best - unrelated, 0).sum(), -float(unrelated.sum())
 
@@ -87,6 +98,7 @@ def _explained(codes: Codes, alphabet: Alphabet, clock: Tree, work: Work) -> flo
 
 
 def kinship_cost(size: Size) -> Cost:
+    """The estimated cost of `measure_kinship`."""
     rows = min(size.depth, _MOST_ROWS)
     return Cost(3e-8 * rows**2 + 3e-7 * rows * size.length, 4 * rows**2 + 3 * size.cells)
 

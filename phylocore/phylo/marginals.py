@@ -12,7 +12,10 @@ from phylocore.domain.arrays import Floats
 
 @kernel
 def most_likely_table(counts: Floats, rows: Floats, columns: Floats) -> Floats:
-    """Primal-dual Newton steps on ω·(α + β) = n. All inputs are positive float64."""
+    """The (q, q) table ω that maximises Σ counts·log ω with the marginals `rows` and `columns`.
+
+    It is found by primal-dual Newton steps on ω·(α + β) = n. Inputs must be positive float64.
+    """
     q = len(rows)
     omega, dual, ratio = np.empty((q, q)), np.empty((q, q)), np.empty((q, q))
     system = np.empty((q, q))

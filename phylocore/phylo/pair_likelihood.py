@@ -16,9 +16,10 @@ from phylocore.phylo.site_likelihood import kept_shares
 
 
 class PairLikelihood:
-    """Any pair of an alignment's columns on a clock tree, under fixed (L, q) marginals.
+    """The likelihood of any pair of columns on a clock tree, under fixed (L, q) marginals.
 
-    It holds scratch space, so each thread needs its own.
+    Call `select`, then `log_likelihood`, then `expected_counts`. An instance holds scratch space,
+    so each thread needs its own.
     """
 
     def __init__(self, codes: Codes, tree: Tree, marginals: Floats) -> None:
@@ -40,18 +41,24 @@ class PairLikelihood:
         self._inverse_marginals = aligned_zeros((2, lanes))
 
     def select(self, i: int, j: int) -> None:
-        """Turn to the pair of columns i and j."""
+        """Make columns i and j the pair that later calls refer to."""
         self._observed = np.array([self._codes[self._tree.row, k] for k in (i, j)])
         self._inverse_marginals[:, : self._letters] = 1 / self._marginals[[i, j]]
 
     def log_likelihood(self, omega: Floats) -> float:
-        """Of a (q, q) table that has the two columns' marginals."""
+        """The selected pair's log-likelihood, in nats, under the (q, q) frequencies `omega`.
+
+        The marginals of `omega` must be those of the two columns.
+        """
         self._omega[:, : self._letters] = omega
         _prune(*self._arrays())
         return -float(np.log(self._scale).sum(dtype=np.float64))
 
     def expected_counts(self) -> Floats:
-        """The (q, q) counts for the table just given to `log_likelihood`; ask only once."""
+        """The (q, q) expected draws of each pair of letters, under the last `log_likelihood`'s ω.
+
+        This overwrites that call's results, so call it at most once after each.
+        """
         _count_draws(self._counts, self._outside, self._places, *self._arrays())
         return (self._counts * self._omega)[:, : self._letters].astype(np.float64)
 
@@ -73,6 +80,7 @@ class PairLikelihood:
 
 @kernel
 def _conditional_at(node: int, second: Ints, observed: Codes, table_at: Ints, omega: Floats) -> int:
+    """The offset in `tables` of a node's conditional likelihoods, which are one-hot at a leaf."""
     if second[node] > 0:
         return table_at[node]
     return omega.size - np.int64(observed[0, node]) * omega.shape[1] - np.int64(observed[1, node])
@@ -92,8 +100,9 @@ def _prune(
     scale: Floats,
     width: Width,
 ) -> None:
-    """Eq. 12. A node with conditional U, where scale·Σω·U = 1, sends its parent the message
+    """The pruning pass of Eq. 12, from the leaves to the root.
 
+    A node whose conditional likelihood is U, with scale·Σω·U = 1, sends its parent the message
     kept²·scale·U(A, B) + row_terms(A) + column_terms(B).
     """
     lanes, one = len(width), np.float32(1)

@@ -21,8 +21,11 @@ _SETTLED, _USUAL_STEPS = 0.003, 6
 
 @dataclass(frozen=True, eq=False)
 class PairFit:
-    """`omega` is float32 (P, q, q). `changes` is the mean distance, in total variation, by
-    which each step moved a pair's table."""
+    """The fitted frequencies of every pair of columns.
+
+    `omega` is float32 (P, q, q). `changes` has an entry for each step: the mean distance, in total
+    variation, by which that step moved a pair's table.
+    """
 
     omega: Floats
     changes: Floats
@@ -31,10 +34,11 @@ class PairFit:
 def fit_pairs(
     codes: Codes, tree: Tree, sites: SiteFit, *, pseudocount: float, steps: int, work: Work = SERIAL
 ) -> PairFit:
-    """Take EM steps from ω_i·ω_j, until a pair has settled or has had `steps` of them. The
-    first costs a small part of each of the others.
+    """Every pair's frequencies on a clock tree, with the marginals fixed at `sites.omega`.
 
-    `pseudocount` is the number of imagined draws from ω_i·ω_j added to each pair's counts.
+    EM starts from ω_i·ω_j, and runs until a pair has settled or has had `steps` steps. The first
+    step is much cheaper than the others. `pseudocount` is the number of imagined draws from ω_i·ω_j
+    added to each pair's counts.
     """
     preview_share = 1 / (1 + 4 * (min(steps, _USUAL_STEPS) - 1))
     omega = first_expected_counts(codes, tree, sites, work.part(0, preview_share))
@@ -69,8 +73,8 @@ def fit_pairs(
 def first_expected_counts(codes: Codes, tree: Tree, sites: SiteFit, work: Work = SERIAL) -> Floats:
     """The (P, q, q) expected counts at ω_i·ω_j, for all pairs by matrix products.
 
-    There the posterior factorises. With p a site's posterior at a branch's lower end and d
-    its freshly drawn part, n = Σ over branches of d_i·p_j + (p_i − d_i)·d_j.
+    At ω_i·ω_j the two columns' posteriors are independent. With p a site's posterior at a branch's
+    lower end and d its freshly drawn part, n = Σ over branches of d_i·p_j + (p_i − d_i)·d_j.
     """
     length, q = sites.omega.shape
     counts = np.empty((pair_count(length), q, q), np.float32)
@@ -99,6 +103,7 @@ def first_expected_counts(codes: Codes, tree: Tree, sites: SiteFit, work: Work =
 
 
 def pairs_cost(size: Size, steps: int) -> Cost:
+    """The estimated cost of `fit_pairs` with at most `steps` steps."""
     table, steps = size.letters * max(size.letters, 8), min(steps, _USUAL_STEPS)
     seconds = size.pairs * table * (1e-7 * steps + size.depth * (1.3e-10 + 5e-10 * (steps - 1)))
     return Cost(seconds, size.pair_table_bytes, size.depth * max(900 * size.letters, 5 * table))

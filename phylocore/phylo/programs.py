@@ -19,7 +19,7 @@ PROGRAMS = {"veryfasttree": "VeryFastTree", "fasttree": "FastTree"}
 
 
 def find_program(program: str) -> str | None:
-    """The executable from the makers' wheel or on PATH."""
+    """The path of a program in `PROGRAMS`, from its makers' wheel or PATH, or None if missing."""
     # Importing the wheel's package would spend over a second on probing the CPU.
     wheel = importlib.util.find_spec("veryfasttree") if program == "veryfasttree" else None
     if wheel and wheel.origin:
@@ -30,11 +30,15 @@ def find_program(program: str) -> str | None:
 
 
 def programs_can_read(alphabet: Alphabet) -> bool:
+    """Whether the alphabet's residues can be spelled as the programs' 20 amino acids."""
     return len(alphabet.letters[alphabet.residues]) <= 20
 
 
 def run_program(executable: str, codes: Codes, alphabet: Alphabet, *, thorough: bool) -> Tree:
-    """A minimum-evolution tree or, if thorough, a maximum-likelihood one."""
+    """The program's minimum-evolution tree or, if `thorough`, its maximum-likelihood tree.
+
+    Branch lengths can be negative. Raises PhylocoreError if the program fails.
+    """
     nucleic = len(alphabet.letters[alphabet.residues]) <= 4
     spelling = DNA if nucleic else PROTEIN
     rows = (spelling.decode(row + (not alphabet.has_gap)) for row in codes)

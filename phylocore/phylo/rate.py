@@ -18,11 +18,14 @@ _UNRELATED = (
 
 @dataclass(frozen=True, eq=False)
 class RateFit:
-    """d(t) = plateau·(1 − exp(−μt)), fitted to the mean distance in bins of time.
+    """The curve d(t) = plateau·(1 − exp(−μt)), fitted to the mean distance in bins of time.
 
-    `spread` is each bin's standard deviation and `pairs` its number of sequence pairs.
-    `problem` says why the data cannot fix μ, if so; `mu` then rests on the plateau that the
-    columns' frequencies imply.
+    Distances are in columns, and times are path lengths on the tree. For each bin, `time` and
+    `distance` are the means, `spread` is the distance's standard deviation, and `pairs` is the
+    number of sequence pairs. `r_squared` is that of the fit with a free plateau.
+
+    `problem` is empty, or says why the data cannot fix μ. In that case the plateau is the one that
+    the columns' frequencies imply.
     """
 
     mu: float
@@ -36,12 +39,16 @@ class RateFit:
 
 
 def expected_distance(time: Floats, mu: float | Floats, plateau: float | Floats) -> Floats:
+    """The Hamming distance that Eq. 10 expects at path length `time`, in the plateau's units."""
     return plateau * -np.expm1(-mu * time)
 
 
 def fit_rate(codes: Codes, tree: Tree, *, has_gap: bool = False, related: bool = True) -> RateFit:
-    """A tree inferred from rows that are not `related` still sorts them by their chance
-    likenesses, which a fit would take for inheritance. Such rows get the highest rate."""
+    """The fit of μ and the plateau to the distances between rows. Gaps are not compared.
+
+    If the rows are not `related`, they get the highest rate tried. A tree inferred from such rows
+    still sorts them by their chance likenesses, which a fit would take for inheritance.
+    """
     times, distances = _sample_pairs(codes, tree.ladderised(), has_gap)
     longest = times.max() or 1.0
     relative = (times / longest).round(9)  # so that equal times share a bin
@@ -81,7 +88,7 @@ def _problem(bin_count: int, explained: float) -> str:
 
 
 def _implied_plateau(codes: Codes, has_gap: bool) -> float:
-    """The mean distance between two different rows."""
+    """The mean Hamming distance between two different rows, from each column's letter counts."""
     counts = (np.bincount(column)[int(has_gap) :].astype(float) for column in codes.T)
     return sum(1 - n @ (n - 1) / (n.sum() * (n.sum() - 1)) for n in counts if n.sum() > 1)
 

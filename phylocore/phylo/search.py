@@ -26,6 +26,8 @@ _GLOBAL_SHARE = 0.2
 def search_sites(
     codes: Codes, letters: int, tree: Tree, *, seed: int, has_gap: bool = False, work: Work = SERIAL
 ) -> SiteFit:
+    """Each column's ω at the rate μ, as from `fit_sites`, but found by random search."""
+
     def fit(column: int) -> tuple[Floats, float]:
         site = SiteLikelihood(codes[:, [column]], letters, tree)
 
@@ -44,7 +46,11 @@ def search_sites(
 def search_pairs(
     codes: Codes, tree: Tree, sites: SiteFit, *, pseudocount: float, seed: int, work: Work = SERIAL
 ) -> PairFit:
-    """Moves act on J in Eq. 15, and compensating fields restore the marginals after each."""
+    """Each pair's ω_ij, as from `fit_pairs`, but found by random search.
+
+    Moves act on J in Eq. 15, and compensating fields restore the marginals after each. The result's
+    `changes` has one entry, the mean distance from ω_i·ω_j.
+    """
 
     def fit(pair: Ints) -> Floats:
         likelihood, (rows, columns) = PairLikelihood(codes, tree, sites.omega), sites.omega[pair]
@@ -70,7 +76,7 @@ def search_pairs(
 
 
 def search_cost(size: Size, columns: int) -> Cost:
-    """Of searching every set of one or of two `columns`."""
+    """The estimated cost of `search_sites` if `columns` is 1, or of `search_pairs` if it is 2."""
     parameters = size.letters**columns
     moves = MOVES_PER_PARAMETER * parameters * (size.length if columns == 1 else size.pairs)
     seconds = moves * (4e-5 + size.depth * (2e-8 + 1.5e-10 * parameters))

@@ -1,7 +1,9 @@
 """The likelihood of single columns on a clock tree (Eq. 7, 8), for several columns at once.
 
-Each column has one lane of a vector, so one walk over the tree serves them all. A pass up the
-tree prunes. A pass down then gives the probability that each branch drew a fresh letter, and which.
+A mutation draws a fresh letter from the column's frequencies ω, which may be the old letter again.
+The pruning pass up the tree gives the likelihood. A pass down then gives the probability that each
+branch drew a fresh letter, and which. Each column has one lane of a vector, so one walk over the
+tree serves them all.
 """
 
 from dataclasses import dataclass
@@ -37,7 +39,10 @@ def column_groups(length: int) -> list[slice]:
 
 
 def kept_shares(tree: Tree, rate: float = 1.0) -> Floats:
-    """The chance of no mutation on each branch. The root counts as a fresh draw."""
+    """The chance of no mutation on the branch above each node, at `rate` times μ.
+
+    It is 0 at the root, whose letter counts as a fresh draw.
+    """
     kept = np.exp(-(rate * tree.length).astype(np.float32))
     kept[0] = 0
     return kept
@@ -57,8 +62,10 @@ class Draws:
 
 
 class SiteLikelihood:
-    """The n ≤ `COLUMNS` columns of the (M, n) `codes`. It holds scratch space, so each thread needs
-    its own. Each method takes the columns' (n, q) frequencies ω, and their rates as multiples of μ.
+    """The likelihoods and posteriors of the n ≤ `COLUMNS` columns of the (M, n) `codes`.
+
+    Methods take the columns' (n, q) frequencies `omega`, and their `rates` as multiples of μ. An
+    instance holds scratch space, so each thread needs its own.
     """
 
     def __init__(self, codes: Codes, letters: int, tree: Tree) -> None:
@@ -75,18 +82,21 @@ class SiteLikelihood:
         self._below = self._new_tables(int(self._tables.max()) + 1)
 
     def log_likelihoods(self, omega: Floats, rates: float | Floats = 1.0) -> Floats:
-        """(n,), in nats."""
+        """The (n,) log-likelihoods of the columns, in nats."""
         self._prune(omega, rates, self._below, self._tables)
         return -np.log(self._scale).sum(axis=0, dtype=np.float64)[: self._count]
 
     def draws(self, omega: Floats, rates: float | Floats = 1.0) -> Draws:
+        """The expected numbers of fresh draws and of mutations, given the leaves."""
         outside = self._new_tables(int(self._places.max()) + 1)
         sums = self._both_passes(omega, rates, self._below, self._tables, outside, self._places)
         return Draws(omega * sums[:-2].T, *sums[-2:])
 
     def posteriors(self, omega: Floats, rates: float | Floats = 1.0) -> tuple[Floats, Floats]:
-        """The probability of each letter at each node, and the part of it in which the letter was
-        drawn on the branch just above. Both are (nodes, q, `COLUMNS`); lanes past n mean nothing.
+        """The probability of each letter at each node, and the freshly drawn part of it.
+
+        That part is the probability that the node has the letter and drew it on the branch just
+        above. Both arrays are (nodes, q, `COLUMNS`), and lanes past n mean nothing.
         """
         below, outside = self._new_tables(self._tree.size), self._new_tables(self._tree.size)
         own = np.arange(self._tree.size, dtype=np.int32)
@@ -95,7 +105,7 @@ class SiteLikelihood:
         return outside, below
 
     def conditionals(self, omega: Floats) -> Floats:
-        """(nodes, q, n): Eq. 7's likelihood of the leaves below each node, given its letter."""
+        """The (nodes, q, n) likelihoods of the leaves below each node, given its letter (Eq. 7)."""
         below = self._new_tables(self._tree.size)
         self._prune(omega, 1.0, below, np.arange(self._tree.size, dtype=np.int32))
         logs = np.log(self._scale, dtype=np.float64)
@@ -133,7 +143,7 @@ class SiteLikelihood:
 
 @kernel
 def _fill_kept(length: Floats, rates: Floats, kept: Floats) -> None:
-    """`kept_shares`, at each column's rate."""
+    """Fill `kept` with what `kept_shares` would give at each column's rate."""
     store(kept, 0, filled(0, GROUP))
     for node in range(1, len(length)):
         store(kept, node * COLUMNS, exponential(-length[node] * load(rates, 0, GROUP)))
@@ -150,9 +160,10 @@ def _pass_up(
     below: Floats,
     tables: Ints,
 ) -> None:
-    """Eq. 7. A node's table in `below` is its conditional, and scale·Σω·below = 1.
+    """The pruning pass of Eq. 7, from the leaves to the root.
 
-    `lost` is the chance, given a fresh draw at a node, that every path to a known leaf mutates.
+    A node's table in `below` is its conditional likelihood, and scale·Σω·below = 1. `lost` is the
+    chance, given a fresh draw at a node, that every path to a known leaf mutates.
     """
     letters = len(omega)
     for node in range(len(second) - 1, -1, -1):

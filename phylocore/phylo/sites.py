@@ -1,7 +1,8 @@
-"""Each column evolving on its own (Eq. 7, 8): its frequencies ω and its rate, by EM.
+"""Each column's frequencies ω and rate, fitted by EM as if it evolved on its own (Eq. 7, 8).
 
-Each step counts the fresh draws of each letter that the tree is expected to hold, and sets ω to
-those counts normalised. Trees here are clock trees.
+A mutation draws a fresh letter from ω, which may be the old letter again. Each EM step counts the
+draws of each letter that the tree is expected to hold, and sets ω to those counts normalised. Trees
+here come from `clock_tree`, so their lengths are μt.
 """
 
 from dataclasses import dataclass
@@ -24,9 +25,13 @@ _MAX_LAPS, _LONGEST_LEAP = 150, 16
 
 @dataclass(frozen=True, eq=False)
 class SiteFit:
-    """`omega` is (L, q). For each column, `rates` is its rate as a multiple of μ, and `draws`
-    the number of independent draws behind its residues: the sample size that the tree really
-    leaves. That is 1 if all are copies of one, and their number if none is inherited."""
+    """The fitted evolution of each column.
+
+    `omega` (L, q) holds the equilibrium frequencies, and `rates` (L,) the rates as multiples of μ.
+    `draws` (L,) is the number of independent draws behind a column's residues, which is its
+    effective sample size. That is 1 if all the residues are copies of one ancestor's, and the
+    number of residues if none is inherited.
+    """
 
     omega: Floats
     rates: Floats
@@ -34,8 +39,11 @@ class SiteFit:
 
     @property
     def change_rates(self) -> Floats:
-        """How fast each column's letter changes, where the mean column has 1. `rates` also counts
-        the draws that give the same letter again, so it is not low for a column of one letter."""
+        """The (L,) rates at which the columns' letters change, scaled to a mean of 1.
+
+        `rates` also counts the draws that give the same letter again, so unlike this it is not low
+        for a column of one letter.
+        """
         changes = self.rates * (1 - (self.omega**2).sum(axis=1))
         return changes / changes.mean()
 
@@ -43,7 +51,10 @@ class SiteFit:
 def fit_sites(
     codes: Codes, letters: int, tree: Tree, *, has_gap: bool = False, work: Work = SERIAL
 ) -> SiteFit:
-    """The paper's fit: each column's ω at the rate μ, with the gap as one more letter."""
+    """The paper's fit: each column's ω at the rate μ, with the gap as one more letter.
+
+    `letters` is q. `has_gap` says that code 0 is the gap, which `SiteFit.draws` then leaves out.
+    """
 
     return _fit(codes, letters, tree, has_gap, work, own_rates=False)
 
@@ -57,7 +68,10 @@ def fit_own_rates(
 
 
 def gaps_unknown(codes: Codes, has_gap: bool) -> Codes:
-    """A run of gaps or of X is one event or none, so it must not count as many mutations."""
+    """`codes` with each gap replaced by `UNKNOWN_LETTER`, if the alphabet has a gap.
+
+    A run of gaps or of X is one event or none, so it must not count as many mutations.
+    """
     return np.where(codes == 0, np.uint8(UNKNOWN_LETTER), codes) if has_gap else codes
 
 
@@ -72,7 +86,7 @@ def independent_draws(
 
 
 def letter_counts(codes: Codes, letters: int) -> Ints:
-    """(n, q): how often each column has each letter. Unknown letters are left out."""
+    """The (n, q) counts of each letter in each of n columns. Unknown letters are left out."""
     return np.array([np.bincount(column, minlength=letters)[:letters] for column in codes.T])
 
 
@@ -94,11 +108,10 @@ def _fit(
 
 
 def _maximise(codes: Codes, letters: int, tree: Tree, own_rates: bool) -> tuple[Floats, Floats]:
-    """EM for one group of columns. Each stops once it has settled, whatever the others do.
+    """The ω and rates of one group of columns, by EM. Each column stops once it has settled.
 
-    A column's parameters are one row: ω, and then the rate. A conserved column's would creep for a
-    hundred steps, so every two steps are extended along their curve (SQUAREM; Varadhan and Roland
-    2008).
+    A column's parameters are one row: ω, and then the rate. Plain EM would take a hundred steps on
+    a conserved column, so every two steps are extrapolated (SQUAREM; Varadhan and Roland 2008).
     """
     sites, tree_length = SiteLikelihood(codes, letters, tree), tree.length.sum()
 
@@ -127,7 +140,7 @@ def _maximise(codes: Codes, letters: int, tree: Tree, own_rates: bool) -> tuple[
 
 
 def _extended(start: Floats, first: Floats, second: Floats, longest: float) -> Floats:
-    """Where each row's two steps lead, if taken at most `longest` times as far."""
+    """SQUAREM's extrapolation of each row's two EM steps, with a step length up to `longest`."""
     step = np.log(first / start)
     bend = np.log(second / first) - step
     importance = np.column_stack([second[:, :-1], np.ones(len(second))])
@@ -140,4 +153,5 @@ def _extended(start: Floats, first: Floats, second: Floats, longest: float) -> F
 
 
 def sites_cost(size: Size) -> Cost:
+    """The estimated cost of `fit_sites` or `fit_own_rates`."""
     return Cost(2e-7 * size.cells, size.cells, size.depth * (500 + 35 * size.letters))

@@ -24,7 +24,7 @@ from phylocore.phylo.sites import SiteFit, gaps_unknown
 
 # A segment is this many columns on either side of a middle one.
 _REACH = 4
-# A segment changed as a block if that is e to this power times likelier than one change at a time.
+# The log-likelihood ratio, in nats, above which a segment is taken to have changed as one block.
 _BLOCK_EVIDENCE = 5.0
 # Added to each variance, so that one change on a very short branch cannot outweigh the others.
 _LEAST_VARIANCE = 0.5
@@ -34,7 +34,11 @@ _BRANCHES_AT_ONCE = 4096
 def change_together(
     codes: Codes, tree: Tree, sites: SiteFit, has_gap: bool, work: Work = SERIAL
 ) -> Floats:
-    """(L, L) standard deviations by which each pair changes together more than the usual pair."""
+    """The (L, L) excess of each pair's shared changes over the median pair's.
+
+    The unit is a robust standard deviation over the pairs. `tree` is a clock tree, and `sites`
+    comes from `fit_own_rates`. Changes of a whole segment on one branch are left out.
+    """
     surprise, changed, known = branch_changes(codes, tree, sites, has_gap, work)
     parts = blocks(tree.size - 1, _BRANCHES_AT_ONCE)
     pace = changed.sum(axis=1) / np.maximum(known.sum(axis=1), 1)
@@ -54,8 +58,12 @@ def change_together(
 def branch_changes(
     codes: Codes, tree: Tree, sites: SiteFit, has_gap: bool, work: Work = SERIAL
 ) -> tuple[Floats, Floats, Mask]:
-    """Three (L, branches) tables: the nats of information in the letter drawn on a branch, the
-    chance that the letter changed there, and whether any leaf below has a residue to tell by."""
+    """Three (L, branches) tables of what happened to each column on each branch.
+
+    `surprise` is the expected −log ω, in nats, of the letter freshly drawn there. `changed` is the
+    total variation between the posteriors at the branch's two ends. `known` says whether any leaf
+    below has a residue in the column. Branch k is the one above node k + 1.
+    """
     shape = (codes.shape[1], tree.size - 1)
     surprise, changed = np.empty((2, *shape), np.float32)
     known, after = np.empty(shape, bool), tree.subtree_ends()
@@ -86,7 +94,7 @@ def _sum_over_letters(
     surprise: Floats,
     changed: Floats,
 ) -> None:
-    """The information drawn on each branch, and how far the posterior moves along it."""
+    """Fill `surprise` and `changed`, as `branch_changes` defines them, for one group of columns."""
     for node in range(1, len(parent)):
         drawn, moved = filled(0, GROUP), filled(0, GROUP)
         for letter in range(len(information)):
@@ -105,7 +113,7 @@ def _expected(amounts: Floats, known: Mask, usual: Floats) -> Floats:
 
 
 def _in_blocks(changed: Floats, known: Mask, pace: Floats) -> Mask:
-    """Where a whole segment changed at once, as in a splice variant or a slip of the alignment."""
+    """A mask of where a whole segment changed on one branch, as in a splice or a misalignment."""
     found, expected = (
         _segments(table).sum(axis=-1) + 1e-3 for table in (changed, _expected(changed, known, pace))
     )
@@ -114,12 +122,13 @@ def _in_blocks(changed: Floats, known: Mask, pace: Floats) -> Mask:
 
 
 def _segments(table: Any) -> Any:
-    """(L, branches, width): the values in the segment around each column."""
+    """An (L, branches, width) view of the values in the segment around each column."""
     padded = np.pad(table, ((_REACH, _REACH), (0, 0)))
     return np.lib.stride_tricks.sliding_window_view(padded, 2 * _REACH + 1, axis=0)
 
 
 def _standardised(products: Floats) -> Floats:
+    """The correlations of (L, L) summed products, less their median, in robust deviations."""
     spread = np.sqrt(np.diag(products)) + 1e-9
     correlation = products / np.outer(spread, spread)
     # The strongest mode sets slow columns against fast ones, and says nothing of single pairs.

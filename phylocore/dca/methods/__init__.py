@@ -26,8 +26,11 @@ from phylocore.domain.training import Frequencies, Profile, TrainingData, Weight
 
 @dataclass(frozen=True)
 class TreeVariant:
-    """`fit(sequences, history, options, work)` uses the tree itself, in the way that
-    `description` tells the report."""
+    """The form of a method that uses the tree itself, for the tree correction.
+
+    It is called as `fit(sequences, history, options, work)`. `description` tells the report's
+    reader how the tree was used.
+    """
 
     fit: Callable[..., PottsModel]
     cost: Callable[[Size], Cost]
@@ -36,13 +39,15 @@ class TreeVariant:
 
 @dataclass(frozen=True)
 class Method:
-    """`fit(data, options, work)` gets training data of the type `takes`, and returns a model in
-    the zero-sum gauge. `cost` raises a LimitError for a size beyond the method.
+    """An inference method, as an entry of `METHODS`.
 
-    A correction that hands over a history gets `on_tree` if there is one, and else `fit`, with
-    the couplings scaled by the history's prior.
-    `repair_cost` is added where the frequencies were not counted in any sequences. The report
-    cites `source`.
+    `fit(data, options, work)` gets training data of the type `takes`, and returns a model in the
+    zero-sum gauge. `cost` raises a LimitError for a size beyond the method. `repair_cost` is added
+    to it for corrected frequencies, whose covariance needs its negative eigenvalues removed.
+    `summary` is the help text, and the report cites `source`.
+
+    A correction that supplies a `History` uses `on_tree` if there is one. Otherwise it uses `fit`,
+    and the couplings are scaled by the history's prior.
     """
 
     title: str
@@ -70,7 +75,7 @@ METHODS = {
     ),
     "gaussian": Method(
         "Gaussian DCA",
-        "Inverts the covariance of the letters. Nearly as accurate for contacts.",
+        "Inverts the covariance of the letters. Nearly as accurate as plmDCA for contacts.",
         Frequencies,
         fit_gaussian,
         gaussian_cost,

@@ -24,6 +24,10 @@ RATE = 0.2
 
 
 def fit_boltzmann(data: Frequencies, options: FitOptions, work: Work = SERIAL) -> PottsModel:
+    """The Potts model that matches the frequencies, under plmDCA's penalty.
+
+    It takes `STEPS` steps, with no test of convergence.
+    """
     data, rng = smoothed(data), np.random.default_rng(options.seed)
     penalty = penalty_per_sequence(data, options)
     newton, target = NewtonSteps(data, penalty), data.connected()
@@ -48,6 +52,7 @@ def fit_boltzmann(data: Frequencies, options: FitOptions, work: Work = SERIAL) -
 
 
 def boltzmann_cost(size: Size) -> Cost:
+    """The estimated cost of `fit_boltzmann`."""
     features = size.length * size.letters
     sampling = CHAINS * SWEEPS * size.length * (4e-9 * size.letters + 1.5e-9 * size.length)
     return Cost(

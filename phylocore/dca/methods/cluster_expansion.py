@@ -1,9 +1,9 @@
 """The adaptive cluster expansion (Cocco and Monasson 2011; Barton et al. 2016).
 
-The model's entropy and parameters are a sum over clusters of columns, each adding what its
-exact solution has beyond its parts' and beyond a Gaussian reference. Clusters that add more
-entropy than a threshold are kept and joined into larger ones. The sum does not settle
-steadily as the threshold falls, so Monte Carlo picks the one that fits the data best.
+The model's entropy and parameters are a sum over clusters of columns. Each cluster adds its exact
+solution, less a Gaussian reference and less what its subsets already add. Clusters that add more
+entropy than a threshold are kept and joined into larger ones. The sum does not settle steadily as
+the threshold falls, so Monte Carlo picks the threshold that fits the data best.
 """
 
 import math
@@ -40,6 +40,7 @@ _CHECK_NOISE = 1.1
 def fit_cluster_expansion(
     data: Frequencies, options: FitOptions, work: Work = SERIAL
 ) -> PottsModel:
+    """The model, among those at falling thresholds, whose samples best match the data's pairs."""
     data = smoothed(data)
     state, moments = group_rare_letters(data)
     penalty = penalty_per_sequence(data, options)
@@ -56,6 +57,7 @@ def fit_cluster_expansion(
 
 
 def cluster_expansion_cost(size: Size) -> Cost:
+    """The estimated cost of `fit_cluster_expansion`. Raises LimitError beyond `MAX_COLUMNS`."""
     clusters, states = CLUSTERS_PER_PAIR * size.pairs, min(size.letters, 10)
     checks = 5 * _CHAINS * _SWEEPS * size.length * (40 + 2.5 * size.length) * 1e-9
     memory = clusters * (1000 + 4 * (4 * states) ** 2) + 20 * size.covariance_bytes
@@ -65,7 +67,10 @@ def cluster_expansion_cost(size: Size) -> Cost:
 
 
 def group_rare_letters(data: Frequencies) -> tuple[Ints, Moments]:
-    """Merge each column's letters rarer than `RARE`. Also gives each of the Lq letters' state."""
+    """The state of each of the Lq letters, and the moments of those states.
+
+    A column's letters rarer than `RARE` share one state, and each other letter has its own.
+    """
     common = data.sites >= RARE
     local = np.where(common, np.cumsum(common, axis=1) - 1, common.sum(axis=1, keepdims=True))
     starts = np.append(0, np.cumsum(local.max(axis=1) + 1))
@@ -76,7 +81,11 @@ def group_rare_letters(data: Frequencies) -> tuple[Ints, Moments]:
 
 
 class Expansion:
-    """Solves clusters as they are needed, once each, up to a budget."""
+    """The clusters solved so far, and the entropy and parameters that each adds.
+
+    A cluster is solved once, when first needed. The budget is `CLUSTERS_PER_PAIR` clusters for each
+    pair of columns.
+    """
 
     def __init__(self, moments: Moments, penalty: float) -> None:
         self._moments, self._penalty = moments, penalty
@@ -91,14 +100,21 @@ class Expansion:
         return len(self._gains) / (CLUSTERS_PER_PAIR * len(self._pairs))
 
     def select(self, threshold: float) -> list[Cluster]:
-        """Every pair, and the larger clusters that pass, as do all their parts."""
+        """Every pair, and each larger cluster that adds more entropy than `threshold`.
+
+        All the subsets of such a cluster must pass the threshold too. The entropy's sign is
+        ignored.
+        """
         kept, level = list(self._pairs), self._passing(self._pairs, threshold)
         while level := self._passing(self._unions(level), threshold):
             kept += level
         return kept
 
     def parameters(self, clusters: list[Cluster]) -> Floats:
-        """What the clusters add to the reference, by inclusion and exclusion of their parts."""
+        """The parameters that `clusters` add to the Gaussian reference, as a matrix over states.
+
+        Subsets that clusters share are counted once, by inclusion and exclusion.
+        """
         times = Counter(clusters)
         for cluster in clusters:
             for part in _parts(cluster):
@@ -124,7 +140,7 @@ class Expansion:
         self._gains[cluster] = entropy - reference - of_parts
 
     def _unions(self, clusters: list[Cluster]) -> list[Cluster]:
-        """The clusters one larger whose largest parts are all among these, which are in order."""
+        """The clusters one column larger whose largest subsets are all in the sorted `clusters`."""
         known, endings = set(clusters), defaultdict(list)
         for cluster in clusters:
             endings[cluster[:-1]].append(cluster[-1])
@@ -138,7 +154,11 @@ class Expansion:
 
 
 def _reference(data: Frequencies, penalty: float) -> Floats:
-    """Over every letter: a coupling shared by the rare ones would swamp the contact scores."""
+    """The Gaussian model's (Lq, Lq) parameters, to which the clusters add.
+
+    Rare letters are not merged here, since a coupling that they shared would swamp the contact
+    scores.
+    """
     starts = np.arange(data.length + 1) * data.alphabet.size
     moments = Moments(starts, data.sites.ravel(), data.covariance().astype(float))
     return gaussian_solution(moments, penalty)[1].astype(np.float32)

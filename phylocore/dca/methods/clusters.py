@@ -19,9 +19,10 @@ _MAX_ROUNDS = 200
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """Columns with their own numbers of states, laid end to end.
+    """The frequencies and covariance of columns that each have their own number of states.
 
-    Column k has states `starts[k]` to `starts[k + 1]`. `sites` is (n,); `covariance` is (n, n).
+    The n states are laid end to end, and column k has those from `starts[k]` up to `starts[k + 1]`.
+    `sites` is (n,), and `covariance` is (n, n).
     """
 
     starts: Ints
@@ -29,19 +30,21 @@ class Moments:
     covariance: Floats
 
     def states_of(self, columns: tuple[int, ...]) -> Ints:
+        """The indices of all the states of `columns`."""
         return np.concatenate([np.arange(self.starts[i], self.starts[i + 1]) for i in columns])
 
     def take(self, columns: tuple[int, ...]) -> Moments:
+        """The moments of `columns` alone, with their states renumbered from 0."""
         states = self.states_of(columns)
         starts = np.cumsum([0, *(self.starts[i + 1] - self.starts[i] for i in columns)])
         return Moments(starts, self.sites[states], self.covariance[states][:, states])
 
 
 def gaussian_solution(moments: Moments, penalty: float) -> tuple[float, Floats]:
-    """The solution in the Gaussian approximation, which is closed for any number of columns.
+    """The entropy and (n, n) parameters in the Gaussian approximation, in closed form.
 
-    The precision K minimises ½[tr KC − log det K + γ‖K − K₀‖²], where K₀ is that of
-    independent columns, so K⁻¹ − 2γK = C − 2γK₀. That has a positive definite root even if
+    With γ the `penalty`, the precision K minimises ½[tr KC − log det K + γ‖K − K₀‖²], where K₀ is
+    that of independent columns, so K⁻¹ − 2γK = C − 2γK₀. That has a positive definite root even if
     C has negative eigenvalues.
     """
     column = np.repeat(np.arange(len(moments.starts) - 1), np.diff(moments.starts))
@@ -59,7 +62,7 @@ def gaussian_solution(moments: Moments, penalty: float) -> tuple[float, Floats]:
 
 
 def exact_solution(moments: Moments, penalty: float) -> tuple[float, Floats]:
-    """The solution by listing every sequence of the columns."""
+    """The entropy and (n, n) parameters, found by listing every sequence of the columns."""
     sites, sizes = moments.sites, np.diff(moments.starts)
     states = np.indices(tuple(sizes), np.uint8).reshape(len(sizes), -1)
     states += moments.starts[:-1, None].astype(np.uint8)

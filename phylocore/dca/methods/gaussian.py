@@ -16,23 +16,27 @@ RIDGE = 4.5
 
 
 def fit_gaussian(data: Frequencies, options: FitOptions, work: Work = SERIAL) -> PottsModel:
+    """The Gaussian model of the frequencies, with a ridge of `RIDGE`/√Meff by default."""
     return fit_covariance(consistent_covariance(data), data, options, work)
 
 
 def fit_covariance(
     covariance: Floats, data: Profile, options: FitOptions, work: Work
 ) -> PottsModel:
-    """Overwrites `covariance`."""
+    """The Gaussian model of an (Lq, Lq) `covariance`, which is overwritten.
+
+    `data` gives the fields, and the effective size that sets the ridge.
+    """
     covariance[np.diag_indices_from(covariance)] += RIDGE * options.regularisation / data.size**0.5
     invert_in_place(covariance, work)
     return model_from_precision(covariance, data)
 
 
 def consistent_covariance(data: Frequencies) -> Floats:
-    """The nearest matrix that some set of sequences could have as its covariance.
+    """The (Lq, Lq) covariance of the letters, with any negative eigenvalues set to zero.
 
-    A ridge or pseudocount would push the negative eigenvalues of corrected frequencies
-    through zero and make the inverse singular (section 2.4), so they are set to zero.
+    Corrected frequencies can have such eigenvalues. A ridge or pseudocount would push them through
+    zero and make the matrix singular (section 2.4).
     """
     covariance = data.covariance()
     if not data.counted:
@@ -43,7 +47,7 @@ def consistent_covariance(data: Frequencies) -> Floats:
 
 
 def model_from_precision(precision: Floats, data: Profile) -> PottsModel:
-    """J = −precision, with the fields that give the profile in mean-field theory."""
+    """The model with J = −precision, and the fields that give the profile in mean-field theory."""
     couplings = pair_blocks(precision, data.alphabet.size)
     for part in blocks(len(couplings), 4096):
         couplings[part] = double_centred(-couplings[part])
@@ -51,7 +55,10 @@ def model_from_precision(precision: Floats, data: Profile) -> PottsModel:
 
 
 def model_from_centred(data: Profile, fields: Floats, couplings: Floats) -> PottsModel:
-    """The model whose couplings act on letters centred by the data's frequencies."""
+    """The Potts model equal to one whose couplings act on letters centred by `data.sites`.
+
+    The (P, q, q) couplings stay as they are, and the (L, q) fields absorb the centring.
+    """
     i, j = np.triu_indices(data.length, 1)
     sites, fields = data.sites.astype(np.float32), fields.astype(float)
     np.subtract.at(fields, i, np.einsum("pab,pb->pa", couplings, sites[j]).astype(float))
@@ -65,11 +72,15 @@ def fields_for(profile: Profile, model: PottsModel) -> Floats:
 
 
 def gaussian_cost(size: Size) -> Cost:
+    """The estimated cost of `fit_gaussian` or `fit_meanfield` on counted frequencies."""
     features = size.length * size.letters
     seconds = 1.5e-11 * features**3 + 2e-8 * features**2
     return Cost(seconds, size.covariance_bytes + 2 * size.pair_table_bytes)
 
 
 def eigenvector_cost(size: Size) -> Cost:
-    """Of `consistent_covariance` on corrected frequencies. NumPy finds them in float64."""
+    """The estimated cost of `consistent_covariance` on corrected frequencies.
+
+    The memory allows for NumPy finding the eigenvectors in float64.
+    """
     return Cost(1.2e-10 * (size.length * size.letters) ** 3, 8 * size.covariance_bytes)

@@ -12,7 +12,11 @@ from phylocore.domain.training import Frequencies, Profile
 
 
 def fit_meanfield(data: Frequencies, options: FitOptions, work: Work = SERIAL) -> PottsModel:
-    """By default half are replaced; `regularisation` multiplies the odds of that."""
+    """The mean-field model of the frequencies.
+
+    By default half the sequences are replaced by random ones. `options.regularisation` multiplies
+    the odds that a sequence is replaced.
+    """
     q, share = data.alphabet.size, options.regularisation / (1 + options.regularisation)
     covariance, offsets = consistent_covariance(data), data.sites - 1 / q
     for column, rows in enumerate(covariance.reshape(data.length, q, data.length, q)):

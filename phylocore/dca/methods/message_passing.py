@@ -25,7 +25,10 @@ _TOLERANCE = 1e-3
 
 
 def fit_message_passing(data: Frequencies, options: FitOptions, work: Work = SERIAL) -> PottsModel:
-    """Columns beyond the `CHOSEN_COLUMNS` most informative ones get no couplings."""
+    """The Potts model whose correlations under message passing match the data's.
+
+    Only the `CHOSEN_COLUMNS` most informative columns get couplings.
+    """
     data = smoothed(data)
     columns = _informative_columns(data)
     pairs = upper(pair_index(columns[:, None], columns, data.length))
@@ -37,6 +40,8 @@ def fit_message_passing(data: Frequencies, options: FitOptions, work: Work = SER
 
 
 def message_passing_cost(size: Size) -> Cost:
+    """The estimated cost of `fit_message_passing`. Raises LimitError beyond `MAX_COLUMNS`."""
+
     def cost(columns: int) -> Cost:
         features = columns * size.letters
         memory = 4 * size.pair_table_bytes + 40 * features**2
@@ -53,7 +58,10 @@ def _informative_columns(data: Frequencies) -> Ints:
 
 
 def _match_correlations(data: Frequencies, penalty: float, work: Work) -> Floats:
-    """Steps grow while they lessen the mismatch, and are taken back and halved when not."""
+    """The (P, q, q) couplings whose susceptibilities match the data's connected correlations.
+
+    Steps grow while they lessen the mismatch. A step that does not is taken back and halved.
+    """
     newton, target = NewtonSteps(data, penalty), data.connected()
     couplings, direction = np.zeros_like(target), newton.for_couplings(target)
     rate, mismatch = 0.25, np.vdot(target, direction)
@@ -76,10 +84,11 @@ def _match_correlations(data: Frequencies, penalty: float, work: Work) -> Floats
 
 
 def susceptibilities(couplings: Floats, sites: Floats) -> Floats | None:
-    """The (P, q, q) connected correlations, exact on a tree; None where messages are unstable.
+    """The model's (P, q, q) connected correlations, or None if the messages are unstable.
 
-    In units of √f, a pair's belief has correlations R, and adds the inverse of [[1, R], [Rᵀ, 1]],
-    less that of its two columns alone, to the inverse of the response.
+    They are exact if the couplings form a tree. In units of √f, a pair's belief has correlations R.
+    Each pair adds the inverse of [[1, R], [Rᵀ, 1]], less that of its two columns alone, to the
+    inverse of the response matrix.
     """
     from scipy.linalg import lapack
 
@@ -101,7 +110,7 @@ def susceptibilities(couplings: Floats, sites: Floats) -> Floats | None:
 
 
 def _bethe_fields(couplings: Floats, sites: Floats) -> Floats:
-    """log f, less the logarithm of each incoming message."""
+    """The (L, q) fields that give the frequencies f: log f, less the log of each message in."""
     i, j = np.triu_indices(len(sites), 1)
     _, from_i, from_j = isolated_pairs(couplings, sites)
     fields = np.log(sites)

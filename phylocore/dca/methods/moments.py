@@ -18,14 +18,14 @@ _SMALLEST_RIDGE = 0.05
 
 
 def smoothed(data: Frequencies) -> Frequencies:
-    """With one random sequence added, so that every letter has a finite field."""
+    """The frequencies with one uniformly random sequence added, so that every field is finite."""
     q, share = data.alphabet.size, 1 / (data.size + 1)
     sites = (1 - share) * data.sites + share / q
     return replace(data, sites=sites, pairs=(1 - share) * data.pairs + share / q**2)
 
 
 def penalty_per_sequence(data: Frequencies, options: FitOptions) -> float:
-    """γ in (mean log-likelihood) − γ·ΣJ²: plmDCA's penalty.
+    """The γ in (mean log-likelihood) − γ·ΣJ², which is plmDCA's penalty divided by Meff.
 
     It keeps the optimum finite even for frequencies that no distribution has.
     """
@@ -33,6 +33,7 @@ def penalty_per_sequence(data: Frequencies, options: FitOptions) -> float:
 
 
 def refuse_beyond(max_columns: int, method: str, size: Size, cost: Cost) -> None:
+    """Raise a LimitError that names `method` and quotes `cost`, if there are too many columns."""
     if size.length > max_columns:
         raise LimitError(
             f"{method} takes at most {max_columns} columns. These {size.length:,} would need about "
@@ -44,9 +45,10 @@ def refuse_beyond(max_columns: int, method: str, size: Size, cost: Cost) -> None
 class NewtonSteps:
     """Turns gradients of the likelihood into steps, by the curvature that a Gaussian would have.
 
-    That is C for the fields and C⊗C for the couplings. A family's clades give C a few large
-    eigenvalues, which would hold plain gradient ascent to tiny steps. Only those modes are
-    treated one by one; the rest share the curvature of the stiffest among them.
+    With C the covariance of the letters, that curvature is C for the fields and C⊗C for the
+    couplings. A family's clades give C a few large eigenvalues, which would hold plain gradient
+    ascent to tiny steps. Only the largest modes are treated one by one, and all the others get the
+    curvature of the last of those.
     """
 
     def __init__(self, data: Frequencies, penalty: float) -> None:
@@ -58,9 +60,11 @@ class NewtonSteps:
         self._modes = np.ascontiguousarray(vectors[:, -_STIFF_MODES:])
 
     def for_fields(self, gradient: Floats) -> Floats:
+        """The step in the fields for an (L, q) gradient."""
         return self._solve(gradient.reshape(-1, 1)).reshape(gradient.shape)
 
     def for_couplings(self, gradient: Floats) -> Floats:
+        """The step in the couplings for a (P, q, q) gradient."""
         matrix = block_matrix(gradient, self._length)
         return pair_blocks(self._solve(self._solve(matrix).T), self._letters)
 

@@ -1,8 +1,8 @@
-"""Gaussian DCA and plmDCA that are told the family's history.
+"""The forms of Gaussian DCA and plmDCA that use the family's tree, given in a `History`.
 
 They keep the weights and the regularisation of their plain forms. They add relatedness as known
-correlated noise, and expect of each pair's couplings what the history's prior says. A decay is
-the multiple of μ at which a correlation fades along the tree.
+correlated noise, and let a pair with a higher prior have larger couplings. A decay is the multiple
+of μ at which a correlation fades along the tree.
 """
 
 from dataclasses import replace
@@ -40,6 +40,10 @@ PLM_ON_TREE = (
 def fit_gaussian_on_tree(
     data: WeightedSequences, history: History, options: FitOptions, work: Work = SERIAL
 ) -> PottsModel:
+    """Gaussian DCA on a generalised least-squares covariance, with couplings scaled by the prior.
+
+    That covariance is rescaled to the trace of the weighted one, so that the ridge means the same.
+    """
     profile = count_profile(data)
     noise = TreeCovariance(history.tree, _GAUSSIAN_DECAY, _GAUSSIAN_NOISE / data.weights)
     covariance = generalised_scatter(data, noise, work.part(0, 0.3))
@@ -48,16 +52,20 @@ def fit_gaussian_on_tree(
 
 
 def with_prior(model: PottsModel, history: History) -> PottsModel:
-    """For a method with no penalty of its own for each pair.
+    """The model with each pair's couplings multiplied by that pair's prior.
 
-    Where a penalty holds a coupling small, dividing the one is the same as multiplying the other.
+    This serves the methods that have no separate penalty for each pair. Where a penalty holds a
+    coupling small, multiplying the coupling is the same as dividing the penalty.
     """
     factors = upper(history.prior).astype(np.float32)[:, None, None]
     return replace(model, couplings=model.couplings * factors)
 
 
 def generalised_scatter(data: WeightedSequences, noise: TreeCovariance, work: Work) -> Floats:
-    """ZᵀK⁻¹Z for the one-hot alignment Z, centred by its generalised least-squares mean."""
+    """The (Lq, Lq) matrix ZᵀK⁻¹Z, where K is `noise` and Z is the one-hot alignment.
+
+    Z is first centred by its generalised least-squares mean.
+    """
     shares = noise.solve(new_panel(len(data.codes)) + 1)[:, 0].copy()
     shares /= shares.sum()
 
@@ -71,13 +79,16 @@ def generalised_scatter(data: WeightedSequences, noise: TreeCovariance, work: Wo
 def fit_plm_on_tree(
     data: WeightedSequences, history: History, options: FitOptions, work: Work = SERIAL
 ) -> PottsModel:
-    # In a hasty stretch the effect may be larger, and so takes up changes that come in blocks.
+    """plmDCA with a `TreeEffect` in the logits, and each pair's penalty divided by its prior."""
+    # The effect may be larger in a fast or gappy stretch of chain, where haste is above 1, so
+    # that it takes up the changes that come in blocks.
     effect = TreeEffect(history.tree, _EFFECT_DECAY * history.rates, _EFFECT_SPREAD * history.haste)
     penalty = default_penalty(data.length) * options.regularisation / history.prior
     return fit_regressions(data, penalty, effect=effect, work=work)
 
 
 def gaussian_on_tree_cost(size: Size) -> Cost:
+    """The estimated cost of `fit_gaussian_on_tree`."""
     counting, inverting = counting_cost(size), gaussian_cost(size)
     return Cost(
         2 * counting.seconds + inverting.seconds,
@@ -87,4 +98,5 @@ def gaussian_on_tree_cost(size: Size) -> Cost:
 
 
 def plm_on_tree_cost(size: Size) -> Cost:
+    """The estimated cost of `fit_plm_on_tree`."""
     return plm_cost(size, nodes=2 * size.depth)

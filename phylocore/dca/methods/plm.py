@@ -25,16 +25,20 @@ _TOLERANCE, _TREE_TOLERANCE = 0.04, 0.022
 
 
 def default_penalty(length: int) -> float:
-    """λ for each site's ΣJ². Above its floor it equals other tools' λ_J = 0.2(L − 1)."""
+    """The λ that multiplies each site's ΣJ², for an alignment of `length` columns.
+
+    Above its floor it is equivalent to other tools' λ_J = 0.2(L − 1).
+    """
     return max(0.1 * (length - 1), 8.0)
 
 
 def fit_plm(data: WeightedSequences, options: FitOptions, work: Work = SERIAL) -> PottsModel:
+    """The plmDCA model of the weighted sequences, with the same penalty on every pair."""
     return fit_regressions(data, default_penalty(data.length) * options.regularisation, work=work)
 
 
 def plm_cost(size: Size, nodes: int = 0) -> Cost:
-    """`nodes` are those of the tree, if there is a tree effect."""
+    """The estimated cost of a plmDCA fit. With a tree effect, `nodes` is the size of its tree."""
     panels = size.length / (LANES // size.letters)
     parameter_rows = size.length * size.letters + nodes
     seconds = panels * (3e-8 * size.cells + 1e-6 * (size.depth + 2 * parameter_rows))
@@ -50,9 +54,11 @@ def fit_regressions(
     tolerance: float | None = None,
     work: Work = SERIAL,
 ) -> PottsModel:
-    """Minimise −Σ w·log P(A_i | rest) + penalty·ΣJ² + 0.01·Σh² for every site.
+    """The model that minimises −Σ w·log P(A_i | rest) + penalty·ΣJ² + 0.01·Σh² at every site.
 
-    `penalty` is one number, or an (L, L) table with one for each pair.
+    `penalty` is one number, or an (L, L) table with one for each pair. `effect` adds a term that
+    drifts along the tree to the logits, and is no part of the model returned. `tolerance` is passed
+    to `minimise`.
     """
     length, q = data.length, data.alphabet.size
     if tolerance is None:

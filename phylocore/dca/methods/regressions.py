@@ -1,7 +1,8 @@
-"""plmDCA's objective for as many sites as fit in one panel: three for proteins.
+"""plmDCA's objective for several sites at once.
 
-Inputs are centred and parameters scaled by their expected curvature, so that the optimiser
-needs some twenty evaluations.
+A panel is a float32 array with `LANES` columns, called lanes. Each site takes q lanes, so one panel
+holds three sites of a protein. Inputs are centred and parameters scaled by their expected
+curvature, so that the optimiser needs some twenty evaluations.
 """
 
 import numpy as np
@@ -19,9 +20,11 @@ _CURVATURE_LEFT = 0.2
 
 
 class Regressions:
-    """Parameter rows are: Lq couplings, one of intercepts, then the tree's nodes.
+    """The softmax regressions of the columns `sites` on all the other columns.
 
-    `penalties` is (L, L): the λ of each pair's couplings.
+    The parameters are one panel: Lq rows of couplings, a row of intercepts and, with an `effect`, a
+    row for each node of its tree. `design` is the one-hot alignment, `frequencies` is its (L, q)
+    profile, and `penalties` (L, L) holds the λ of each pair's couplings.
     """
 
     def __init__(
@@ -64,7 +67,7 @@ class Regressions:
         self.fields = np.zeros(LANES, np.float32)
 
     def start(self) -> Floats:
-        """The independent-site model."""
+        """The scaled parameters of the independent-site model, from which the optimiser starts."""
         rows = len(self._scale)
         x = new_panel(rows + (self._drift.size if self._drift else 0))
         logs = np.log(self._outputs).reshape(-1, self._letters)
@@ -77,7 +80,7 @@ class Regressions:
         _unscale(x, self._scale, self._means, self.couplings, self.fields)
 
     def fill_gradient(self, x: Floats, gradient: Floats) -> None:
-        """The gradient of the penalised negative log-likelihood at the scaled parameters `x`."""
+        """Fill `gradient` with that of the penalised negative log-likelihood at the scaled `x`."""
         rows, logits = len(self._scale), self._logits
         self.unscale(x)
         self._design.times(self.couplings, logits, coarse=True)

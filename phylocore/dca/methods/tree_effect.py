@@ -19,8 +19,11 @@ _KEPT, _STEP, _CURVATURE = range(3)
 
 @dataclass(frozen=True, eq=False)
 class TreeEffect:
-    """u is 0 at the root of a clock tree, and u_child = e·u_parent + spread·√(1 − e²)·ξ with
-    e = exp(−decay·μt), at a cost of ½Σξ². Each column has its own `decay` and `spread`."""
+    """The prior of a term u in each column's logits that drifts along a clock tree.
+
+    u is 0 at the root, and u_child = e·u_parent + spread·√(1 − e²)·ξ with e = exp(−decay·μt). The
+    fit pays a penalty of ½Σξ². `decay` and `spread` are (L,), one for each column.
+    """
 
     tree: Tree
     decay: Floats
@@ -28,15 +31,17 @@ class TreeEffect:
 
     @cached_property
     def places(self) -> Ints:
+        """Each node's place on the stack that a pass over the tree uses (see `stack_places`)."""
         return stack_places(self.tree)
 
 
 class Drift:
-    """The effect's share of the objective of one panel, whose lanes are the letters of `sites`.
+    """The part of a `Regressions` objective that comes from the tree effect on its `sites`.
 
-    Its parameters are the ξ, a row for each node, scaled by the curvature that rows of this
-    `weights` and `variance` would give. Memory traffic sets the pace, so each branch stores three
-    numbers for each site, and the kernels work out every lane's scale from those.
+    The parameters are the ξ, with a row for each node and a lane for each letter of each site. They
+    are scaled by their expected curvature, which follows from the sequences' `weights` and each
+    lane's `variance`. Memory traffic limits the speed, so each branch stores only three numbers for
+    each site, and the kernels work out every lane's scale from those.
     """
 
     def __init__(
@@ -62,17 +67,23 @@ class Drift:
         )
 
     def add_to(self, logits: Floats, x: Floats) -> None:
-        """Add u to each row's logits."""
+        """Add to each sequence's logits the u that the scaled parameters `x` give its leaf."""
         _drift_down(x, logits, *self._arrays)
 
     def fill_gradient(self, residuals: Floats, x: Floats, gradient: Floats) -> None:
-        """Turn the gradient by each row's logits into the gradient by `x`, its cost included."""
+        """Fill `gradient` with the gradient by `x`, including that of the penalty ½Σξ².
+
+        `residuals` is the gradient by each sequence's logits.
+        """
         _gather_up(x, residuals, gradient, *self._arrays)
 
 
 @kernel
 def _gather_curvature(parent: Ints, branches: Floats) -> None:
-    """Each leaf comes with its weight. Each node leaves with the weight that its ξ moves."""
+    """Turn the leaves' weights in `_CURVATURE` into each ξ's curvature per unit of variance.
+
+    That is the sum over the leaves below the node of weight·(∂u/∂ξ)².
+    """
     for node in range(len(parent) - 1, 0, -1):
         for site in range(branches.shape[2]):
             kept, step = branches[node, _KEPT, site], branches[node, _STEP, site]
@@ -133,7 +144,7 @@ def _gather_up(
         else:
             below = load(residuals, row[node] * LANES, PANEL)
         above, passed = place[parent[node]] * LANES, kept * below
-        # The tree is binary, and a first child comes straight after its parent, so here last.
+        # The tree is binary and is walked backwards, so a first child comes after its sibling.
         if node == parent[node] + 1:
             passed += load(stack, above, PANEL)
         store(stack, above, passed)
