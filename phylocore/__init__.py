@@ -1,6 +1,8 @@
 """Direct coupling analysis that takes a family's phylogeny into account.
 
-`phylocore.load("family.fasta")` gives an `Analysis`.
+`phylocore.load("family.fasta")` reads a family and returns an `Analysis`, whose methods give its
+contacts, mutant effects and models. `phylocore.sample("rhomboid")` does the same for a bundled
+family. Bad input raises `PhylocoreError`.
 """
 
 import importlib

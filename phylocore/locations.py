@@ -1,4 +1,4 @@
-"""Where the app's own files and the user's stored data live."""
+"""Where the app's files and the user's data live, and the environment variables it reads."""
 
 import os
 from pathlib import Path
@@ -15,18 +15,21 @@ def app_root() -> Path:
 
 
 def child_environment() -> dict[str, str]:
-    """For a process that imports this package, which in a checkout may not be installed."""
+    """The environment for a child process that imports phylocore.
+
+    The package is put on PYTHONPATH, because in a checkout it may not be installed.
+    """
     search_path = filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")])
     return os.environ | {"PYTHONPATH": os.pathsep.join(search_path)}
 
 
 def cache_folder() -> Path:
-    """Stored results, which can always be computed again."""
+    """The folder of stored results, which can be computed again. PHYLOCORE_CACHE overrides it."""
     return Path(os.environ.get("PHYLOCORE_CACHE") or platformdirs.user_cache_dir("phylocore"))
 
 
 def data_folder() -> Path:
-    """The app's workspaces and uploads, which cannot."""
+    """The folder of the irreplaceable workspaces and uploads. PHYLOCORE_DATA overrides it."""
     return Path(os.environ.get("PHYLOCORE_DATA") or platformdirs.user_data_dir("phylocore"))
 
 
@@ -39,6 +42,7 @@ LOOPBACK = ("127.0.0.1", "localhost")
 
 # Names a FASTA file of proteins that the app's visitors may search for homologues.
 DATABASE_VARIABLE = "PHYLOCORE_DATABASE"
+# Set to turn off downloads and searches on servers.
 OFFLINE_VARIABLE = "PHYLOCORE_OFFLINE"
 
 

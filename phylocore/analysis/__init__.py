@@ -1,1 +1,1 @@
-"""Settings, steps and stored results: the one way from files to results."""
+"""The path from files to results that every front end shares: settings, steps and the store."""

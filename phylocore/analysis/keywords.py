@@ -16,7 +16,10 @@ THREADS = About("Threads", "How many threads to compute on.", (1, 4096), automat
 
 
 def sort_choices(**choices: Any) -> tuple[Inputs, ReadOptions, Settings]:
-    """Deal keywords out to the three records that hold them. None means the default."""
+    """Sort keywords into the input files, the reading options and the settings.
+
+    None stands for the default. Raises InputError for an unknown keyword or a bad value.
+    """
     for name in choices:
         check_choice("option", name, declared(Inputs, ReadOptions, Settings))
     paths, options, settings = (
@@ -35,7 +38,11 @@ def sort_choices(**choices: Any) -> tuple[Inputs, ReadOptions, Settings]:
 def takes_fields_of[**Arguments, Result](
     record: Callable[Arguments, Any],
 ) -> Callable[[Callable[..., Result]], Callable[Arguments, Result]]:
-    """Give a function a dataclass's fields as its parameters, for type checkers and `help`."""
+    """A decorator that presents a dataclass's fields as a function's parameters.
+
+    Type checkers and `help` then see them in the signature, and each field's help is appended to
+    the docstring. The function's behaviour does not change.
+    """
 
     def decorate(function: Any) -> Any:
         choices, signature = declared(cast(Any, record)), inspect.signature(record)

@@ -19,9 +19,10 @@ CLASS = "class"
 
 
 class ScoredMutants:
-    """Each result is computed once, however many tables and figures ask for it.
+    """The scores of one batch of mutants, each computed once however often it is asked for.
 
-    A `measure` is a correction's name, for its energies, or else `DAMAGE` or `DDG`.
+    A `measure` is `DAMAGE`, `DDG`, or a correction's name for its energy changes. Make one with
+    `Analysis.scored`.
     """
 
     def __init__(
@@ -36,7 +37,7 @@ class ScoredMutants:
         self._agreements: dict[str, Agreement] = {}
 
     def values(self, measure: str) -> Floats:
-        """Higher is more harmful. NaN for a mutant that cannot be scored."""
+        """Each mutant's score, higher if more harmful, and NaN if it cannot be scored."""
         if measure in self._values:
             return self._values[measure]
         if measure in (DAMAGE, DDG):
@@ -54,18 +55,21 @@ class ScoredMutants:
 
     @cached_property
     def predicted(self) -> Table:
-        """The prediction's columns."""
+        """The prediction's columns: `damage`, `ddg` and `class`."""
         classes = self._effects.classes(self.batch)
         return {DAMAGE: self.values(DAMAGE), DDG: self.values(DDG), CLASS: classes}
 
     def columns(self, measures: Sequence[str]) -> Table:
-        """As in `mutants_scored.csv`."""
+        """The columns that `mutants_scored.csv` has for these measures."""
         corrections = [measure for measure in measures if measure not in (DAMAGE, DDG)]
         energies = {f"delta_energy_{name}": self.values(name) for name in corrections}
         return energies | (self.predicted if DAMAGE in measures else {})
 
     def agreement(self, measure: str, fitness: Floats) -> Agreement:
-        """With the measurements of these mutants, which must be the same at every call."""
+        """How well a measure agrees with the mutants' measured `fitness`.
+
+        The result is cached by `measure` alone, so `fitness` must be the same at every call.
+        """
         if measure not in self._agreements:
             sites = np.full(len(fitness), -1)
             sites[self.batch.row] = self.batch.columns

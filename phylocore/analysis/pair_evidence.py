@@ -1,4 +1,4 @@
-"""A close look at one pair of columns. It takes a moment, so it is not stored."""
+"""The evidence for one pair of columns. It is quick enough to compute on demand."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -18,7 +18,10 @@ from phylocore.phylo.sites import SiteFit
 
 @dataclass(frozen=True, eq=False)
 class PairEvidence:
-    """(q, q) connected correlations, as counted and under a pair correction."""
+    """One pair's (q, q) connected correlations, and the branches on which both columns changed.
+
+    `observed` counts every sequence once, and `corrected` is the same under a pair correction.
+    """
 
     observed: Floats
     corrected: Floats
@@ -26,16 +29,18 @@ class PairEvidence:
 
 
 def pair_correction(analysis: Analysis, name: str = "pair") -> PaperPair:
-    """The named correction if it corrects pairs' frequencies, and else `pair`."""
+    """The named correction if it corrects pairs' frequencies, and otherwise `pair`."""
     correction = analysis.recipe(name).correction
     return correction if isinstance(correction, PaperPair) else pair_correction(analysis)
 
 
 def evidence_steps(correction: PaperPair) -> list[Step[Any]]:
+    """The slow steps that `pair_evidence` needs, so that they can be run beforehand."""
     return [correction.steps.clock, correction.steps.changes, correction.clock, correction.sites]
 
 
 def pair_evidence(analysis: Analysis, correction: PaperPair, i: int, j: int) -> PairEvidence:
+    """The evidence for kept columns `i` and `j`, counted from 0. Only that pair is corrected."""
     alphabet, both, every = analysis.steps.alphabet, [i, j], analysis.get(correction.sites)
     codes = np.ascontiguousarray(analysis.family.alignment.codes[:, both])
     sites = SiteFit(every.omega[both], every.rates[both], every.draws[both])

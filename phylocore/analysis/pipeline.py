@@ -14,8 +14,9 @@ from phylocore.domain.potts import PottsModel
 class Pipeline:
     """One entry from each of the tables `CORRECTIONS`, `METHODS` and `SCORES`, by name.
 
-    It holds no data, so the same value can be run on a family and on its null twins. The
-    pipelines of a comparison differ in their correction alone.
+    `apc` adds the average product correction to the score. A pipeline holds no data, so the same
+    one can be run on a family and on the simulated families of its noise floor. The pipelines of a
+    comparison differ in their correction alone.
     """
 
     correction: str
@@ -28,9 +29,12 @@ class Pipeline:
 
     @classmethod
     def of(cls, correction: str, settings: Settings) -> Pipeline:
+        """The pipeline of this correction, with the method and score of the settings."""
         return cls(correction, settings.inference, settings.score, settings.apc)
 
     @property
     def ranks_pairs(self) -> bool:
-        """A score that reads couplings has nothing to rank if the method fits none."""
+        """Whether it gives pair scores. It does not if the score needs couplings and none are
+        fitted.
+        """
         return METHODS[self.method].has_couplings or PottsModel not in SCORES[self.score].takes

@@ -1,4 +1,4 @@
-"""One row for each kept column: how conserved it is, and how much it matters."""
+"""The parts of `positions.csv`, which has one row for each kept column."""
 
 from collections.abc import Mapping
 
@@ -11,8 +11,11 @@ from phylocore.domain.training import Profile
 
 
 def position_table(family: Family, profile: Profile) -> Table:
-    """`conservation` runs from 0, if a column has all letters equally often, to 1, if it has only
-    one. `coverage` is the share of the weighted rows that have a residue there."""
+    """A table of each column's numbering, conservation and coverage.
+
+    `conservation` is 0 if a column has all residues equally often, and 1 if it has only one.
+    `coverage` is the weighted share of the rows that have a residue there.
+    """
     numbering = family.numbering
     residues = profile.sites[:, profile.alphabet.residues]
     coverage = residues.sum(axis=1)
@@ -29,7 +32,10 @@ def position_table(family: Family, profile: Profile) -> Table:
 
 
 def mean_effects(family: Family, singles: Mapping[str, Floats]) -> Table:
-    """Of each (L, q) table, the mean over a column's mutants. NaN where the query has a gap."""
+    """The mean effect of each column's mutants, for each of the (L, q) arrays in `singles`.
+
+    It is NaN where the query has a gap.
+    """
     possible = substitutions(family)
     counts = np.where(possible.any(axis=1), possible.sum(axis=1), np.nan)
     return {
@@ -38,7 +44,10 @@ def mean_effects(family: Family, singles: Mapping[str, Floats]) -> Table:
 
 
 def strongest_partners(family: Family, scores: Floats, eligible: Mask, quantity: str) -> Table:
-    """Each column's best pair among the `eligible`, and that pair's `quantity`."""
+    """A table of the column with which each column scores best, among the `eligible` pairs.
+
+    `scores` and `eligible` are (L, L). `quantity` names the score in the table.
+    """
     best, has_one = np.where(eligible, scores, -np.inf).argmax(axis=1), eligible.any(axis=1)
     return {
         "partner": blank_unless(has_one, np.array(family.numbering.labels())[best]),

@@ -28,15 +28,17 @@ from phylocore.predict.mutant_features import MutantFeatures, mutant_features
 from phylocore.predict.relatives import Relatives, ask_relatives
 
 PREDICTION = "prediction"
-# What the prediction gives for a mutant.
+# The prediction's two measures of a mutant: the probability of harm, and ΔΔG in kcal/mol.
 DAMAGE, DDG = "damage", "ddg"
 
 
 class Prediction:
-    """A protein's likely contacts and harmful mutants, from everything that helps to find them.
+    """The steps that predict a protein's contacts and harmful mutants with trained models.
 
-    It is no correction, and its lead over one is not that correction's merit. It was trained
-    under the default settings, so it runs under those whatever the user has chosen.
+    The prediction uses everything that helps, so it is not a correction, and its lead over one says
+    nothing about corrections. Its models were trained under the default settings, so it runs under
+    those whatever the user has chosen, and ignores weights from a file. Raises InputError if the
+    family is no protein.
     """
 
     def __init__(self, family: Family) -> None:
@@ -50,6 +52,7 @@ class Prediction:
 
     @cached_property
     def contact_features(self) -> Step[ContactFeatures]:
+        """The contact network's inputs, which include the couplings of `tree` and `reweighted`."""
         steps, family, data = self.steps, self.steps.family, self.tree.sequences
         chain, table = family.numbering.chain, steps.size.pair_table_bytes
         evidence = [
@@ -69,12 +72,13 @@ class Prediction:
 
     @cached_property
     def scores(self) -> Step[Floats]:
-        """(L, L) probabilities of contact, and 0 between chains."""
+        """The (L, L) probabilities that Cβ atoms lie within 8 Å, and 0 between chains."""
         step = Step(contact_probabilities, self.contact_features, self.steps.family.numbering.chain)
         return step.stored("Predicting contacts", network_cost(self.steps.size))
 
     @cached_property
     def relatives(self) -> Step[Relatives]:
+        """What the query's near and far relatives show about each substitution."""
         step = Step(ask_relatives, self.tree.sequences, self.steps.family.query)
         return step.stored(
             "Comparing the query with its relatives", Cost(5e-8 * self.steps.size.cells)
@@ -82,6 +86,7 @@ class Prediction:
 
     @cached_property
     def mutant_features(self) -> Step[MutantFeatures]:
+        """The inputs of the mutant models, which include the structure if there is one."""
         steps, family = self.steps, self.steps.family
         return Step(
             mutant_features,
@@ -97,6 +102,7 @@ class Prediction:
 
     @cached_property
     def effects(self) -> Step[MutantEffects]:
+        """The predicted (L, q) `damage` and `ddg` of every substitution."""
         step = Step(predict_effects, self.mutant_features, self.steps.family.query, self.relatives)
         return step.stored("Predicting mutants", Cost(3e-3 * self.steps.size.length))
 
@@ -105,8 +111,8 @@ class Prediction:
 class Answers:
     """The names under which an analysis has results: corrections, and perhaps `PREDICTION`.
 
-    `compared` are the corrections that rank pairs, which is all of them or, under a method with
-    no couplings, none.
+    `compared` lists the corrections that rank pairs. That is all of them, or none if the score
+    needs couplings and the method fits none.
     """
 
     corrections: tuple[str, ...]
@@ -116,6 +122,7 @@ class Answers:
 
     @classmethod
     def of(cls, corrections: Sequence[str], steps: FamilySteps) -> Answers:
+        """The answers of a run. It has the prediction only for a protein, and only with `tree`."""
         pipelines = [Pipeline.of(name, steps.settings) for name in corrections]
         compared = tuple(pipeline.correction for pipeline in pipelines if pipeline.ranks_pairs)
         predicts = steps.alphabet == PROTEIN and "tree" in corrections
@@ -127,27 +134,30 @@ class Answers:
 
     @property
     def recommended(self) -> str:
+        """The one of the corrections that the project's benchmarks rank best."""
         return recommended(self.corrections)
 
     @property
     def with_scores(self) -> tuple[str, ...]:
+        """The names of all rankings of pairs, the prediction's last."""
         return self.compared + (PREDICTION,) * self.predicts_contacts
 
     @property
     def measures(self) -> tuple[str, ...]:
-        """The ways in which mutants are scored."""
+        """The ways in which mutants are scored: by each correction, and perhaps damage and ΔΔG."""
         return self.corrections + (DAMAGE, DDG) * self.predicts_mutants
 
     @property
     def best_measure(self) -> str:
+        """The measure of mutants to show first: damage if it is predicted."""
         return DAMAGE if self.predicts_mutants else self.recommended
 
     @property
     def for_contacts(self) -> str:
-        """Whose ranking `contacts.csv` holds, if there is any."""
+        """The name of the ranking that `contacts.csv` holds, if pairs are ranked at all."""
         return PREDICTION if self.predicts_contacts else self.recommended
 
     @property
     def for_mutants(self) -> str:
-        """Whose table `mutations.csv` holds."""
+        """The name of the correction, or the prediction, whose table `mutations.csv` holds."""
         return PREDICTION if self.predicts_mutants else self.recommended

@@ -1,4 +1,7 @@
-"""Reading a family's files as steps, so that slow ones get the store, progress and Cancel."""
+"""The steps that read a family's files.
+
+Reading can be slow. As a step it is stored, reports progress and can be cancelled.
+"""
 
 from dataclasses import replace
 
@@ -15,11 +18,12 @@ from phylocore.formats import limits
 from phylocore.formats.alignments.records import Records
 from phylocore.formats.source import Source
 
-# For a compressed file, since only reading it would tell how far it expands.
+# This rate assumes a compressed file, since only reading one would tell how far it expands.
 _SECONDS_A_BYTE = 3e-7
 _ALIGNING_OVER_READING = 100
 # The rows are not counted before the files are read, so their number is judged from the bytes.
 _BYTES_A_PAIR = 200
+# The reading options that take effect only after the partners have been paired.
 _AFTER_PAIRING = (
     "first_residue",
     "residues",
@@ -31,9 +35,10 @@ _AFTER_PAIRING = (
 
 
 def reading_step(inputs: Inputs, options: ReadOptions, only: Ints | None = None) -> Step[Family]:
-    """Its key covers the files' names and content, but not where they lie.
+    """The step that reads the files into a `Family`, aligning and pairing them first if asked.
 
-    `only` lists the match columns (from 1) that may be kept.
+    Its key covers the files' names and content, but not their folders. `only` lists the match
+    columns, counted from 1, that may be kept.
     """
     partners = None
     aligned = tuple(
@@ -53,7 +58,7 @@ def reading_step(inputs: Inputs, options: ReadOptions, only: Ints | None = None)
 
 
 def read_family(inputs: Inputs, options: ReadOptions | None = None) -> Family:
-    """At once, and with nothing stored."""
+    """Read a family's files straight away, without using the store."""
     return Runner().get(reading_step(inputs, options or ReadOptions()))
 
 
@@ -66,7 +71,7 @@ def _reading_cost(inputs: Inputs) -> Cost:
     total = 0
     for source in inputs.sources.values():
         if source.path.is_file():
-            # Refused here, before the step's key takes a digest of the whole file.
+            # An oversized file is refused here, before the step's key hashes all of it.
             limits.BYTES.check(size := source.path.stat().st_size, source.name)
             total += size
     return Cost(_SECONDS_A_BYTE * total)

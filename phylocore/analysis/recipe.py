@@ -36,7 +36,11 @@ NO_COUPLINGS = (
 
 
 class Recipe:
-    """Builds steps and computes nothing. No step here depends on which correction it is."""
+    """The steps of one pipeline on one family. It only builds them; a `Runner` computes them.
+
+    The correction supplies the training data. Everything after that is built in the same way for
+    every correction, which keeps their comparison fair.
+    """
 
     def __init__(self, pipeline: Pipeline, steps: FamilySteps) -> None:
         self.pipeline, self.steps, self.settings = pipeline, steps, steps.settings
@@ -48,12 +52,12 @@ class Recipe:
 
     @property
     def profile(self) -> Step[Profile]:
-        """The correction's estimate of the family's site frequencies."""
+        """The correction's estimate of the family's (L, q) site frequencies."""
         return self.correction.fair_profile or self.correction.profile
 
     @cached_property
     def frequencies(self) -> Step[Frequencies]:
-        """The same with pair frequencies, whose marginals are the `profile`."""
+        """The correction's site and pair frequencies, whose marginals are the `profile`."""
         if not self.correction.fair_profile:
             return self.correction.frequencies
         step = Step(with_marginals, self.profile, self.correction.frequencies)
@@ -65,11 +69,15 @@ class Recipe:
 
     @property
     def sequences(self) -> Step[WeightedSequences]:
+        """The correction's weighted training sequences, which are real or annealed."""
         return self.correction.sequences
 
     @cached_property
     def fit(self) -> Step[PottsModel]:
-        """The model as the method leaves it. Its couplings are final, so scores need only this."""
+        """The model as the inference method returns it, before `model` may reset its fields.
+
+        Its couplings are final, so pair scores need only this step.
+        """
         method, size, history = self.method, self.steps.size, self.correction.history
         options = FitOptions(self.settings.regularisation, self.settings.seed)
         if history and method.on_tree:
@@ -83,6 +91,7 @@ class Recipe:
 
     @cached_property
     def model(self) -> Step[PottsModel]:
+        """The final model: the `fit`, with its fields set to give any `fair_profile`."""
         if not self.correction.fair_profile:
             return self.fit
         fields = Step(fields_for, self.profile, self.fit)
@@ -91,7 +100,10 @@ class Recipe:
 
     @cached_property
     def scores(self) -> Step[Floats]:
-        """(L, L), higher for more strongly coupled pairs."""
+        """The (L, L) pair scores, higher for more strongly coupled pairs.
+
+        Raises InputError if the score needs couplings and the method fits none.
+        """
         if not self.pipeline.ranks_pairs:
             raise InputError(NO_COUPLINGS)
         step = Step(self.score.compute, *map(self._input, self.score.takes))
@@ -101,11 +113,13 @@ class Recipe:
 
     @cached_property
     def energies(self) -> Step[MutantEnergies]:
+        """The energy change of each single mutant of the query under the `model`."""
         step = Step(model_energies, self.model, self.steps.family.query)
         return self.titled(step, "Scoring mutants", self._reading_model)
 
     @cached_property
     def noise_floor(self) -> Step[NoiseFloor]:
+        """The noise floor: how high scores rise in simulated families that have no couplings."""
         numbering, weights = self.steps.family.numbering, self.steps.identity_weights
         counted = self.steps.definition.counted(numbering)
         step = Step(noise_floor, self.scores, self._null_scores, counted, numbering.chain, weights)
@@ -113,24 +127,27 @@ class Recipe:
 
     @cached_property
     def interaction(self) -> Step[Interaction]:
-        """For two joined chains."""
+        """The test of whether two joined chains coevolve more than their shared tree explains."""
         numbering, weights = self.steps.family.numbering, self.steps.identity_weights
         step = Step(interaction, self.scores, self._null_scores, numbering, weights)
         return self.titled(step, "Interaction score", Cost())
 
     @cached_property
     def frequency_sample(self) -> Step[FrequencySample]:
+        """The few of the `frequencies` that scatter plots show."""
         step = Step(sample_frequencies, self.frequencies, self.steps.plotted_cells)
         return self.titled(step, "Picking frequencies to plot", self._reading_model)
 
     @cached_property
     def spectrum(self) -> Step[Spectrum]:
+        """The eigenvalues of the correlation matrix of the `frequencies`."""
         return self.titled(
             Step(correlation_spectrum, self.frequencies), "Spectrum", self._eigenvalue_cost
         )
 
     @cached_property
     def modes(self) -> Step[Modes]:
+        """The leading eigenvectors of the correlations in the `frequencies`."""
         step = Step(leading_modes, self.frequencies, self.steps.codes)
         return self.titled(step, "Leading modes", self._eigenvalue_cost)
 
@@ -140,13 +157,16 @@ class Recipe:
         return Cost(1e-10 * letters**3, self.steps.size.pair_table_bytes + 24 * letters**2)
 
     def samples(self, count: int) -> Step[WeightedSequences]:
-        """New sequences drawn from the model."""
+        """`count` new sequences drawn from the model."""
         size = replace(self.steps.size, depth=count)
         step = Step(sample_model, self.model, count, self.settings.seed)
         return self.titled(step, "Sampling", sampling_cost(size))
 
     def sample_statistics(self, count: int) -> tuple[Step[FrequencySample], Step[Projection]]:
-        """Of `samples(count)`, to set beside those of the data."""
+        """The plotted frequencies and the principal components of `samples(count)`.
+
+        Set beside those of the training data, they show how well the model reproduces the family.
+        """
         samples, size = self.samples(count), replace(self.steps.size, depth=count)
         counted = Step(
             sample_frequencies, Step(count_frequencies, samples), self.steps.plotted_cells
@@ -161,6 +181,7 @@ class Recipe:
 
     @cached_property
     def _null_scores(self) -> tuple[Step[Floats], ...]:
+        """This pipeline's scores on each of the simulated families that have no couplings."""
         twins = map(self.steps.uncoupled_twin, range(self.settings.null_runs))
         return tuple(Recipe(self.pipeline, twin).scores for twin in twins)
 

@@ -1,4 +1,4 @@
-"""Runs steps, once each, with progress."""
+"""The runner, which computes each stored step once and reports its progress."""
 
 import contextlib
 import inspect
@@ -16,14 +16,14 @@ from phylocore.compute.memory import available_memory
 from phylocore.compute.work import Work, available_threads
 from phylocore.domain.errors import OUT_OF_MEMORY, LimitError
 
-# A larger result is held only while one step after another reads it. Later it is read back from the
-# store.
+# A result of more bytes than this stays in memory only while consecutive steps read it. After that
+# it is read back from the store.
 _LARGEST_HELD = 32e6
 
 
 @dataclass(frozen=True)
 class Progress:
-    """The running step's title, and the fraction done of the whole job."""
+    """The running step's title, with the fraction done and the time left of the whole job."""
 
     title: str
     job_done: float
@@ -31,8 +31,12 @@ class Progress:
 
 
 class Runner:
-    """With no store, results last as long as the runner. `seconds` has the time that each
-    step computed here took, by title."""
+    """Computes steps, and keeps their results in memory and in a `Store`.
+
+    With no store, results last as long as the runner. `threads` is one a core by default. `watch`
+    is called with a `Progress` as work advances. `seconds` holds, by title, the time spent on the
+    steps that this runner computed.
+    """
 
     def __init__(
         self,
@@ -45,7 +49,7 @@ class Runner:
         self.seconds: dict[str, float] = {}
         self._watch = watch or (lambda progress: None)
         self._held: dict[str, Any] = {}
-        # The large result that a job used last, by its key. None between jobs.
+        # The large result that `run` used last, by its key. It is None outside `run`.
         self._passing: dict[str, Any] | None = None
 
     def get[Result](self, step: Step[Result]) -> Result:
@@ -57,7 +61,10 @@ class Runner:
             return self._obtain(step, Work(self.threads))
 
     def recall[Result](self, step: Step[Result]) -> Result:
-        """The step's result if no stored step needs computing for it; else a KeyError."""
+        """The step's result from what is already kept.
+
+        Raises KeyError if a stored step would have to be computed.
+        """
         if step.key in self._held:
             return self._held[step.key]
         if self._passing and step.key in self._passing:
@@ -69,7 +76,7 @@ class Runner:
         return self._hold(step, self.store.load(step.key, step.result_type))
 
     def pending(self, steps: Sequence[Step[Any]]) -> list[Step[Any]]:
-        """The stored steps still to compute for these, each after those it needs."""
+        """The stored steps that must still be computed for `steps`, each after those it needs."""
         order: dict[str, Step[Any]] = {}
 
         def visit(step: Step[Any]) -> None:
@@ -84,7 +91,10 @@ class Runner:
         return [step for step in order.values() if step.title]
 
     def estimate(self, steps: Sequence[Step[Any]]) -> float:
-        """Seconds until these are done. Raises a LimitError if one would not fit in memory."""
+        """The estimated seconds that `run(steps)` would take.
+
+        Raises LimitError if a step would not fit in the free memory.
+        """
         pending = self.pending(steps)
         for step in pending:
             needed = step.cost.peak(self.threads)
@@ -97,7 +107,7 @@ class Runner:
         return sum(step.cost.seconds for step in pending) / self.threads
 
     def run(self, steps: Sequence[Step[Any]]) -> None:
-        """Compute whatever these still need."""
+        """Compute whatever `steps` still need. Raises LimitError if memory is short."""
         expected, pending = self.estimate(steps), _readers_next(self.pending(steps))
         weights = [step.cost.seconds + 0.01 for step in pending]
         started = time.perf_counter()
@@ -127,7 +137,7 @@ class Runner:
             with contextlib.suppress(KeyError):
                 return self.recall(step)
             started = time.perf_counter()
-            # Our own threads call BLAS; threads of its own would only fight them.
+            # Our own threads call BLAS, so any threads that BLAS added would compete with them.
             with threadpool_limits(1, "blas"):
                 result = self._call(step, lambda need: self._obtain(need, work.silent()), work)
             if self.store:
@@ -156,6 +166,7 @@ class Runner:
             raise LimitError(OUT_OF_MEMORY) from error
 
     def _hold[Result](self, step: Step[Result], result: Result) -> Result:
+        """Keep a result in memory: for good if it is small, and otherwise only in passing."""
         with contextlib.suppress(FileNotFoundError):
             if self.store and self.store.path(step.key).stat().st_size > _LARGEST_HELD:
                 if self._passing is not None:
@@ -166,7 +177,7 @@ class Runner:
 
 
 def _readers_next(pending: list[Step[Any]]) -> list[Step[Any]]:
-    """The same steps, with each moved up to just after a slower one whose result it reads.
+    """The steps reordered so that a quick one directly follows a slower one whose result it reads.
 
     That result is then still in memory, however large it is.
     """

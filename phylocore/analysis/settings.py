@@ -1,4 +1,7 @@
-"""Every setting of an analysis, declared once. Imports nothing heavy."""
+"""Every setting of an analysis, declared once with its label, help and range.
+
+This module imports nothing heavy, so that `phylocore --help` is quick.
+"""
 
 import math
 from collections.abc import Mapping
@@ -30,13 +33,17 @@ def _score_table() -> Mapping[str, Any]:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """These change the comparison. The prediction heeds only `neighbours`."""
+    """The settings of an analysis. `help(phylocore.load)` explains each one.
+
+    They govern the corrections that are compared. The trained prediction always runs under the
+    defaults, and `neighbours` says whether it ranks the contacts. A bad value raises InputError.
+    """
 
     inference: Annotated[
         str,
         About(
             "Inference method",
-            "How every correction's model is fitted.",
+            "The method that fits the model. Every correction is followed by the same one.",
             table=_method_table,
             expert=True,
         ),
@@ -45,7 +52,8 @@ class Settings:
         float,
         About(
             "Regularisation",
-            "Multiplies the method's own penalty, ridge or pseudocount.",
+            "A factor on the inference method's usual penalty, ridge or pseudocount. Higher "
+            "values give smaller couplings.",
             (1e-3, 1e3),
             0.25,
             expert=True,
@@ -55,7 +63,7 @@ class Settings:
         str,
         About(
             "Pair score",
-            "What every correction's pairs are ranked by.",
+            "The score by which pairs of columns are ranked, under every correction.",
             table=_score_table,
             expert=True,
         ),
@@ -64,7 +72,8 @@ class Settings:
         bool,
         About(
             "Average product correction",
-            "Remove what a column adds to all its pairs' scores alike.",
+            "Apply the average product correction, which subtracts from each pair's score the "
+            "background that its two columns have with all others.",
             expert=True,
         ),
     ] = True
@@ -72,9 +81,10 @@ class Settings:
         bool,
         About(
             "Support from neighbours",
-            "Predict contacts by the network, in which a pair gains from those around it. Without "
-            "that, contacts are ranked by the recommended correction's score alone. The "
-            "prediction for mutants always uses the network.",
+            "Rank a protein's contacts by the trained network, in which a pair gains support from "
+            "its neighbours on the contact map. If this is off, they are ranked by the "
+            "recommended correction's score alone. The prediction for mutants always uses the "
+            "network.",
             expert=True,
         ),
     ] = True
@@ -82,7 +92,8 @@ class Settings:
         float,
         About(
             "Reweighting identity",
-            "In `reweighted`, `tree` and Meff, sequences at least this alike share one vote.",
+            "Sequences that are identical in at least this fraction of the columns share one "
+            "vote. This sets Meff and the weights of `reweighted` and `tree`.",
             (0, 1),
             0.05,
             expert=True,
@@ -92,7 +103,8 @@ class Settings:
         float | None,
         About(
             "Your own μ",
-            "The mutation rate that the corrections use, per unit of branch length.",
+            "The mutation rate μ, per unit of branch length, that the corrections use in place of "
+            "the fitted one.",
             (1e-30, 1e30),
             0.1,
             automatic="fitted",
@@ -102,7 +114,8 @@ class Settings:
         str,
         About(
             "Tree search",
-            "Used when no tree is given. Thorough is maximum likelihood, and far slower.",
+            "How a tree is inferred when none is given, or the given one does not fit. Thorough "
+            "uses maximum likelihood, and is far slower.",
             titles={"quick": "Quick", "thorough": "Thorough"},
             expert=True,
         ),
@@ -111,7 +124,8 @@ class Settings:
         str,
         About(
             "Tree program",
-            "Auto joins neighbours, unless the search is thorough.",
+            "The program that infers the tree. Auto uses neighbour joining for a quick search, "
+            "and VeryFastTree or FastTree, if installed, for a thorough one.",
             titles={
                 "auto": "Auto",
                 "veryfasttree": "VeryFastTree",
@@ -125,7 +139,7 @@ class Settings:
         bool,
         About(
             "Check the given tree",
-            "Infer a tree in place of one that fits the alignment far worse.",
+            "Replace the given tree with an inferred one if it fits the alignment far worse.",
             expert=True,
         ),
     ] = True
@@ -133,7 +147,8 @@ class Settings:
         str,
         About(
             "Likelihood solver",
-            "For `site` and `pair`. The paper's search is far slower than EM.",
+            "How `site`, `pair` and `pair-paper` fit frequencies on the tree: by expectation "
+            "maximisation (EM), or by the paper's far slower stochastic search.",
             titles={"em": "EM", "search": "The paper's stochastic search"},
             expert=True,
         ),
@@ -142,7 +157,8 @@ class Settings:
         int | None,
         About(
             "EM steps",
-            "The most steps that `pair` takes; 1 is a quick preview.",
+            "The most EM steps that `pair` and `pair-paper` take; 1 gives a quick preview. The "
+            "default is 2 for `pair` on proteins, and otherwise 50.",
             (1, 100),
             automatic="automatic",
         ),
@@ -151,7 +167,8 @@ class Settings:
         int | None,
         About(
             "Subsample",
-            "Correct the pairs on this many random sequences.",
+            "Speed up `pair` and `pair-paper` by fitting the pairs' frequencies on only this many "
+            "random sequences.",
             (2, math.inf),
             500,
             automatic="all sequences",
@@ -174,38 +191,55 @@ class Settings:
         int,
         About(
             "Null runs",
-            "The number of simulated families behind the noise floor.",
+            "How many families with no couplings are simulated to find the noise floor, the score "
+            "that phylogeny and conservation alone can reach.",
             (1, 100),
             expert=True,
         ),
     ] = 4
     seed: Annotated[
         int,
-        About("Seed", "For annealing, sampling and the noise floor.", (0, 2**32 - 1), expert=True),
+        About(
+            "Seed",
+            "The seed of the random numbers in annealing, sampling and the noise floor.",
+            (0, 2**32 - 1),
+            expert=True,
+        ),
     ] = 0
     contact_atoms: Annotated[
         str,
         About(
             "Atoms",
-            "Between which atoms two residues' distance is measured.",
+            "The atoms between which the distance of two residues in a structure is measured: "
+            "their closest heavy atoms, or their Cβ atoms.",
             titles={"heavy": "Closest heavy atoms", "beta": "Cβ atoms"},
         ),
     ] = "heavy"
     contact_cutoff: Annotated[
         float,
-        About("Cut-off (Å)", "Residues closer than this many Å are in contact.", (1, 100), 0.5),
+        About(
+            "Cut-off (Å)",
+            "Residues closer than this many Å in a structure are in contact.",
+            (1, 100),
+            0.5,
+        ),
     ] = 8.0
     separation: Annotated[
         int | None,
         About(
             "Least separation",
-            "Pairs count when this far apart in the chain, since neighbours always touch.",
+            "Rank and judge only pairs at least this many columns apart, since neighbours in the "
+            "chain always touch.",
             (1, math.inf),
             automatic="6, or 1 in a simulation",
         ),
     ] = None
     between_chains: Annotated[
-        bool, About("Only pairs between the chains", "In a complex, count no pair within a chain.")
+        bool,
+        About(
+            "Only pairs between the chains",
+            "In a complex, rank and judge only the pairs between its chains.",
+        ),
     ] = False
 
     def __post_init__(self) -> None:
@@ -214,13 +248,24 @@ class Settings:
 
 @dataclass(frozen=True)
 class Scope:
-    """Which results a run is to have. In Python these are arguments of the methods instead."""
+    """Which results a run is to have. The Python API takes these as arguments of its methods."""
 
     corrections: Annotated[
         tuple[str, ...],
-        About("Corrections", "The corrections to compare.", table=_correction_table),
+        About(
+            "Corrections",
+            "The corrections for phylogeny to run and compare.",
+            table=_correction_table,
+        ),
     ] = DEFAULT_CORRECTIONS
-    evidence: Annotated[bool, About("Evidence", "Add the noise floor and the verdict.")] = False
+    evidence: Annotated[
+        bool,
+        About(
+            "Evidence",
+            "Also find which pairs score more than phylogeny and conservation explain (the noise "
+            "floor), and give a verdict on the family. This takes two or three times as long.",
+        ),
+    ] = False
 
     def __post_init__(self) -> None:
         check_fields(self)

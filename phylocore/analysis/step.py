@@ -18,15 +18,18 @@ from phylocore.compute.cost import Cost
 from phylocore.formats.source import file_digest
 from phylocore.locations import PACKAGE
 
+# These folders only present results, so an edit in them changes no key.
 _PRESENTATION = {"_app", "cli", "figures", "ui"}
 
 
 class Step[Result]:
-    """`function(*arguments, **options)`, where any argument may be a step or a tuple of steps.
+    """The deferred call `function(*arguments, **options)`, which a `Runner` carries out.
 
-    `function` is defined at module level, and gets a `work` too if it has that parameter.
-    A step with a `title` shows in progress reports and has its result stored, by the
-    function's return annotation. One without is glue, too quick to be worth either.
+    Any argument may be a step or a tuple of steps, and is replaced by the result. `function` must
+    be defined at module level. If it has a parameter `work`, the runner supplies it.
+
+    A step with a `title` is a stored step: it shows in progress reports, and its result is kept. A
+    step without one is too quick to be worth either, and runs each time it is needed.
     """
 
     def __init__(self, function: Callable[..., Result], *arguments: Any, **options: Any) -> None:
@@ -34,38 +37,43 @@ class Step[Result]:
         self.title, self.cost = "", Cost()
 
     def stored(self, title: str, cost: Cost) -> Step[Result]:
+        """Make this a stored step, with a title and an estimated cost, and return it."""
         self.title, self.cost = title, cost
         return self
 
     def part(self, attribute: str) -> Step[Any]:
+        """A step that gives one attribute of this step's result."""
         return Step(getattr, self, attribute)
 
     @functools.cached_property
     def key(self) -> str:
+        """The hexadecimal SHA-256 under which the result is stored."""
         name = f"{self.function.__module__}.{self.function.__qualname__}"
         content = (source_digest(), name, self.arguments, self.options)
         return hashlib.sha256(msgspec.msgpack.encode(content, enc_hook=_fingerprint)).hexdigest()
 
     @property
     def result_type(self) -> Any:
+        """The function's return annotation, which the store needs to decode the result."""
         function = self.function
         return function if isinstance(function, type) else get_type_hints(function)["return"]
 
     def needs(self) -> Iterator[Step[Any]]:
+        """The steps among this step's own arguments."""
         for argument in (*self.arguments, *self.options.values()):
             for item in argument if isinstance(argument, tuple) else (argument,):
                 if isinstance(item, Step):
                     yield item
 
     def stored_needs(self) -> set[str]:
-        """The keys of the stored results that it reads, itself or through glue."""
+        """The keys of the stored steps that this one reads, directly or through unstored ones."""
         return set().union(
             *({need.key} if need.title else need.stored_needs() for need in self.needs())
         )
 
 
 def given(value: Any) -> Step[Any]:
-    """A large input as a step, so that it is hashed once however many steps use it."""
+    """A step that returns `value`, so that a large input is hashed once however many use it."""
     return Step(_itself, value)
 
 
@@ -89,7 +97,10 @@ def _fingerprint(value: Any) -> Any:
 
 @functools.cache
 def source_digest(package: Path = PACKAGE) -> str:
-    """Of every file that a result can depend on, at any depth: code, and data such as weights."""
+    """The SHA-256 of every file of the package on which a result can depend.
+
+    It covers code and data such as weights, and leaves out the folders that only present results.
+    """
     digest = hashlib.sha256()
     for folder, subfolders, names in os.walk(package):
         skipped = {"__pycache__"} | (_PRESENTATION if Path(folder) == package else set())

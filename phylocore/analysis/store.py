@@ -18,17 +18,17 @@ from phylocore.locations import cache_folder
 
 _SIZE = re.compile(r"([0-9]*\.?[0-9]+(?:e-?[0-9]+)?) *(?:([KMGT])i?B?)?", re.IGNORECASE)
 DEFAULT_LIMIT_GB = 10.0
-# Others write to the store too, so each writer looks again after adding this share of the limit.
+# Others write to the store too, so each writer measures it after adding this share of the limit.
 _UNCHECKED_SHARE = 0.01
 _OWN_FILE = re.compile(r"[0-9a-f]{64}\.result")
 
 
 class Store:
-    """A folder that many processes and people may share.
+    """A folder of results that many processes and people may share.
 
-    Each `owner` (a plain word) leaves a claim on the results it uses, so that it can clear its
-    own without taking anyone else's. Beyond the size limit, which PHYLOCORE_CACHE_GB sets,
-    the results used longest ago are deleted.
+    Each `owner`, whose name must be usable as a folder's, leaves a claim on the results it uses. It
+    can then clear its own without deleting anyone else's. Beyond the size limit, which
+    PHYLOCORE_CACHE_GB sets, the results used longest ago are deleted.
     """
 
     def __init__(self, folder: Path | None = None, *, owner: str = "local") -> None:
@@ -40,13 +40,17 @@ class Store:
         self._unchecked_room = 0.0
 
     def path(self, key: str) -> Path:
+        """The file for the result with this key, whether or not it exists."""
         return self.folder / f"{key}.result"
 
     def __contains__(self, key: str) -> bool:
         return self.path(key).is_file()
 
     def load(self, key: str, result_type: Any) -> Any:
-        """Raises KeyError if the result is missing. A damaged one is deleted, and so missing."""
+        """The result with this key, decoded as `result_type`.
+
+        Raises KeyError if it is missing, or damaged; a damaged file is also deleted.
+        """
         try:
             with patiently(lambda: self.path(key).open("rb")) as file, np.load(file) as arrays:
                 layout = arrays["layout"].tobytes()
@@ -67,6 +71,7 @@ class Store:
         return result
 
     def save(self, key: str, result: Any) -> None:
+        """Write a result atomically, as a zip of its arrays and a msgpack record of the rest."""
         arrays: dict[str, Any] = {}
 
         def set_aside(value: np.ndarray | np.generic) -> Any:
@@ -80,14 +85,14 @@ class Store:
             np.savez(file, layout=layout, **arrays)
 
     def adopt(self, file_name: str, content: bytes) -> None:
-        """Take a result's file from another store."""
+        """Add a result file from another store. A name that is not a result's is ignored."""
         if _OWN_FILE.fullmatch(file_name):
             with self._writing(Path(file_name).stem) as file:
                 file.write(content)
 
     @contextlib.contextmanager
     def computing(self, key: str) -> Iterator[None]:
-        """Wait for anyone else who is computing this result, so that it is computed once."""
+        """Hold the lock on a key, waiting for any other holder, so that it is computed once."""
         with self._explaining_failure():
             self.folder.mkdir(parents=True, exist_ok=True)
             lock = FileLock(self.path(key).with_suffix(".lock")).acquire()
@@ -95,14 +100,14 @@ class Store:
             yield
 
     def size(self, *, everyones: bool = False) -> int:
-        """Bytes of the owner's results, or of all."""
+        """The bytes of the results that this owner has used, or with `everyones` of all."""
         files = self._results()
         return sum(
             size for _, size, path in files if everyones or (self._claims / path.stem).exists()
         )
 
     def clear(self, *, everyones: bool = False) -> None:
-        """Delete the results that only this owner uses, or all."""
+        """Delete the results that only this owner has used, or with `everyones` all results."""
         owners = self._owners() if everyones else [self._claims]
         keys = {claim.name for owner in owners for claim in owner.glob("*")}
         for owner in owners:

@@ -31,12 +31,15 @@ def contact_table(
     floor: NoiseFloor | None = None,
     changes: Changes | None = None,
 ) -> Table:
-    """The `listed` pairs, ranked by the first of the (L, L) `values`, which each get a column.
+    """A table of the `listed` pairs, ranked by the first of the (L, L) arrays in `values`.
 
-    Pairs for which that is NaN come last, in the order of the next. `casp` has the contacts that
-    probabilities are about.
-    `floor` is that of the values named "score", and holds for the `counted` pairs alone.
-    `changes` describes the best 2L pairs.
+    Each array becomes a column. Pairs for which the first is NaN come last, ranked by the second.
+    `listed` and `counted` are (L, L) masks. The optional arguments each add columns:
+
+    `reference` adds distances in Å and contacts. `casp` adds the same by Cβ atoms, which is what
+    the prediction's probabilities refer to. `floor` is the noise floor of the values named "score",
+    and only `counted` pairs can be above it. `changes` adds, for the best 2L pairs, how often both
+    columns changed on one branch of the tree.
     """
     numbering, structure = family.numbering, family.structure
     first, *others = values.values()
@@ -84,7 +87,7 @@ def contact_table(
 
 
 def substitutions(family: Family) -> Mask:
-    """(L, q): the single mutants of the query, which neither make nor fill a gap."""
+    """The (L, q) mask of the query's single mutants. None of them makes or fills a gap."""
     alphabet = family.alignment.alphabet
     possible = np.zeros((len(family.query), alphabet.size), bool)
     possible[family.query >= alphabet.residues.start, alphabet.residues] = True
@@ -93,7 +96,10 @@ def substitutions(family: Family) -> Mask:
 
 
 def mutation_table(family: Family, values: Table) -> Table:
-    """Every single mutant, in the order of `substitutions`, and then the columns of `values`."""
+    """A table of every single mutant, followed by the columns of `values`.
+
+    The rows are in the order of `np.nonzero(substitutions(family))`, as `values` must be.
+    """
     letters, labels = family.alignment.alphabet.letters, family.numbering.labels()
     columns, codes = np.nonzero(substitutions(family))
     return {
@@ -107,9 +113,10 @@ def mutation_table(family: Family, values: Table) -> Table:
 
 
 def scored_mutant_table(family: Family, values: Table) -> Table:
-    """The columns of the user's mutant table, those of `values`, and why a row has none.
+    """The user's mutant table, with the columns of `values` and then `not_scored` added.
 
-    If the table has a numbering of its own, each mutant's name in the query's comes before these.
+    `not_scored` says why a row has no score. If the table has a numbering of its own,
+    `query_mutant` also names each mutant in the query's numbering.
     """
     table = family.mutants
     assert table
@@ -125,7 +132,7 @@ def scored_mutant_table(family: Family, values: Table) -> Table:
 
 
 def distinct(titles: Iterable[str]) -> list[str]:
-    """A title that is taken gets an underscore."""
+    """The titles made unique, by adding underscores to any that repeats an earlier one."""
     found: list[str] = []
     for title in titles:
         while title in found:
@@ -135,11 +142,12 @@ def distinct(titles: Iterable[str]) -> list[str]:
 
 
 def blank_unless(known: Mask | bool, values: np.ndarray) -> np.ndarray:
+    """`values`, with None wherever `known` is false."""
     return values if np.all(known) else np.where(known, values.astype(object), np.array(None))
 
 
 def partner_table(pairing: Pairing) -> Table:
-    """The content of `partners.csv`."""
+    """The columns of `partners.csv`, with a row for each pair of sequences that was joined."""
     return {
         "name_1": list(pairing.names[0]),
         "name_2": list(pairing.names[1]),
@@ -153,7 +161,7 @@ def partner_table(pairing: Pairing) -> Table:
 def unexplained_table(
     family: Family, name: str, found: Unexplained, scores: Floats, reference: Reference
 ) -> Table:
-    """One ranking's part of `unexplained.csv`."""
+    """The part of `unexplained.csv` for the ranking `name`, whose (L, L) `scores` are given."""
     assert reference.distance is not None
     i, j, labels = found.i, found.j, np.array(family.numbering.labels())
     return {

@@ -34,12 +34,13 @@ for command in (
 
 
 def main() -> None:
-    # Steps hold BLAS to one thread anyway; this saves it starting the others.
+    """Run the command line. Bad input or a lack of memory prints one message and exits with 2."""
+    # Steps hold BLAS to one thread anyway; this saves the time of starting more.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing numba makes many lasting objects, which the collector would scan again and again.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    # Windows would write redirected output in a code page that has no μ, and may lack users' names.
+    # Windows writes redirected output in a code page that may lack μ, or letters in users' names.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

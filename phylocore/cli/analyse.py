@@ -1,4 +1,4 @@
-"""`inspect`, `run` and `batch`."""
+"""The commands that read and analyse families: `inspect`, `run` and `batch`."""
 
 import contextlib
 import json
@@ -11,6 +11,7 @@ from phylocore.analysis.settings import Scope, Settings
 from phylocore.cli import options
 from phylocore.family.inputs import Inputs, ReadOptions
 
+# A run that is expected to take more than this many seconds says so before it starts.
 _WORTH_A_WARNING = 120.0
 
 
@@ -19,7 +20,10 @@ _WORTH_A_WARNING = 120.0
 @options.options_of(Inputs, ReadOptions)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def inspect(as_json: bool, **choices: Any) -> None:
-    """Show how a family's files are read, without analysing them."""
+    """Show how a family's files are read, without analysing them.
+
+    Prints the sizes of ALIGNMENT as it was read, and notes on all that was chosen or dropped.
+    """
     from phylocore.analysis.keywords import sort_choices
     from phylocore.analysis.reading import read_family
     from phylocore.domain.family import describe_family
@@ -51,7 +55,12 @@ def run(
     threads: int | None,
     **choices: Any,
 ) -> None:
-    """Rank contacts and score mutants for one family, and write a report."""
+    """Rank a family's contacts, score its mutants and write a report.
+
+    ALIGNMENT is a file of the family's aligned sequences. The folder --out gets report.html,
+    contacts.csv, mutations.csv and further tables. Results are stored, so a second run computes
+    only what its changed options affect.
+    """
     from phylocore.analysis.keywords import sort_choices
     from phylocore.analysis.request import Request
     from phylocore.analysis.runner import Runner
@@ -68,6 +77,7 @@ def run(
             click.echo(f"Warning: {warning}", err=True)
         job = Run(request, analysis, exports=exports)
         folder = OutputFolder(out, inputs=[source.path for source in request.sources.values()])
+        # The input tree may be the tree.nwk of an earlier run, and must not be overwritten.
         if choices["tree"] and choices["tree"].resolve() == (out / "tree.nwk").resolve():
             del job.files["tree.nwk"]
         seconds = analysis.runner.estimate(job.steps)
@@ -93,8 +103,13 @@ def run(
 @click.command()
 @click.argument("folder", type=options.PATH)
 @options.out
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Run on the Dask cluster whose scheduler has this address.",
+)
 @click.option("--report", is_flag=True, help="Write report.html for each family.")
+# A batch always computes the evidence, so this flag of `run` is accepted and ignored.
 @click.option("--evidence", is_flag=True, hidden=True, expose_value=False)
 @options.options_of(Scope, only=["corrections"])
 @options.exports
@@ -110,9 +125,13 @@ def batch(
     threads: int | None,
     **choices: Any,
 ) -> None:
-    """Triage a FOLDER of alignments, or of family folders, or a manifest, or a list of accessions.
+    """Analyse many families, and rank them by how promising they are.
 
-    Writes triage.csv, best family first, and a folder for each family. Run it again to resume.
+    FOLDER holds alignments, or one subfolder for each family. It may instead be a file: a CSV
+    manifest with a column `alignment`, or a list of UniProt, Pfam or Rfam accessions to download.
+
+    Writes triage.csv, best family first, and a folder for each family. Run it again to resume. The
+    exit status is 1 if any family failed.
     """
     from tqdm import tqdm
 

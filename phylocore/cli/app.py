@@ -1,4 +1,4 @@
-"""`app`."""
+"""The command `app`, which starts the Streamlit server."""
 
 import os
 import runpy
@@ -21,21 +21,24 @@ from phylocore.locations import (
 @click.command()
 @click.argument("results", type=PATH, required=False)
 @click.option(
-    "--port", type=click.IntRange(1, 65535), help="By default 8501, or the next free one."
+    "--port",
+    type=click.IntRange(1, 65535),
+    help="The port to listen on. By default it is 8501, or the next free one.",
 )
 @click.option("--host", default=LOOPBACK[0], show_default=True, help="The address to listen on.")
 @click.option(
     "--name",
     "names",
     multiple=True,
-    help="A host name that browsers will use. With one, each browser has its own workspace.",
+    help="A host name by which browsers will reach the app; it may be repeated. If one is given, "
+    "each browser gets its own workspace.",
 )
 @click.option("--offline", is_flag=True, help="Turn off downloads and ColabFold searches.")
 @click.option(
     "--database",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     metavar="FASTA",
-    help="Proteins that visitors may search for homologues. It may be larger than memory.",
+    help="A file of proteins that visitors may search for homologues. It need not fit in memory.",
 )
 def app(
     results: Path | None,
@@ -45,7 +48,10 @@ def app(
     offline: bool,
     database: Path | None,
 ) -> None:
-    """Open the app in a browser, on the RESULTS of a run or a saved analysis if given."""
+    """Open the app in a browser.
+
+    RESULTS, if given, is opened in it: a folder that `phylocore run` wrote, or a saved analysis.
+    """
     if results:
         from phylocore.workspace.saved import take_results
 

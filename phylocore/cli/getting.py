@@ -1,4 +1,4 @@
-"""`fetch` and `align`."""
+"""The commands that get a family's files: `fetch` and `align`."""
 
 import contextlib
 from collections.abc import Iterator
@@ -18,10 +18,11 @@ from phylocore.domain.shell import command_line
     "--out", type=options.PATH, metavar="DIR", required=True, help="The folder for the files."
 )
 def fetch(accessions: tuple[str, ...], out: Path) -> None:
-    """Download a family by its UniProt, Pfam or Rfam accession, or a structure by its PDB code.
+    """Download a family or a structure by its accession.
 
-    Several may describe one family: PF00075 P0A7Y4 2RN2 gives Pfam's alignment, with that protein
-    as the query, and that structure. Files that are there from an earlier fetch are kept.
+    An ACCESSION is from UniProt, Pfam or Rfam, or is a PDB code. Several may describe one family:
+    PF00075 P0A7Y4 2RN2 gives Pfam's alignment, with that protein as the query, and that structure.
+    Files that are there from an earlier fetch are kept.
     """
     from phylocore.sources import downloads
     from phylocore.sources.accessions import accession, words_of
@@ -81,7 +82,11 @@ def fetch(accessions: tuple[str, ...], out: Path) -> None:
 def align(
     sequences: Path, out: Path, database: Path | None, colabfold: bool, threads: int | None
 ) -> None:
-    """Align SEQUENCES with FAMSA, or find the homologues of one. The first becomes the query."""
+    """Align sequences, or find and align the homologues of one.
+
+    SEQUENCES is a file of unaligned sequences, which FAMSA aligns. The first becomes the query. To
+    find one protein's homologues instead, give --database or --colabfold.
+    """
     from phylocore.formats.source import Source
     from phylocore.workflows.aligning import write_alignment
 
@@ -116,5 +121,5 @@ def _move(bar: Any, done: float) -> None:
 
 
 def _argument(path: Path) -> str:
-    """A name that starts with a dash would be read as an option."""
+    """A path as a command's argument, with ./ before a leading dash so that it is no option."""
     return f"./{path}" if str(path).startswith("-") else str(path)

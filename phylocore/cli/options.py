@@ -16,7 +16,10 @@ Decorator = Callable[[Any], Any]
 
 
 class _ListsWords(click.Option):
-    """Adds the allowed words to its help only when that is shown, as tables are slow to import."""
+    """An option whose help lists its allowed words.
+
+    They are looked up only when the help is shown, because their tables are slow to import.
+    """
 
     def __init__(self, *names: Any, words: Callable[[], Iterable[str]], **attributes: Any) -> None:
         super().__init__(*names, **attributes)
@@ -29,7 +32,11 @@ class _ListsWords(click.Option):
 
 
 def option(choice: Choice) -> Decorator:
-    """Its value is checked by the record that receives it, as it is for the app and the API."""
+    """The click option for a declared choice.
+
+    click only converts the value. The dataclass that receives it checks it, as it does for the app
+    and the API.
+    """
     about, flag = choice.about, choice.flag
     more: dict[str, Any] = {"default": choice.default, "show_default": about.automatic or True}
     if choice.kind is bool:
@@ -46,7 +53,10 @@ def option(choice: Choice) -> Decorator:
 
 
 def options_of(*records: type, only: Collection[str] = ()) -> Decorator:
-    """An option for each choice that these dataclasses declare with a default."""
+    """A decorator that adds an option for each choice with a default in these dataclasses.
+
+    `only`, if given, names the choices to include.
+    """
 
     def decorate(command: Any) -> Any:
         for name, choice in reversed(declared(*records).items()):
@@ -58,6 +68,7 @@ def options_of(*records: type, only: Collection[str] = ()) -> Decorator:
 
 
 def _names(context: click.Context, parameter: click.Parameter, text: str) -> tuple[str, ...]:
+    """The distinct lower-case words of a comma-separated value, in order."""
     return tuple(dict.fromkeys(filter(None, map(str.strip, text.lower().split(",")))))
 
 
@@ -72,7 +83,7 @@ exports = click.option(
     "exports",
     default="",
     callback=_names,
-    help="Further files; svg and pdf are the figures for a paper.",
+    help="Further files to write; svg and pdf give the figures, drawn for a paper.",
     cls=_ListsWords,
     words=lambda: importlib.import_module("phylocore.report.exports").EXPORT_NAMES,
 )

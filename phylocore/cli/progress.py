@@ -13,9 +13,9 @@ _FORMAT = "{percentage:3.0f}%|{bar:24}| {desc}"
 
 
 class ProgressBar:
-    """A bar on a terminal, and elsewhere a line for each step.
+    """A `Runner`'s progress, shown as a bar on a terminal and elsewhere as a line for each step.
 
-    It shows nothing while the work left is `quiet_under` so many seconds.
+    It shows nothing new while fewer than `quiet_under` seconds of work are left.
     """
 
     def __init__(self, quiet_under: float = 0) -> None:
@@ -24,6 +24,7 @@ class ProgressBar:
         self._bar: Any = None
 
     def __call__(self, progress: Progress) -> None:
+        """Show this progress; a `Runner` calls it as its `watch`."""
         if progress.seconds_left < self.quiet_under:
             return
         if sys.stderr.isatty():
@@ -36,5 +37,6 @@ class ProgressBar:
         self._title = progress.title
 
     def close(self) -> None:
+        """Remove the bar, if one was drawn."""
         if self._bar is not None:
             self._bar.close()

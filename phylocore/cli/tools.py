@@ -1,4 +1,4 @@
-"""`simulate`, `score` and `cache`."""
+"""The smaller commands: `simulate`, `score` and `cache`."""
 
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,11 @@ from phylocore.simulate.design import Simulation
 @options.options_of(Simulation)
 @click.option("--model", type=PATH, metavar="FILE", help="Evolve this model instead of a toy one.")
 def simulate(out: Path, model: Path | None, **design: Any) -> None:
-    """Evolve a known model along a tree. The defaults are the paper's toy family."""
+    """Simulate a family by evolving a known model along a tree.
+
+    Writes the alignment, the tree and the true model, and prints the command that analyses them.
+    The defaults give the paper's toy family.
+    """
     from phylocore.formats.models import read_model
     from phylocore.formats.source import Source
     from phylocore.simulate.family import simulate as simulate_family
@@ -37,19 +41,33 @@ def simulate(out: Path, model: Path | None, **design: Any) -> None:
 @click.command()
 @click.argument("alignment", type=PATH)
 @click.option(
-    "--model", type=PATH, metavar="FILE", required=True, help="In npz, plmc or adabmDCA format."
+    "--model",
+    type=PATH,
+    metavar="FILE",
+    required=True,
+    help="The saved model, in npz, plmc or adabmDCA format.",
 )
 @options.options_of(Inputs, only=["mutants"])
-@click.option("--sequences", type=PATH, metavar="FILE", help="Score these whole sequences.")
 @click.option(
-    "--sample", type=click.IntRange(1, 10**6), metavar="N", help="Draw new sequences, as FASTA."
+    "--sequences", type=PATH, metavar="FILE", help="Score the whole sequences in this file."
 )
-@click.option("--seed", type=click.IntRange(0), default=0, help="For --sample.")
+@click.option(
+    "--sample",
+    type=click.IntRange(1, 10**6),
+    metavar="N",
+    help="Draw N new sequences from the model, and print them as FASTA.",
+)
+@click.option("--seed", type=click.IntRange(0), default=0, help="The random seed for --sample.")
 @options.options_of(ReadOptions)
 def score(
     model: Path, sequences: Path | None, sample: int | None, seed: int, **choices: Any
 ) -> None:
-    """Use a saved model of ALIGNMENT: print its energies of single mutants, or of what is named."""
+    """Use a saved model to score mutants, or score or draw sequences.
+
+    ALIGNMENT is the family that the model describes, and supplies the query and its numbering. By
+    default this prints the energy change of every single mutant, as CSV; positive is harmful. Give
+    one of --mutants, --sequences and --sample for something else.
+    """
     from phylocore.analysis.keywords import sort_choices
     from phylocore.formats.csv_text import format_csv
     from phylocore.formats.source import Source
@@ -71,7 +89,7 @@ def score(
 @click.command()
 @click.option("--clear", is_flag=True, help="Delete all stored results. Uploads are not touched.")
 def cache(clear: bool) -> None:
-    """Show the size of the stored results."""
+    """Show the folder and size of the stored results, or clear them."""
     from phylocore.analysis.store import Store
 
     store = Store()

@@ -23,12 +23,16 @@ from phylocore.jobs.queue import Job, JobQueue, State
 from phylocore.simulate.design import Simulation
 from phylocore.simulate.family import simulate
 
+# The number of finished jobs that are remembered for each owner.
 _REMEMBERED = 500
 
 
 @dataclass(frozen=True)
 class Tab:
-    """A browser tab. `subject` stands for the data and settings that it shows."""
+    """A browser tab of the workspace `owner`. `name` tells it from other tabs.
+
+    `subject` stands for the data and settings that the tab shows.
+    """
 
     owner: str
     name: str
@@ -37,11 +41,18 @@ class Tab:
 
 @dataclass(frozen=True)
 class _Purpose:
+    """Why a job was started: the keys of the steps it computes, and the tab's subject then."""
+
     keys: set[str]
     subject: Hashable
 
 
 class JobBoard:
+    """The server's record of which job computes which steps for whom.
+
+    `queue` runs the analyses, and `errands` has the downloads and searches.
+    """
+
     def __init__(self) -> None:
         self.queue = JobQueue(max(2, available_threads() // 4), reserved=1)
         self.errands = Errands()
@@ -66,7 +77,10 @@ class JobBoard:
         *,
         is_batch: bool = False,
     ) -> Job:
-        """Queue the steps that `runner`'s store lacks. Raises a LimitError if they cannot fit."""
+        """Queue a job for the steps that `runner`'s store lacks, with `tab` waiting for it.
+
+        Raises LimitError if a step would not fit in memory.
+        """
         task = partial(_run_steps, runner.store, steps)
         job = Job(tab.owner, title, task, runner.estimate(steps), is_batch)
         with self._lock:
@@ -77,9 +91,11 @@ class JobBoard:
         return self.queue.submit(job, tab.name)
 
     def watch(self, tab: Tab, shown: Iterable[Job]) -> None:
-        """A tab waits for the jobs on its page, and for those that were started for its subject.
+        """Tell the queue which jobs a tab still waits for.
 
-        Of several with one title, such as a study run again with other numbers, the last counts.
+        They are those `shown` on its page, and those that were started for its subject. If several
+        of the latter share a title, as when a page is run again with other numbers, only the last
+        counts.
         """
         with self._lock:
             jobs = self._jobs[tab.owner].items()
@@ -87,7 +103,10 @@ class JobBoard:
         self.queue.watch(tab.name, {*shown, *own.values()})
 
     def covering(self, owner: str, pending: Sequence[Step[Any]]) -> Job | None:
-        """The owner's job that has these steps in hand, or else the last that left them undone."""
+        """The owner's queued or running job that computes all the `pending` steps.
+
+        Failing that, it is the latest job for them if that failed or was cancelled, and else None.
+        """
         keys = {step.key for step in pending}
         with self._lock:
             found = [job for job, purpose in self._jobs[owner].items() if keys <= purpose.keys]
@@ -95,7 +114,7 @@ class JobBoard:
         return active or next((job for job in found[-1:] if job.has_stopped_short), None)
 
     def active(self, owner: str) -> list[Job]:
-        """Those that are running come first."""
+        """The owner's unfinished jobs, with those that are running first."""
         with self._lock:
             jobs = [job for job in self._jobs[owner] if job.is_active]
         return sorted(jobs, key=lambda job: job.state is not State.RUNNING)
@@ -108,7 +127,7 @@ def _run_steps(
 
 
 def _rehearse_protein(result: str, watch: Any) -> None:
-    """Analyse a tiny family, for the sake of what that compiles.
+    """Analyse a tiny family, so that the kernels it needs are compiled.
 
     `result` names a step of the prediction, or is "pair" for that correction's scores.
     """

@@ -1,6 +1,7 @@
-"""Downloads and searches for the app's visitors. Each has a folder, until its files are taken.
+"""Errands: the downloads and homologue searches that the app runs for its visitors.
 
-They have a queue of their own, since they mostly wait, and would hold up the analyses.
+Each has a folder, which lasts until a workspace takes its files. Errands have a queue of their own,
+since they mostly wait, and would hold up the analyses.
 """
 
 import contextlib
@@ -27,9 +28,11 @@ _ABANDONED_AFTER = 24 * 3600
 
 @dataclass(eq=False)
 class Errand:
-    """`start` is what it had before its `job`, which is None until there is one to run.
+    """One visitor's download or search, which may take several jobs in turn.
 
-    `study` is the id of the study that was on screen when it was asked for.
+    `job` is the latest, or None before the first. `start` is what had been found before that job.
+    `for_triage` says that the files are for the Triage page. `study` is the id of the study that
+    was on screen when the errand was asked for.
     """
 
     owner: str
@@ -41,25 +44,36 @@ class Errand:
 
     @property
     def is_active(self) -> bool:
+        """Whether its job is queued or running."""
         return bool(self.job and self.job.is_active)
 
     @property
     def found(self) -> Fetched:
+        """The files found so far: the job's result if it succeeded, and otherwise `start`."""
         return self.job.result if self.job and self.job.state is State.DONE else self.start
 
 
 class Errands:
+    """All visitors' errands, by owner, and the queue that runs them."""
+
     def __init__(self) -> None:
         self._by_owner: dict[str, list[Errand]] = defaultdict(list)
         self._lock = threading.RLock()
 
     @cached_property
     def queue(self) -> JobQueue:
-        """Long errands run one at a time, so a whole class sends ColabFold one query at a time."""
+        """The errands' own queue, whose workers start on first use.
+
+        Long errands run one at a time, so even a whole class sends ColabFold one query at a time.
+        """
         return JobQueue(2, reserved=1)
 
     def add(self, owner: str, within: Path, title: str, **more: Any) -> Errand:
-        """A new errand, with an empty folder `within` another."""
+        """A new errand with no job yet, and an empty folder of its own inside `within`.
+
+        `more` sets other fields of `Errand`. Folders in `within` that belong to no errand are
+        deleted once they are a day old.
+        """
         errand = Errand(owner, within / secrets.token_hex(8), Fetched(title), **more)
         with self._lock:
             self._by_owner[owner].append(errand)
@@ -72,18 +86,23 @@ class Errands:
         return errand
 
     def run(self, errand: Errand, title: str, task: ErrandTask, *, is_long: bool = False) -> None:
+        """Queue `task` as the errand's next job. What the errand has found so far is kept."""
         with self._lock:
             errand.start = errand.found
             job = Job(errand.owner, title, partial(_run, task, errand.folder), is_batch=is_long)
             errand.job = self.queue.submit(job)
 
     def of(self, owner: str, *, for_triage: bool = False) -> list[Errand]:
+        """The owner's errands, oldest first: those for the Triage page, or else the others."""
         with self._lock:
             return [each for each in self._by_owner[owner] if each.for_triage == for_triage]
 
     @contextlib.contextmanager
     def ending(self, errand: Errand) -> Iterator[bool]:
-        """Stop it, and delete its folder after the block. Gives false if another tab was first."""
+        """Cancel and forget an errand, and delete its folder after the `with` block.
+
+        The block can still take the files. It is given False if another tab ended the errand first.
+        """
         with self._lock:
             if is_ours := errand in self._by_owner[errand.owner]:
                 self._by_owner[errand.owner].remove(errand)
@@ -96,7 +115,8 @@ class Errands:
                 shutil.rmtree(errand.folder, ignore_errors=True)
 
     def end(self, *errands: Errand) -> None:
-        for errand in reversed(errands):  # The last first, so that none starts in between.
+        """Cancel and forget these errands, and delete their folders."""
+        for errand in reversed(errands):  # Last first, or ending one would let the next start.
             with self.ending(errand):
                 pass
 

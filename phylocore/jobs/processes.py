@@ -8,14 +8,14 @@ _SECONDS_TO_DIE = 5
 
 
 def descendants(pid: int) -> list[psutil.Process]:
-    """Every process below this one; none if it has already ended."""
+    """The children of process `pid`, and theirs at any depth; none if it has ended."""
     with contextlib.suppress(psutil.NoSuchProcess):
         return psutil.Process(pid).children(recursive=True)
     return []
 
 
 def kill_all(processes: list[psutil.Process]) -> None:
-    """Kill them. On Windows, also wait until they are gone and have let go of their files."""
+    """Kill the processes. On Windows, also wait until they have let go of their files."""
     for process in processes:
         with contextlib.suppress(psutil.NoSuchProcess, psutil.AccessDenied):
             process.kill()

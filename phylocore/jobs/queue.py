@@ -22,14 +22,17 @@ from phylocore.locations import child_environment
 
 # A picklable function, which is given a function to report its progress to.
 type Task = Callable[[Callable[[Progress], None]], Any]
+# A job that is expected to take more than this many seconds is long.
 _LONG_JOB = 30.0
-# A job of up to this many seconds is as good as free to start again.
+# A job of up to this many seconds is brief: starting it again costs next to nothing.
 BRIEF_JOB = 3.0
 # A watcher who has not been heard from for this many seconds has left.
 _PATIENCE = 15.0
 
 
 class State(enum.Enum):
+    """The stage that a job has reached. DROPPED is for a brief job that nobody waited for."""
+
     QUEUED = "queued"
     RUNNING = "running"
     DONE = "done"
@@ -40,9 +43,14 @@ class State(enum.Enum):
 
 @dataclass(eq=False)
 class Job:
-    """`estimate` is in seconds. `message` says why a job failed, and its `result` is then the
-    question that stopped it, if one did. `watchers` has the time until which
-    each counts as waiting for it; unless the queue is told of any, someone always is."""
+    """A task in a `JobQueue`, with its state and its outcome.
+
+    `estimate` is in seconds. If the job fails, `message` says why, and `result` is the `Question`
+    about an ambiguous file if that was the cause.
+
+    `watchers` maps each waiting browser tab to the `time.monotonic()` at which it counts as gone.
+    By default a job has one nameless watcher, who never leaves.
+    """
 
     owner: str
     title: str
@@ -58,27 +66,33 @@ class Job:
 
     @property
     def is_active(self) -> bool:
+        """Whether the job is queued or running."""
         return self.state in (State.QUEUED, State.RUNNING)
 
     @property
     def has_stopped_short(self) -> bool:
+        """Whether the job failed or was cancelled."""
         return self.state in (State.FAILED, State.CANCELLED)
 
     @property
     def is_long(self) -> bool:
+        """Whether the job is a batch or is expected to be slow, and so yields to short ones."""
         return self.is_batch or self.estimate > _LONG_JOB
 
     @property
     def is_awaited(self) -> bool:
+        """Whether any watcher is still waiting for the job."""
         return max(self.watchers.values(), default=-math.inf) > time.monotonic()
 
 
 class JobQueue:
-    """Short jobs go ahead of long ones and batches, and owners take turns. Long jobs leave
-    `reserved` of the workers free for short ones.
+    """A pool of worker processes, and the jobs that wait for them.
 
-    A job that nobody waits for is dropped if it is brief. Otherwise it runs when the machine is
-    idle, and goes back into the queue if its worker is needed. Its finished steps are kept.
+    Short jobs go ahead of long ones and batches, and owners take turns. Long jobs leave `reserved`
+    of the workers free for short ones.
+
+    A queued job that nobody waits for is dropped if it is brief. Otherwise it runs when no awaited
+    job is left, and goes back into the queue if its worker is needed. Its finished steps are kept.
     """
 
     def __init__(self, workers: int, *, reserved: int = 0) -> None:
@@ -93,6 +107,7 @@ class JobQueue:
             thread.start()
 
     def submit(self, job: Job, watcher: str = "") -> Job:
+        """Queue a job and return it. A named `watcher` must keep calling `watch` to wait for it."""
         with self._changed:
             if watcher:
                 job.watchers = {watcher: time.monotonic() + _PATIENCE}
@@ -101,7 +116,7 @@ class JobQueue:
         return job
 
     def watch(self, watcher: str, jobs: Collection[Job]) -> None:
-        """The watcher now waits for these jobs and no others, and must say so again soon."""
+        """Record that `watcher` waits for these jobs and no others, for the next few seconds."""
         with self._changed:
             for job in [*self._waiting, *self._running]:
                 job.watchers.pop(watcher, None)
@@ -110,11 +125,12 @@ class JobQueue:
             self._make_room()
 
     def position(self, job: Job) -> int:
-        """The place of a queued job, from 1; else 0."""
+        """The job's place in the queue, counted from 1, or 0 if it is not waiting there."""
         with self._changed:
             return self._in_order().index(job) + 1 if job in self._waiting else 0
 
     def cancel(self, job: Job) -> None:
+        """Cancel a job, killing its worker if it is running. A finished job stays as it is."""
         with self._changed:
             if job in self._waiting:
                 self._waiting.remove(job)
@@ -123,6 +139,7 @@ class JobQueue:
             self._finish(job, State.CANCELLED)
 
     def close(self) -> None:
+        """Cancel every job, and wait for the workers to end."""
         with self._changed:
             self._closed = True
             for job in [*self._waiting, *self._running]:
@@ -132,6 +149,7 @@ class JobQueue:
             thread.join()
 
     def _in_order(self) -> list[Job]:
+        """The waiting jobs in the order of service: awaited first, then short, then by turns."""
         turns = Counter((job.owner, job.is_long) for job in self._running)
 
         def priority(job: Job) -> tuple[bool, bool, int, float]:
@@ -142,6 +160,7 @@ class JobQueue:
         return sorted(self._waiting, key=priority)
 
     def _fits(self, job: Job, beside: Collection[Job]) -> bool:
+        """Whether a worker that may run `job` is free while the jobs `beside` it run."""
         long_jobs = sum(other.is_long for other in beside)
         has_slot = not job.is_long or long_jobs < self._long_slots
         return has_slot and len(beside) < len(self._threads)
@@ -152,6 +171,7 @@ class JobQueue:
         return next((job for job in wanted if self._fits(job, self._running)), None)
 
     def _make_room(self) -> None:
+        """Drop brief jobs that nobody awaits, and requeue such jobs if they block awaited ones."""
         for job in [job for job in self._waiting if not job.is_awaited]:
             if not job.is_long and job.estimate <= BRIEF_JOB:
                 self._waiting.remove(job)
@@ -183,7 +203,7 @@ class JobQueue:
             state = worker.run(task, job)
             with self._changed:
                 del self._running[job]
-                if job.state is State.QUEUED:  # It had to make room.
+                if job.state is State.QUEUED:  # `_make_room` stopped it for an awaited job.
                     job.progress, job.message = None, ""
                     self._waiting.append(job)
                     self._changed.notify_all()
@@ -225,7 +245,7 @@ class _Worker:
         return State.FAILED if job.message else State.DONE
 
     def kill(self) -> None:
-        """With any tree program that it has started."""
+        """Kill the worker, and any program that it has started, such as a tree search."""
         if self.is_alive:
             started = descendants(self._process.pid)
             self._process.kill()

@@ -1,5 +1,8 @@
-"""The process behind a `JobQueue`: tasks arrive on standard input, and replies leave on
-standard output. It ends when its input closes, so it never outlives its parent."""
+"""The worker process of a `JobQueue`.
+
+Pickled tasks arrive on standard input, and replies leave on standard output. The worker ends when
+its input closes, so it never outlives its parent.
+"""
 
 import os
 import pickle
@@ -15,6 +18,11 @@ from phylocore.jobs.processes import descendants, kill_all
 
 
 def main() -> None:
+    """Run tasks one after another, until standard input closes.
+
+    A task replies with any number of `Progress` values, and then with (result, ""). If it raises,
+    the last reply is instead (its `Question` or None, the message for the user).
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     requests, replies = _take_standard_streams()
     tasks: queue.SimpleQueue[Any] = queue.SimpleQueue()

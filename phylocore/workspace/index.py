@@ -1,4 +1,4 @@
-"""`workspace.json`: a workspace's contents as a document."""
+"""Reading and writing `workspace.json`, the list of a workspace's contents."""
 
 import contextlib
 import json
@@ -21,13 +21,15 @@ FILE_NAME = "workspace.json"
 
 @dataclass(frozen=True)
 class _Entry:
-    """A request whose files are stored under their `digests`, which are by role."""
+    """A request as the list holds it. `digests` gives the stored name of each file, by role."""
 
     request: StoredRequest
     digests: dict[str, Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{64}$")]]
 
 
 def encode(contents: Contents) -> bytes:
+    """The bytes of `workspace.json` for these contents, in the present format."""
+
     def entry(request: Request | None) -> _Entry | None:
         if not request:
             return None
@@ -45,7 +47,10 @@ def encode(contents: Contents) -> bytes:
 
 
 def decode(content: bytes, files: Path) -> tuple[Contents, bool]:
-    """Whatever can be read, and whether that is everything. `files` is the folder of uploads."""
+    """The contents that can be read from `workspace.json`, and whether nothing was damaged.
+
+    `files` is the folder of uploads. Raises NewerFormatError for a newer release's file.
+    """
     try:
         document = upgraded(content, WORKSPACE, FILE_NAME)
         studies = [_unless_damaged(_study, entry, files) for entry in document["studies"]]

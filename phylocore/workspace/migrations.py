@@ -22,11 +22,15 @@ DAMAGE = (msgspec.MsgspecError, ValueError, KeyError, TypeError, AttributeError,
 
 
 class NewerFormatError(InputError):
-    """The file is sound, so it must be neither repaired nor replaced."""
+    """A file from a newer release. It is sound, so it must be neither repaired nor replaced."""
 
 
 def upgraded(content: bytes, migrations: Migrations, file_name: str) -> Document:
-    """The JSON document in `content`, in the present format."""
+    """The JSON document in `content`, brought up to the present format by `migrations`.
+
+    Raises NewerFormatError, which names `file_name`, if the format is newer, and one of `DAMAGE` if
+    the document is damaged.
+    """
     document = msgspec.json.decode(content, type=Document)
     version = msgspec.convert(document["format_version"], int)
     if version > FORMAT_VERSION:
@@ -62,7 +66,7 @@ def _workspace_1_to_2(document: Document) -> Document:
     return {"studies": [study(old, kind) for kind in kinds for old in document.get(kind, ())]}
 
 
-# By the version that each starts from. Version 2 of a saved analysis only added choices, which
-# an older one gets at their defaults.
+# Each migration is keyed by the version that it upgrades. Version 2 of a saved analysis only added
+# choices, and an older file gets their defaults.
 SAVED_ANALYSIS: Migrations = {1: lambda document: document}
 WORKSPACE: Migrations = {1: _workspace_1_to_2}

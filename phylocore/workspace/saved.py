@@ -33,7 +33,10 @@ _DAMAGE = (*DAMAGE, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSEr
 
 
 def write_saved(stream: BinaryIO, request: Request, analysis: Analysis) -> None:
-    """The same analysis always gives the same bytes."""
+    """Write a saved analysis to `stream`, with those of its results that are in the store.
+
+    The same analysis always gives the same bytes.
+    """
     manifest = {"format_version": FORMAT_VERSION, "written_by": f"phylocore {VERSION}"}
     manifest |= asdict(StoredRequest.of(request))
     with zipfile.ZipFile(stream, "w") as archive:
@@ -50,14 +53,21 @@ def write_saved(stream: BinaryIO, request: Request, analysis: Analysis) -> None:
 
 
 def read_saved(source: Source, keep: Callable[[str, IO[bytes]], Source]) -> Request:
-    """`keep(name, stream)` puts an input file somewhere lasting. The results are not read."""
+    """The request in a saved analysis. The results in the file are not read.
+
+    `keep(name, stream)` must put each input file somewhere lasting, and return its `Source`. Raises
+    InputError if the file is damaged, or comes from a newer release.
+    """
     with _opened(source) as (archive, stored):
         return stored.request(lambda role, name: keep(name, archive.open(f"inputs/{role}")))
 
 
 def take_results(path: Path) -> Path:
-    """Add the results of a saved analysis, or of a run's folder, to the store, and return the
-    file. Only for the user's own files: nothing can check that a result fits its key."""
+    """Copy the results of a saved analysis into the store, and return the path of its file.
+
+    `path` is that file, or the folder of a run. Use this only on the user's own files, because
+    nothing can check that a result is the true one for its key.
+    """
     path = path / FILE_NAME if path.is_dir() else path
     with _opened(Source(str(path), path)) as (archive, _):
         for name in archive.namelist():
@@ -81,8 +91,11 @@ def _opened(source: Source) -> Iterator[tuple[zipfile.ZipFile, StoredRequest]]:
 
 
 def _result_files(steps: list[Step[Any]], store: Store | None) -> Iterator[Path]:
-    """Models, and what the network reads in them, are left out: they are most of the bytes, and
-    the pages need only the scores."""
+    """The store's files to save for these steps, and for the steps that they need.
+
+    Models, and the network's inputs made from them, are left out: they are most of the bytes, and
+    the pages need only the scores. So is any other very large result.
+    """
     seen = set()
     while steps and store:
         step = steps.pop()

@@ -11,9 +11,10 @@ from phylocore.formats.source import Origin, Source
 
 @dataclass(frozen=True)
 class StoredRequest:
-    """`files` gives each input's name by its role. Their content is kept beside this.
+    """A `Request` with no paths in it.
 
-    `origins` tells where those that were downloaded came from.
+    `files` gives each input's name by its role; the content is stored separately. `origins` says,
+    also by role, where each downloaded file came from.
     """
 
     files: dict[str, str]
@@ -25,6 +26,7 @@ class StoredRequest:
 
     @classmethod
     def of(cls, request: Request) -> StoredRequest:
+        """The stored form of a request."""
         files = {role: source.name for role, source in request.sources.items()}
         origins = {role: each.origin for role, each in request.sources.items() if each.origin}
         return cls(
@@ -32,7 +34,7 @@ class StoredRequest:
         )
 
     def request(self, find: Callable[[str, str], Source]) -> Request:
-        """`find(role, name)` gives each file."""
+        """The `Request` again, with each file supplied by `find(role, name)`."""
         inputs = Inputs(
             **as_fields(
                 {

@@ -23,21 +23,26 @@ from phylocore.workspace import index
 from phylocore.workspace.studies import Contents
 
 _TOKEN = re.compile(r"[0-9a-f]{48}")
-# Opens the workspace of whoever runs the app for themselves. No visitor's token can equal it.
+# The token of whoever runs the app for themselves. No visitor's token can equal it.
 PERSONAL = "personal"
 
 
 def new_token() -> str:
+    """A new random secret, which opens one visitor's workspace."""
     return secrets.token_hex(24)
 
 
 def is_token(text: Any) -> bool:
+    """Whether `text` has the form of a visitor's token."""
     return isinstance(text, str) and bool(_TOKEN.fullmatch(text))
 
 
 class Workspace:
-    """Files are stored under the digest of their content, so a name never becomes a path.
-    They are kept apart from the stored results, and only their owner removes them."""
+    """The folder of one visitor's studies and uploads, which is found by their secret token.
+
+    Uploads are stored under the digest of their content, so a file's name never becomes a path.
+    They are kept apart from the stored results, and only their owner removes them.
+    """
 
     def __init__(self, token: str) -> None:
         # A folder listing must not give away the token that opens it.
@@ -48,7 +53,11 @@ class Workspace:
         self._index, self._files = self.folder / index.FILE_NAME, self.folder / "files"
 
     def read(self) -> Contents:
-        """A damaged list is set aside, and whatever can still be read of it is kept."""
+        """The workspace's contents as they are on disk.
+
+        A damaged list is copied aside and replaced by what can still be read of it, with a `notice`
+        for the visitor.
+        """
         if not self._index.exists():
             return Contents()
         with explaining_failure(f"{self._index.name} cannot be read", "Check its permissions."):
@@ -66,11 +75,12 @@ class Workspace:
         return contents
 
     def change(self, edit: Callable[[Contents], Contents]) -> Contents:
-        """Apply an edit to the latest contents, so that it undoes nothing done in another tab.
+        """Apply `edit` to the latest contents, save them, and return them.
 
-        The files of a study that it removes are deleted, unless another study has them too.
+        This holds a lock, so it undoes nothing done in another tab. The files of a study that the
+        edit removes are deleted, unless another study has them too.
         """
-        with self.saving(), FileLock(self.folder / "workspace.lock"):
+        with self._locked():
             before = self.read()
             after = edit(before)
             self._save(self._index, index.encode(after))
@@ -80,7 +90,10 @@ class Workspace:
         return after
 
     def keep(self, name: str, stream: IO[bytes]) -> Source:
-        """`stream` is read twice from its start, and never held whole."""
+        """Store an upload under its digest, and return it as a source called `name`.
+
+        `stream` must be seekable: it is read twice from its start, and never held whole.
+        """
         stream.seek(0)
         digest = hashlib.sha256()
         while chunk := stream.read(1 << 20):
@@ -92,14 +105,14 @@ class Workspace:
         return Source(name, path)
 
     def discard(self, sources: Iterable[Source]) -> None:
-        """Delete those of these uploads that no study has."""
-        with self.saving(), FileLock(self.folder / "workspace.lock"):
+        """Delete these uploads, except any that a study uses."""
+        with self._locked():
             for path in {source.path for source in sources} - _files_of(self.read()):
                 if path.parent == self._files:
                     _remove(path)
 
     def adopt(self, sources: Mapping[str, Source]) -> dict[str, Source]:
-        """Copies of these files, under the same roles."""
+        """Copy files into the workspace, and return the copies under the same roles."""
         copies = {}
         for role, source in sources.items():
             with source.path.open("rb") as stream:
@@ -107,7 +120,7 @@ class Workspace:
         return copies
 
     def absorb(self, other: Workspace) -> None:
-        """Move another workspace's studies and files here. It goes only once they are safe."""
+        """Move another workspace's studies and files here, and only then delete that workspace."""
         if not other._index.exists():
             return
         theirs = other.read()
@@ -122,21 +135,30 @@ class Workspace:
         other.delete()
 
     def upload_size(self) -> int:
+        """The total size of the uploads, in bytes."""
         return sum(path.stat().st_size for path in self._files.glob("*"))
 
     def delete(self) -> None:
-        """The families and their files."""
+        """Delete the workspace's studies and uploads. Its results stay in the store."""
         shutil.rmtree(self.folder, ignore_errors=True)
+
+    @contextlib.contextmanager
+    def _locked(self) -> Iterator[None]:
+        with self.saving(), FileLock(self.folder / "workspace.lock"):
+            yield
 
     def _save(self, path: Path, content: bytes | IO[bytes]) -> None:
         with self.saving(), replacing(path) as file:
             shutil.copyfileobj(BytesIO(content) if isinstance(content, bytes) else content, file)
             file.flush()
-            os.fsync(file.fileno())  # unlike a result, this cannot be made again
+            os.fsync(file.fileno())  # Unlike a result, a user's file cannot be made again.
 
     @contextlib.contextmanager
     def saving(self) -> Iterator[None]:
-        """Around anything that writes in the folder, which it makes, and keeps from others."""
+        """A context for anything that writes in the workspace's folder.
+
+        It makes the folder, closed to other users, and turns a failed write into a plain message.
+        """
         remedy = "What was loaded is unchanged. Free some space, or clear the stored results."
         with explaining_failure("The server could not save this", remedy):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)

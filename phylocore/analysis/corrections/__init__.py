@@ -14,5 +14,5 @@ CORRECTIONS: dict[str, type[Correction]] = {
 
 
 def recommended(corrections: Sequence[str]) -> str:
-    """The one among these that the project's benchmarks rank best."""
+    """The one of the named corrections that the project's benchmarks rank best."""
     return min(corrections, key=lambda name: CORRECTIONS[name].rank)

@@ -1,4 +1,4 @@
-"""What a correction is: a way to make training data, and nothing after that."""
+"""The base class of corrections, which make training data and choose nothing after that."""
 
 import math
 from abc import ABC, abstractmethod
@@ -33,40 +33,47 @@ class Correction(ABC):
 
     @property
     @abstractmethod
-    def profile(self) -> Step[Profile]: ...
+    def profile(self) -> Step[Profile]:
+        """The (L, q) site frequencies, for methods and scores that take a `Profile`."""
 
     @property
     @abstractmethod
-    def frequencies(self) -> Step[Frequencies]: ...
+    def frequencies(self) -> Step[Frequencies]:
+        """The site and pair frequencies, for methods and scores that take `Frequencies`."""
 
     @property
     @abstractmethod
-    def sequences(self) -> Step[WeightedSequences]: ...
+    def sequences(self) -> Step[WeightedSequences]:
+        """The weighted rows, for methods and scores that take `WeightedSequences`."""
 
     @property
     def weights(self) -> Step[Floats] | None:
-        """Of the family's own rows, if those are the `sequences`."""
+        """The (M,) weights of the family's own rows, or None if the `sequences` are artificial."""
         return None
 
     @property
     def annealed(self) -> Step[Annealed] | None:
-        """The artificial alignment, if that is where the `sequences` come from."""
+        """The artificial alignment behind the `sequences`, or None if they are the real rows."""
         return None
 
     @property
     def history(self) -> Step[History] | None:
-        """Of the `sequences`, if a method that can use it is to be told of it."""
+        """What the tree tells a method about the `sequences`, or None if it is told nothing."""
         return None
 
     @property
     def fair_profile(self) -> Step[Profile] | None:
-        """The family's true site frequencies, if the training data do not have them. The model's
-        fields are then set to give these, and its couplings stay as they were fitted."""
+        """An estimate of the true site frequencies, or None if the training data have those.
+
+        If there is one, the model's fields are set to reproduce it, and the couplings stay as they
+        were fitted.
+        """
         return None
 
     def description(self, method: Method) -> str:
-        """What it did under these settings, for the report's methods paragraph."""
+        """Sentences for the report's methods paragraph, on what was done under these settings."""
         return self.summary
 
     def titled(self, step: Step[Any], title: str, cost: Cost) -> Step[Any]:
+        """Make `step` a stored step, with this correction's name after its title."""
         return step.stored(f"{title} ({self.title})", cost)

@@ -1,4 +1,4 @@
-"""This project's correction."""
+"""The correction `tree`, which is this project's own."""
 
 from functools import cached_property
 
@@ -13,7 +13,10 @@ from phylocore.domain.training import History, Profile
 
 
 class OnTree(Weighing):
-    """It has the weights of `reweighted`, so that it differs from that by the tree alone."""
+    """The correction `tree`: reweighting, together with what the tree shows of the sequences.
+
+    It uses the same identity weights as `reweighted`, so that the two differ by the tree alone.
+    """
 
     title = "tree"
     summary = (
@@ -24,10 +27,12 @@ class OnTree(Weighing):
 
     @property
     def weights(self) -> Step[Floats]:
+        """The (M,) identity weights. Weights from a file are not used."""
         return self.steps.identity_weights
 
     @property
     def history(self) -> Step[History]:
+        """The tree, the columns' rates, and the prior on each pair's couplings."""
         return self.steps.history
 
     @cached_property
@@ -37,6 +42,7 @@ class OnTree(Weighing):
         return Step(Profile, self.steps.alphabet, self.sequences.part("size"), omega)
 
     def description(self, method: Method) -> str:
+        """Sentences on the weights, on how `method` uses the tree, and on the fields."""
         sentences = [self._identity_sentence()]
         if method.has_couplings:
             sentences += [

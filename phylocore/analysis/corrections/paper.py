@@ -24,25 +24,32 @@ from phylocore.phylo.sites import SiteFit
 
 
 class Annealing(Correction):
-    """A subclass gives `frequencies`."""
+    """A correction that replaces the frequencies. A subclass defines `frequencies`.
+
+    A method that needs sequences gets an artificial alignment, annealed to match them (Eq. 16).
+    """
 
     source = citations.PAPER
 
     @cached_property
     def sites(self) -> Step[SiteFit]:
+        """Each column's equilibrium frequencies ω, fitted on the tree (Eq. 7)."""
         return self.steps.sites
 
     @cached_property
     def profile(self) -> Step[Profile]:
+        """The fitted `sites` as a profile."""
         return Step(site_profile, self.sites, self.steps.alphabet)
 
     @cached_property
     def annealed(self) -> Step[Annealed]:
+        """An artificial alignment annealed to match the corrected frequencies."""
         step = Step(anneal, self.frequencies, seed=self.settings.seed)
         return self.titled(step, "Annealing", annealing_cost(self.steps.size))
 
     @cached_property
     def sequences(self) -> Step[WeightedSequences]:
+        """The rows of the annealed alignment, with their weights."""
         return self.annealed.part("sequences")
 
     def _annealing_sentence(self, method: Method) -> str:
@@ -51,15 +58,19 @@ class Annealing(Correction):
 
 
 class Site(Annealing):
+    """The correction `site`: each column's frequencies are fitted on the tree."""
+
     title = "site"
     summary = "The paper's correction of each column's frequencies. It harms couplings."
     rank = 6
 
     @cached_property
     def frequencies(self) -> Step[Frequencies]:
+        """The corrected site frequencies, with the observed correlations kept (Eq. 17)."""
         return Step(site_corrected, self.profile, Naive(self.steps).frequencies)
 
     def description(self, method: Method) -> str:
+        """Sentences that name the solver, and the annealing if `method` needs it."""
         solver = "stochastic search" if self.settings.solver == "search" else "EM"
         return (
             f"Each column's frequencies were fitted by maximum likelihood on the tree ({solver}), "
@@ -68,7 +79,10 @@ class Site(Annealing):
 
 
 class PaperPair(Annealing):
-    """`speed_up` is the multiple of μ at which it works."""
+    """The correction `pair-paper`: each pair's frequencies are fitted on the tree (Eq. 12).
+
+    It works at `speed_up` times μ. A subclass may change that, and `usual_em_steps`.
+    """
 
     title = "pair-paper"
     summary = "The paper's correction of each pair's frequencies, exactly as published."
@@ -77,24 +91,29 @@ class PaperPair(Annealing):
 
     @property
     def em_steps(self) -> int:
+        """The most EM steps that a pair may take."""
         return self.settings.pair_steps or self.usual_em_steps
 
     @property
     def pseudocount(self) -> float:
+        """The number of imagined draws from ω_i·ω_j that are added to each pair's counts."""
         return 20.0 if self.steps.size.letters > 10 else 1.0
 
     @cached_property
     def clock(self) -> Step[Tree]:
+        """The tree with its branches scaled by `speed_up` times μ."""
         if self.speed_up == 1:
             return self.steps.clock
         return self.steps.clock_at(Step(operator.mul, self.steps.mu, self.speed_up))
 
     @cached_property
     def sites(self) -> Step[SiteFit]:
+        """Each column's equilibrium frequencies ω, fitted on this correction's own `clock`."""
         return self.steps.sites_on(self.clock)
 
     @cached_property
     def pairs(self) -> Step[PairFit]:
+        """The fitted (P, q, q) frequencies of all pairs of columns."""
         size = replace(self.steps.size, depth=self._rows)
         step = self.pairs_of(self.steps.codes, self.sites)
         if self.settings.solver == "search":
@@ -103,10 +122,14 @@ class PaperPair(Annealing):
 
     @cached_property
     def frequencies(self) -> Step[Frequencies]:
+        """The fitted site and pair frequencies together."""
         return Step(pair_corrected, self.profile, self.pairs)
 
     def pairs_of(self, codes: Step[Codes], sites: Step[SiteFit]) -> Step[PairFit]:
-        """The correction of these columns, which may be any of the family's."""
+        """The unstored step that fits all pairs among some of the family's columns.
+
+        `codes` and `sites` must hold the same columns.
+        """
         clock, seed = self.clock, self.settings.seed
         if self._rows < self.steps.size.depth:
             part = Step(subsample, codes, clock, self._rows, seed)
@@ -118,6 +141,7 @@ class PaperPair(Annealing):
         )
 
     def description(self, method: Method) -> str:
+        """Sentences that name the solver, the multiple of μ, any subsample and any annealing."""
         search = self.settings.solver == "search"
         details = [
             "stochastic search" if search else f"at most {counted(self.em_steps, 'EM step')}"
@@ -137,8 +161,11 @@ class PaperPair(Annealing):
 
 
 class Pair(PaperPair):
-    """On real proteins the paper's correction removes too much, and does better if it takes
-    relatives for less alike than μ says. Two EM steps then rank as well as many."""
+    """The correction `pair`: `pair-paper`, but on proteins at four times μ and with two EM steps.
+
+    On real proteins the paper's correction removes too much. It does better if it treats relatives
+    as less alike than μ implies, and two EM steps then rank pairs as well as many do.
+    """
 
     title = "pair"
     summary = "The paper's correction of each pair's frequencies, made milder on proteins."

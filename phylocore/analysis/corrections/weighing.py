@@ -14,18 +14,21 @@ from phylocore.domain.training import Frequencies, Profile, WeightedSequences, a
 
 
 class Weighing(Correction):
-    """A subclass gives `weights`."""
+    """A correction that gives the real sequences weights. A subclass defines `weights`."""
 
     @cached_property
     def sequences(self) -> Step[WeightedSequences]:
+        """The family's own rows, with this correction's weights."""
         return Step(WeightedSequences, self.steps.alphabet, self.steps.codes, self.weights)
 
     @cached_property
     def profile(self) -> Step[Profile]:
+        """The weighted frequencies of letters in each column."""
         return Step(count_profile, self.sequences)
 
     @cached_property
     def frequencies(self) -> Step[Frequencies]:
+        """The weighted frequencies of letters in each column and each pair of columns."""
         step = Step(count_frequencies, self.sequences)
         return self.titled(step, "Counting pairs", counting_cost(self.steps.size))
 
@@ -37,6 +40,8 @@ class Weighing(Correction):
 
 
 class Naive(Weighing):
+    """The baseline `naive`, which makes no correction."""
+
     title = "naive"
     summary = "Counts every sequence once, as if they were unrelated."
     rank = 3
@@ -44,13 +49,17 @@ class Naive(Weighing):
 
     @cached_property
     def weights(self) -> Step[Floats]:
+        """A weight of 1 for every row."""
         return given(np.ones(self.steps.size.depth))
 
     def description(self, method: Method) -> str:
+        """The sentence that says that no weights were used."""
         return "Every sequence had weight 1."
 
 
 class Reweighted(Weighing):
+    """The correction `reweighted`, which is the field's standard."""
+
     title = "reweighted"
     summary = "The usual remedy: sequences that are near copies share one vote."
     rank = 2
@@ -58,6 +67,10 @@ class Reweighted(Weighing):
 
     @cached_property
     def weights(self) -> Step[Floats]:
+        """The (M,) weights from the user's file if there is one, and else the identity weights.
+
+        Given weights that sum to 1 are scaled to sum to Meff.
+        """
         if self.steps.family.weights is None:
             return self.steps.identity_weights
         if are_shares(self.steps.family.weights):
@@ -65,6 +78,7 @@ class Reweighted(Weighing):
         return given(self.steps.family.weights)
 
     def description(self, method: Method) -> str:
+        """The sentence that says where the weights came from."""
         if self.steps.family.weights is not None:
             return "Each sequence had the weight given for it in a file."
         return self._identity_sentence()
