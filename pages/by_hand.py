@@ -1,3 +1,5 @@
+"""The By hand page: pruning one column on a small tree, and direct against indirect pairs."""
+
 import streamlit as st
 
 from phylocore.evaluate.chain import score_chain
@@ -65,7 +67,14 @@ with shell.page("by_hand", needs_family=False):
             "pair at a time and is fooled; DCA fits all pairs at once and is not."
         )
         scores = score_chain(
-            st.slider("Coupling strength", 0.5, 3.0, 2.0, 0.5, help="Of each link in the chain.")
+            st.slider(
+                "Coupling strength",
+                0.5,
+                3.0,
+                2.0,
+                0.5,
+                help="The strength of each link in the chain.",
+            )
         )
         with headline:
             display.finding(

@@ -1,3 +1,5 @@
+"""The Compare DCA page: each correction's ranked pairs, under the same method and score."""
+
 import streamlit as st
 
 from phylocore.domain.potts import PottsModel
@@ -41,6 +43,7 @@ with shell.page("compare") as session:
         )
 
     def show_map(name: str, count: int, height: int) -> None:
+        """Draw one correction's contact map, under its name and its share of hits."""
         hits = f": {hits_phrase(analysis.check(name, count))}" if reference else ""
         st.markdown(f"**{name}**{hits}")
         scores = analysis.scores(name)
@@ -77,7 +80,8 @@ with shell.page("compare") as session:
             most,
             min(analysis.top_count, most),
             key=session.key(f"pairs shown, to {most}"),
-            help="The best pairs of each ranking. Any that the structure cannot judge come on top.",
+            help="How many of the best pairs to draw for each ranking. Pairs that the structure "
+            "cannot judge are drawn as well, and are not counted.",
         )
         columns = st.columns(2 if len(names) == 4 else min(len(names), 3))
         for place, name in enumerate(names):

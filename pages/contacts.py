@@ -1,3 +1,5 @@
+"""The Contacts page: the prediction's contact probabilities, for proteins only."""
+
 import streamlit as st
 
 from phylocore.analysis.prediction import PREDICTION

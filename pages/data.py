@@ -1,3 +1,5 @@
+"""The Data page: load a family, choose how it is read, and see its alignment and tree."""
+
 import streamlit as st
 
 from phylocore.analysis.tables import partner_table

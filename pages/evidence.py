@@ -1,3 +1,5 @@
+"""The Evidence page: scores against those of phylogeny alone, and one pair in detail."""
+
 import streamlit as st
 
 from phylocore.analysis.pair_evidence import evidence_steps, pair_correction, pair_evidence

@@ -1,3 +1,5 @@
+"""The Export page: the report, files, figures, commands that repeat a run, and storage."""
+
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -84,7 +86,7 @@ with shell.page("export") as session:
                 title = st.selectbox(
                     "Figure",
                     gallery,
-                    help="Every plot on the other pages has the same camera, which saves an SVG.",
+                    help="Plots on the other pages also have a camera button that saves them.",
                 )
                 image = st.segmented_control(
                     "The camera saves",
@@ -128,7 +130,7 @@ with shell.page("export") as session:
                 ),
                 "Your uploads": (
                     f"{workspace.upload_size() / 1e6:,.1f} MB",
-                    "These are never deleted, unless you do so here.",
+                    "Uploads are kept until you delete their family or your workspace.",
                 ),
             }
         )

@@ -1,3 +1,5 @@
+"""The Landscape page: sample a fitted model, score sequences, or compare another model."""
+
 from functools import partial
 from typing import Any
 
@@ -51,7 +53,7 @@ with shell.page("landscape") as session:
             "Sequences",
             (250, 500, 1000, 2000, 5000),
             500,
-            help="More give cleaner statistics, and take longer.",
+            help="More sequences give cleaner statistics, and take longer.",
         )
         steps: list[Step[Any]] = [
             recipe.samples(count),

@@ -1,3 +1,5 @@
+"""The Mutation rate page: the fit of μ to how sequences drift apart along the tree."""
+
 import streamlit as st
 
 from phylocore.analysis.pair_evidence import pair_correction
@@ -35,12 +37,18 @@ with shell.page("mutation_rate") as session:
         st.metric(
             "Assumed μ" if fit.problem else "Fitted μ",
             f"{fit.mu:.3g}",
-            help="Mutations a site, for each unit of branch length.",
+            help="Mutations per site, per unit of branch length.",
         )
         st.metric(
-            "Plateau", f"{fit.plateau:.1f}", help="Columns in which unrelated sequences differ."
+            "Plateau",
+            f"{fit.plateau:.1f}",
+            help="The number of columns in which unrelated sequences differ.",
         )
-        st.metric("Fit, R²", f"{fit.r_squared:.3f}", help="Over the binned means; 1 is perfect.")
+        st.metric(
+            "Fit, R²",
+            f"{fit.r_squared:.3f}",
+            help="How well the curve fits the points; 1 is perfect.",
+        )
         controls.control(session, "mu")
         used, speed_up = chosen or fit.mu, pair_correction(analysis).speed_up
         st.caption(

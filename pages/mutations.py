@@ -1,3 +1,5 @@
+"""The Mutations page: the effect of every substitution, and of the visitor's own mutants."""
+
 import streamlit as st
 
 from phylocore.analysis.mutants import CLASS

@@ -1,3 +1,5 @@
+"""The Pair correction page: pair frequencies and spectra before and after the correction."""
+
 import streamlit as st
 
 from phylocore.analysis.pair_evidence import pair_correction

@@ -1,3 +1,5 @@
+"""The Repetitions page: the paper's toy simulation, repeated or swept over branch lengths."""
+
 import re
 from dataclasses import replace
 
@@ -26,7 +28,7 @@ with shell.page("repetitions", needs_family=False) as session:
         TITLES,
         list(TITLES).index("kl"),
         TITLES.__getitem__,
-        help="Lower is better for the KL divergence; for the others, nearer to 1.",
+        help="For the KL divergence, lower is better. For the others, nearer to 1 is better.",
     )
     repeated, swept = st.tabs(["Repeat", "Sweep the branch length"])
 
@@ -35,7 +37,7 @@ with shell.page("repetitions", needs_family=False) as session:
             "Repetitions",
             (3, 6, 12, 30),
             6,
-            help=f"The paper ran 30. A new model is drawn every {RUNS_PER_MODEL}.",
+            help=f"The paper ran 30. A new model is drawn every {RUNS_PER_MODEL} repetitions.",
         )
         steps = repetition_steps(design, count)
         if work.ready(session, "Run the repetitions", steps, ask=True):

@@ -1,3 +1,5 @@
+"""The Simulate page: evolve a family with known couplings, and see what DCA recovers."""
+
 import streamlit as st
 
 from phylocore.figures import contacts, frequencies
@@ -28,7 +30,7 @@ with shell.page("simulate", needs_family=False) as session:
                 on_click=session.switch_to,
                 args=(study.id,),
             )
-    # Expert settings act on the family that the sidebar names.
+    # The sidebar's expert settings reach this simulation only if it is the current family.
     analysis = session.analysis if is_current else session.analysis_of(study.request)
     family, get, recipes = (
         analysis.family,

@@ -1,3 +1,5 @@
+"""The Site correction page: each column's frequencies, counted and corrected on the tree."""
+
 import streamlit as st
 
 from phylocore.evaluate.verdict import inherited_share

@@ -1,3 +1,5 @@
+"""The Triage page: analyse many families, and rank those that deserve a closer look."""
+
 import streamlit as st
 
 from phylocore.figures.triage import triage_figure

@@ -26,8 +26,11 @@ from phylocore.figures.style import (
 
 
 def chain_tracks(family: Family, rates: Floats | None, chosen: tuple[int, int] | None) -> go.Figure:
-    """Coverage of the whole first chain, over the `rates` of its kept columns. The `chosen` range
-    of residues is shaded."""
+    """A plot of each residue's coverage along the first chain, above its column's rate.
+
+    `rates` is (L,), in multiples of μ, or None to leave that track out. The `chosen` range of
+    residue numbers is shaded.
+    """
     coverage, numbering = family.coverage, family.numbering
     hover = "residue %{x}: %{y:.0%} of the rows<extra></extra>"
     traces = [
@@ -91,7 +94,7 @@ def chain_tracks(family: Family, rates: Floats | None, chosen: tuple[int, int] |
 
 
 def position_tracks(family: Family, table: Table) -> go.Figure:
-    """The columns of `positions.csv`, one above the other."""
+    """Stacked tracks along the query, from the `table` that is saved as `positions.csv`."""
     numbering = family.numbering
     places, labels = np.arange(len(numbering.column)), list(map(plain, numbering.labels()))
     effect = "mean_damage" if "mean_damage" in table else "mean_delta_energy"
@@ -135,7 +138,7 @@ def position_tracks(family: Family, table: Table) -> go.Figure:
 
 
 def _partners(numbering: Numbering, table: Table, labels: list[str]) -> go.Scatter:
-    """A point is as dark as its contact is likely."""
+    """A point for each column's strongest partner, darker if the contact is more likely."""
     has_one = np.array([partner is not None for partner in table["partner"]])
     places = np.searchsorted(numbering.column, table["partner_column"][has_one].astype(int))
     chances = table.get("partner_probability", np.full(len(has_one), 0.7))[has_one]

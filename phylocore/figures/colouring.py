@@ -20,7 +20,11 @@ _CHAINS = ("#9DB4D6", "#E8B98A", "#A8CFA8", "#D6A8CB")
 
 @dataclass(frozen=True, eq=False)
 class Colouring:
-    """`values` is (L,), with NaN for none. The `shades` are spread evenly between the `ends`."""
+    """A value for each column, and the scale that turns it into a colour.
+
+    `values` is (L,), with NaN for none. The `shades` are spread evenly between the two values in
+    `ends`. `has_scale` is false if the values are categories, which get no colour bar.
+    """
 
     title: str
     values: Floats
@@ -29,7 +33,7 @@ class Colouring:
     has_scale: bool = True
 
     def colours(self) -> list[str]:
-        """Each column's, as #RRGGBB."""
+        """Each column's colour as #RRGGBB, which is `NO_VALUE` where it has no value."""
         stops = np.linspace(*self.ends, len(self.shades))
         channels = 255 * np.transpose([rgba(shade)[:3] for shade in self.shades])
         mixed = np.transpose([np.interp(self.values, stops, channel) for channel in channels])
@@ -42,7 +46,7 @@ class Colouring:
 
 
 def colouring_steps(analysis: Analysis) -> list[Step[Any]]:
-    """What `colouring` needs."""
+    """The steps that `colouring` needs. Raises InputError for damage outside proteins."""
     choice = analysis.settings.colour_by
     if choice == DAMAGE and analysis.steps.alphabet != PROTEIN:
         raise InputError("Damage is predicted for proteins only. Choose another --colour-by.")
@@ -54,7 +58,7 @@ def colouring_steps(analysis: Analysis) -> list[Step[Any]]:
 
 
 def colouring(analysis: Analysis) -> Colouring:
-    """The one that the settings choose. Each scale is darkest where a column matters most."""
+    """The colouring that `colour_by` chooses. A scale is darkest where a column matters most."""
     choice, family = analysis.settings.colour_by, analysis.family
     if choice == "chain":
         return Colouring(

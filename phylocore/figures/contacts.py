@@ -24,6 +24,11 @@ from phylocore.figures.style import (
 
 
 def ppv_figure(scores: Mapping[str, Floats], reference: Reference) -> go.Figure:
+    """Curves of the share of contacts (PPV) among each ranking's best 1, 2, 3, … pairs.
+
+    `scores` has an (L, L) matrix for each correction. Pairs that the reference cannot judge are
+    skipped.
+    """
     shown = min(
         3 * len(reference.contact),
         max(int((reference.contact & reference.judged).sum()), 10),
@@ -48,7 +53,10 @@ def ppv_figure(scores: Mapping[str, Floats], reference: Reference) -> go.Figure:
 
 
 def arc_diagram(family: Family, name: str, scores: Floats, counted: Mask) -> go.Figure:
-    """An RNA's known base pairs above the line, and as many of the best pairs below it."""
+    """Arcs for an RNA's known base pairs above the line, and as many top pairs below it.
+
+    If no base pairs are known, the best L/3 of the `counted` pairs are drawn.
+    """
     known = family.known_base_pairs
     count = len(scores) // 3 if known is None else len(known)
     best = np.column_stack(top_pairs(scores, counted, None, count))
@@ -82,7 +90,10 @@ def arc_diagram(family: Family, name: str, scores: Floats, counted: Mask) -> go.
 
 
 def rank_scatter(family: Family, scores: Mapping[str, Floats], counted: Mask) -> go.Figure:
-    """Where two corrections rank the pairs that either puts in its top 2L."""
+    """A scatter plot of one ranking against another, for the pairs in either's top L.
+
+    `scores` must hold exactly two (L, L) matrices. Only the `counted` pairs are ranked.
+    """
     ranks = []
     for matrix in scores.values():
         i, j = ranked_pairs(matrix, counted)
@@ -117,6 +128,10 @@ def rank_scatter(family: Family, scores: Mapping[str, Floats], counted: Mask) ->
 
 
 def floor_figure(name: str, scores: Floats, counted: Mask, floor: NoiseFloor) -> go.Figure:
+    """A plot of the best scores by rank, beside those of families simulated with no couplings.
+
+    The noise floor, the score above which pairs are trusted, is drawn if any pair exceeds it.
+    """
     best = scores[ranked_pairs(scores, counted)][: floor.null_scores.shape[1]]
     traces = [line(np.arange(1, len(best) + 1), best, name)]
     for run, null in enumerate(floor.null_scores):

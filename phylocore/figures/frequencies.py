@@ -31,7 +31,10 @@ from phylocore.figures.style import (
 def site_scatter(
     family: Family, x: Floats, ys: Mapping[str, Floats], against: str, shown: str = "Corrected"
 ) -> go.Figure:
-    """(L, q) frequencies by correction, against those called `against`."""
+    """A scatter plot of each correction's (L, q) site frequencies in `ys` against those in `x`.
+
+    `against` and `shown` start the titles of the x and the y axis.
+    """
     labels, letters = family.numbering.labels(), family.alignment.alphabet.letters
     text = [plain(f"{letter} at {label}") for label in labels for letter in letters]
     values = {name: y.ravel() for name, y in ys.items()}
@@ -48,6 +51,11 @@ def pair_scatter(
     *,
     connected: bool,
 ) -> go.Figure:
+    """A scatter plot of each correction's pair frequencies f_ij in `ys` against those in `x`.
+
+    If `connected`, the correlations c_ij are plotted instead. All samples must be of the same
+    cells. `against` and `shown` start the titles of the x and the y axis.
+    """
     i, j, a, b = x.cells
     letters = family.alignment.alphabet.letters
     pairs = pair_labels(family.numbering, i, j)
@@ -89,7 +97,7 @@ def _scatter(
 
 
 def column_profile(family: Family, column: int, profiles: Mapping[str, Floats]) -> go.Figure:
-    """One column's letters, by correction or as "true"."""
+    """Bars of one column's letter frequencies. `profiles` has (L, q) tables by their names."""
     letters = [plain(letter) for letter in family.alignment.alphabet.letters]
     bars = [
         go.Bar(x=letters, y=sites[column], name=name, marker_color=COLOURS.get(name, GREY))
@@ -100,6 +108,10 @@ def column_profile(family: Family, column: int, profiles: Mapping[str, Floats]) 
 
 
 def draws_figure(family: Family, draws: Floats, effective_sequences: float) -> go.Figure:
+    """Bars of each column's independent draws, (L,), with lines at Meff and at M.
+
+    A column's draws are the number of independent observations that the tree leaves it.
+    """
     labels, ends = [plain(label) for label in family.numbering.labels()], [-0.5, len(draws) - 0.5]
     hover = "%{customdata}: %{y:,.0f} draws<extra></extra>"
     traces = [
@@ -123,12 +135,14 @@ def draws_figure(family: Family, draws: Floats, effective_sequences: float) -> g
 
 
 def em_figure(changes: Floats, correction: str) -> go.Figure:
+    """A plot of how much the pair tables changed, on average, at each EM step."""
     trace = line(np.arange(1, len(changes) + 1), changes, correction, mode="lines+markers")
     layout: dict[str, Any] = {"xaxis": {"dtick": 1}, "yaxis": {"type": "log"}}
     return figure([trace], "EM step", "Mean change in a pair's table", height=320, **layout)
 
 
 def annealing_figure(misfit: Floats, correction: str) -> go.Figure:
+    """A plot of the relative error in c_ij, at the start of annealing and after each sweep."""
     trace = line(np.arange(len(misfit)), misfit, correction)
     return figure(
         [trace],
@@ -142,9 +156,10 @@ def annealing_figure(misfit: Floats, correction: str) -> go.Figure:
 def spectrum_figure(
     spectra: Mapping[str, Spectrum], pickable: int = 0, picked: int = 0
 ) -> go.Figure:
-    """Eigenvalues by rank. The vertical axis is linear near zero, so that negative ones show.
+    """A plot of each correction's eigenvalues by rank, with the Marchenko–Pastur law dotted.
 
-    The first `pickable` of each are points to click, and the rank that is `picked` is marked.
+    The vertical axis is arcsinh, so that negative eigenvalues show. The first `pickable` of each
+    spectrum are points to click, and the rank `picked`, counted from 1, is marked.
     """
     traces = []
     for name, spectrum in spectra.items():
@@ -213,7 +228,7 @@ def spectrum_figure(
 def letter_table(
     family: Family, pair: tuple[int, int], connected: Floats, limit: float
 ) -> go.Figure:
-    """One pair's connected correlations, on a colour scale that ends at ±`limit`."""
+    """A heat map of one pair's (q, q) correlations, on a colour scale that ends at ±`limit`."""
     letters = [plain(letter) for letter in family.alignment.alphabet.letters]
     first, second = (plain(family.numbering.labels()[column]) for column in pair)
     heat = go.Heatmap(

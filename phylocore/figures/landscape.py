@@ -1,4 +1,4 @@
-"""Sequences under a model."""
+"""A family's sequences beside those sampled from its model."""
 
 from collections.abc import Mapping
 
@@ -7,10 +7,11 @@ import plotly.graph_objects as go
 
 from phylocore.domain.arrays import Floats
 from phylocore.evaluate.components import Projection
-from phylocore.figures.style import ACCENT, COLOURS, GREY, figure, points
+from phylocore.figures.style import COLOURS, GREY, figure, points
 
 
 def components_figure(projection: Projection, name: str) -> go.Figure:
+    """A scatter plot of the family and the samples, on the first two principal components."""
     traces = [
         points(projection.data[:, 0], projection.data[:, 1], "the family", colour=GREY, size=4),
         points(
@@ -26,9 +27,9 @@ def components_figure(projection: Projection, name: str) -> go.Figure:
 
 
 def energy_histogram(energies: Mapping[str, Floats], name: str) -> go.Figure:
-    """Sets of sequences, by title."""
+    """Overlaid histograms of two sets of energies, by title: the family's, then the samples'."""
     edges = np.histogram_bin_edges(np.concatenate(list(energies.values())), 50)
-    colours = (GREY, COLOURS[name], ACCENT)
+    colours = (GREY, COLOURS[name])
     bars = [
         go.Bar(
             x=(edges[1:] + edges[:-1]) / 2,

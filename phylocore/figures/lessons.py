@@ -1,4 +1,4 @@
-"""The small examples of the lab."""
+"""Figures for the small worked examples on the By hand page."""
 
 from itertools import combinations
 
@@ -12,6 +12,7 @@ from phylocore.figures.trees import draw_tree
 
 
 def pruned_tree_figure(pruned: PrunedColumn) -> go.Figure:
+    """The example's tree, with the leaves' letters and each node's conditional likelihoods."""
     tree, drawing = pruned.tree, draw_tree(pruned.tree)
     inner, leaves = np.flatnonzero(tree.row < 0), tree.leaves
     values = [f"{a:.2g}<br>{b:.2g}" for a, b in pruned.conditionals[inner]]
@@ -60,6 +61,7 @@ def pruned_tree_figure(pruned: PrunedColumn) -> go.Figure:
 
 
 def likelihood_figure(pruned: PrunedColumn) -> go.Figure:
+    """The column's likelihood against ω(A), with the counted and the corrected value marked."""
     top = [0, 1.05 * pruned.likelihood.max()]
     traces = [
         line(pruned.grid, pruned.likelihood, "likelihood", colour=GREY),
@@ -82,6 +84,7 @@ def likelihood_figure(pruned: PrunedColumn) -> go.Figure:
 
 
 def chain_figure(scores: ChainScores) -> go.Figure:
+    """Bars of mutual and direct information for every pair in a chain of coupled columns."""
     pairs = [
         f"{i + 1}–{j + 1}" + " (coupled)" * (j == i + 1) for i, j in combinations(range(LENGTH), 2)
     ]

@@ -33,7 +33,7 @@ _SECONDARY = {
     STRAND: ("strand", "#7C8A2E"),
     PAIRED: ("paired", "#588B8B"),
 }
-# For the pairs that only one of several structures explains.
+# The colour and marker, by structure, of the pairs that only one of several structures explains.
 _OWN_LOOKS = (
     ("#0072B2", "triangle-up"),
     ("#E69F00", "triangle-down"),
@@ -45,7 +45,11 @@ _LONGEST_NAME = 22
 
 @dataclass(frozen=True, eq=False)
 class PairKind:
-    """Which of some pairs are of one kind. `key` names it in scripts, and `label` on screen."""
+    """One class of drawn pairs, such as hits or misses, and how it looks.
+
+    `chosen` marks its members in the list of pairs. `key` names it in PyMOL and ChimeraX scripts,
+    and `label` on screen. `symbol` is a Plotly marker.
+    """
 
     key: str
     label: str
@@ -55,7 +59,11 @@ class PairKind:
 
 
 def pair_kinds(name: str, reference: Reference | None, i: Ints, j: Ints) -> list[PairKind]:
-    """The kinds that occur among these pairs."""
+    """Sort the pairs (i, j) into hits, misses and so on, leaving out kinds that do not occur.
+
+    With several structures, the hits that only one of them shows are a kind of their own. With no
+    reference, all pairs are of one kind.
+    """
     if not reference:
         return [PairKind("top", f"top {len(i):,}", np.ones(len(i), bool), COLOURS[name])]
     judged, between = reference.judged[i, j], reference.between_copies[i, j]
@@ -91,7 +99,12 @@ def contact_map(
     unexplained: Unexplained | None = None,
     height: int = 480,
 ) -> go.Figure:
-    """The best `count` pairs over the known contacts, on both sides of the diagonal."""
+    """A map of the best `count` pairs over the known contacts, on both sides of the diagonal.
+
+    `scores` and `counted` are (L, L). Pairs that the reference cannot judge are drawn too, and do
+    not use up `count`. Pairs below the noise `floor` are pale. `selected` and `unexplained` are as
+    in `square_map`.
+    """
     i, j = top_pairs(scores, counted, reference, count)
     size = float(np.clip(560 / len(scores), 4, 10))
     traces: list[Any] = [known_contacts(reference)] if reference else []
@@ -121,6 +134,7 @@ def contact_map(
 
 
 def known_contacts(reference: Reference) -> go.Heatmap:
+    """A grey heat map of the reference's contacts, those between copies of a chain included."""
     known = (reference.contact | reference.between_copies).astype(np.uint8)
     shades = [[0, "rgba(0,0,0,0)"], [1, FAINT]]
     return go.Heatmap(z=known, colorscale=shades, zmin=0, zmax=1, showscale=False, hoverinfo="skip")
@@ -135,7 +149,11 @@ def square_map(
     selected: tuple[int, int] | None = None,
     unexplained: Unexplained | None = None,
 ) -> go.Figure:
-    """The frame of a map, which starts at the top left, and the marks that every map can have."""
+    """Put `traces` in the square frame of a contact map, whose origin is at the top left.
+
+    The frame marks secondary structure and the borders of chains. The `selected` pair gets a ring,
+    and each patch (cluster) of `unexplained` pairs gets a numbered box.
+    """
     length, axis = family.alignment.length, residue_axis(family.numbering)
     strips = _secondary_strips(family.secondary, -0.5 - 0.018 * length)
     traces = [*traces, *strips]
@@ -181,7 +199,7 @@ def square_map(
 
 
 def _secondary_strips(secondary: str, offset: float) -> list[go.Scatter]:
-    """Along the top and the left of a map."""
+    """Bars for the secondary structure, along the top and the left of a map."""
     strips = []
     for mark, (title, colour) in _SECONDARY.items():
         is_marked = np.array([*secondary]) == mark

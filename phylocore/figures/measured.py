@@ -13,7 +13,10 @@ from phylocore.figures.style import COLOURS, GUIDE, figure, line, plain, points,
 
 
 def measured_figure(analysis: Analysis, measures: Sequence[str], shown: str) -> go.Figure:
-    """For two classes, every measure's ROC curve. Otherwise the `shown` one against the values."""
+    """A scatter plot of the score `shown` against the measurements in the family's mutant table.
+
+    If the measurements have only two values, it is a ROC curve for each of `measures` instead.
+    """
     table = analysis.family.mutants
     assert table
     harm = analysis.scored_table.values(shown)
@@ -50,6 +53,7 @@ def _roc_figure(analysis: Analysis, table: MutantTable, measures: Sequence[str])
 
 
 def agreement_figure(found: Mapping[str, Agreement]) -> go.Figure:
+    """A plot of each measure's Spearman ρ with the measurements, and its 95% interval if any."""
     traces = [
         points(
             [each.rho],

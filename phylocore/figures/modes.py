@@ -1,4 +1,4 @@
-"""One mode of the spectrum: the sequences along it, and the columns that carry it."""
+"""One mode (eigenvector) of the spectrum: the sequences along it, and its main columns."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -21,14 +21,18 @@ from phylocore.figures.style import (
 )
 from phylocore.figures.trees import Drawing
 
-# The last is for the leaves that lie in none of the main clades, whose number is −1.
+# The last colour is for the leaves that lie in none of the main clades, whose number is −1.
 _CLADES = (*plotly.colors.qualitative.Safe[:9], GREY)
 
 
 def sequences_along_mode(
     family: Family, drawing: Drawing, clade: Ints, positions: Mapping[str, Floats]
 ) -> go.Figure:
-    """`clade` is each node's. `positions` has every row's place in two panels, by their titles."""
+    """The tree coloured by clade, beside two panels of each sequence's position along a mode.
+
+    `clade` numbers each node's clade, with −1 for none. `positions` maps each panel's title to the
+    (M,) positions of the rows.
+    """
     rows, depth = drawing.rows, family.alignment.depth
     names, own_clade = (
         np.array([plain(family.alignment.names[row]) for row in rows]),
@@ -69,7 +73,7 @@ def sequences_along_mode(
 
 
 def columns_of_mode(family: Family, shares: Mapping[str, Floats]) -> go.Figure:
-    """Each column's share of the mode, by correction."""
+    """Bars of each column's share of a mode. `shares` has an (L,) array for each correction."""
     labels = [plain(label) for label in family.numbering.labels()]
     bars = [
         go.Bar(

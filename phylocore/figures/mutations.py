@@ -1,4 +1,8 @@
-"""Predicted effects of mutations."""
+"""Figures of the predicted effects of mutations.
+
+A measure is a way to score mutants: the prediction's damage or ΔΔG, or the name of a correction,
+which stands for the change of energy ΔH in its model.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -29,12 +33,16 @@ _DAMAGE_SHADES = [[0, "#F7F7F7"], [0.5, "#F4A582"], [1, "#8E0F22"]]
 
 
 def measure_title(measure: str) -> str:
+    """A measure's title for an axis or a table, such as "Damage" or "ΔH, tree"."""
     return _AXIS_TITLES.get(measure, f"ΔH, {measure}")
 
 
 def effect_map(analysis: Analysis, measure: str) -> go.Figure:
-    """The query's own letters are dots, and its gaps are empty. The prediction's columns are grey
-    where the alignment hardly covers them."""
+    """A heat map of every substitution in the query, by residue and new letter.
+
+    The query's own letters are dots, and its gaps are empty. For damage and ΔΔG, columns that the
+    alignment hardly covers are grey.
+    """
     family, values = analysis.family, analysis.singles(measure)
     alphabet, possible = family.alignment.alphabet, substitutions(family)
     limit = float(np.quantile(np.abs(values[possible]), 0.99)) if possible.any() else 1.0
@@ -92,7 +100,11 @@ def effect_map(analysis: Analysis, measure: str) -> go.Figure:
 def energy_scatter(
     labels: Sequence[str], x: Floats, title: str, energies: Mapping[str, Floats]
 ) -> go.Figure:
-    """Each correction's energies against `x`."""
+    """A scatter plot of each correction's ΔH against other scores `x` of the same mutants.
+
+    `labels` names the mutants, and `title` the x axis. Many mutants are thinned at random, but
+    Spearman's ρ in the legend uses them all.
+    """
     shown, note = thinned(len(x), 1200 // max(len(energies), 1))
     text = [plain(labels[index]) for index in shown]
     hover = "%{text}<br>%{x:.2f}, %{y:.2f}<extra></extra>"
@@ -113,7 +125,10 @@ def energy_scatter(
 
 
 def column_letters(analysis: Analysis, column: int, new: int) -> go.Figure:
-    """The share of the sequences, with near copies counted once, that have each letter."""
+    """Bars of a column's letters, as shares of the sequences with near copies counted once.
+
+    The query's letter and the one with the code `new` are marked. Others under 1% are left out.
+    """
     data, own = analysis.get(analysis.prediction.tree.sequences), analysis.family.query[column]
     shares = np.bincount(data.codes[:, column], data.weights, data.alphabet.size) / data.size
     order = [

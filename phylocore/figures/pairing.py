@@ -1,4 +1,4 @@
-"""How surely two families' rows were paired."""
+"""The confidence with which the rows of two families were paired."""
 
 import numpy as np
 import plotly.graph_objects as go
@@ -8,6 +8,7 @@ from phylocore.figures.style import ACCENT, GREY, figure
 
 
 def confidence_figure(pairing: Pairing) -> go.Figure:
+    """A histogram of the confidence in each pair of rows, split by whether there was a choice."""
     edges, chosen = np.linspace(0, 1, 21), pairing.had_a_choice
     kinds = (("chosen among paralogues", chosen, ACCENT), ("the only one possible", ~chosen, GREY))
     bars = [

@@ -31,7 +31,7 @@ _STYLE: Any = {
     "xtick.major.width": 0.5,
     "ytick.major.width": 0.5,
     "legend.fontsize": 6,
-    # These two keep text as text, and the next keeps users' dollar signs from starting a formula.
+    # The font types keep text editable. Without parse_math, a user's dollar sign starts no formula.
     "svg.fonttype": "none",
     "pdf.fonttype": 42,
     "text.parse_math": False,
@@ -53,7 +53,7 @@ _DRAWING = threading.Lock()
 
 
 def write_figure(figure: go.Figure, stream: BinaryIO, kind: str, width: float = ONE_COLUMN) -> None:
-    """`kind` is svg or pdf, and `width` is in mm."""
+    """Write a figure to `stream` as a vector file. `kind` is "svg" or "pdf"; `width` is in mm."""
     layout, is_square = figure.layout, bool(figure.layout.yaxis.scaleanchor)
     height = 1.15 * width if is_square else 72
     with _DRAWING, matplotlib.rc_context(matplotlib.rcParamsDefault | _STYLE):
@@ -101,7 +101,7 @@ def _scatter(axes: Axes, trace: go.Scatter, categories: dict[str, list[str]]) ->
 
 
 def _heat_map(axes: Axes, trace: go.Heatmap, categories: dict[str, list[str]]) -> None:
-    """A rectangle for each run of equal cells that can be seen, and never an image."""
+    """Draw a heat map as a rectangle for each visible run of equal cells, so it stays a vector."""
     shades = LinearSegmentedColormap.from_list(
         "", [(at, rgba(each)) for at, each in trace.colorscale]
     )
@@ -230,7 +230,7 @@ def _stroke(line: Any) -> dict[str, Any]:
 
 
 def _text(label: str | None) -> str:
-    """Without Plotly's tags and escapes."""
+    """A label without Plotly's subscript tags and HTML escapes."""
     lowered = re.sub(
         "<sub>([ij]+)</sub>", lambda found: found[1].translate(_SUBSCRIPTS), label or ""
     )

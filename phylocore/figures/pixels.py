@@ -13,7 +13,10 @@ _MANY_CELLS = 2000
 
 
 def with_images(drawn: go.Figure) -> go.Figure:
-    """Change the figure in place. Only heat maps with no hover and no coordinates are touched."""
+    """Replace a figure's large heat maps by PNG images, in place, and return the figure.
+
+    Only heat maps with no hover, no coordinates of their own and a fixed `zmin` are replaced.
+    """
     for trace in list(drawn.select_traces({"type": "heatmap", "hoverinfo": "skip"})):
         if np.size(trace.z) < _MANY_CELLS or trace.x is not None or trace.zmin is None:
             continue
@@ -24,7 +27,7 @@ def with_images(drawn: go.Figure) -> go.Figure:
         Image.fromarray(pixels).save(file := io.BytesIO(), "png", compress_level=1)
         source = "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
         drawn.add_image(source=source, hoverinfo="skip")
-        trace.update(z=[[trace.zmin]], opacity=0)  # It stays for the sake of its colour bar.
+        trace.update(z=[[trace.zmin]], opacity=0)  # The heat map stays for its colour bar.
         # An image would otherwise make the cells square.
         drawn.layout.yaxis.scaleanchor = drawn.layout.yaxis.scaleanchor or False
     return drawn

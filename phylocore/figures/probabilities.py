@@ -27,8 +27,11 @@ def probability_map(
     unexplained: Unexplained | None = None,
     height: int = 480,
 ) -> go.Figure:
-    """Every probability above the diagonal. Below it, the best `count` of the `counted` pairs,
-    over the structure's contacts if those are known."""
+    """A map with every contact probability above the diagonal, and the top pairs below it.
+
+    The top pairs are the best `count` of those `counted`, drawn over the structure's contacts if
+    those are known. Blocks between chains are marked as not estimated.
+    """
     # Whole percentages are a quarter of the bytes to send.
     percent = np.triu(np.rint(100 * probabilities)).astype(np.uint8)
     bar = {
@@ -79,8 +82,11 @@ def probability_map(
 def expectation_figure(
     probabilities: Floats, counted: Mask, reference: Reference | None, count: int
 ) -> go.Figure:
-    """The share of contacts to expect among the best 1, 2, 3, … pairs, beside the share that the
-    structure shows. With a structure, both are of the pairs that it can judge."""
+    """A plot of the share of contacts to expect among the best 1, 2, 3, … pairs.
+
+    With a structure, the share that it confirms is drawn too, and both curves use only the pairs
+    that it can judge. A vertical line marks the rank `count`.
+    """
     has_known = bool(reference and reference.judged.any())
     pairs = top_pairs(probabilities, counted, None, 3 * len(probabilities))
     judged = reference.judged[pairs] if reference and has_known else np.ones(len(pairs[0]), bool)

@@ -1,4 +1,4 @@
-"""The fit of μ."""
+"""The figure of the fitted mutation rate μ."""
 
 import numpy as np
 import plotly.graph_objects as go
@@ -8,6 +8,10 @@ from phylocore.phylo.rate import RateFit, expected_distance
 
 
 def rate_figure(fit: RateFit, chosen_mu: float | None = None) -> go.Figure:
+    """A plot of Hamming distance against time on the tree, with the curve of the fitted μ.
+
+    `chosen_mu` adds the curve of the user's own value.
+    """
     times = np.linspace(0, fit.time.max(), 200)
     spread = {"array": fit.spread, "color": FAINT, "width": 0}
     hover = "t = %{x:.3g}<br>%{y:.1f} columns differ<br>%{customdata:,} pairs<extra></extra>"

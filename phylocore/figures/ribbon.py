@@ -15,9 +15,10 @@ _CORNERS = 8
 
 @dataclass(frozen=True, eq=False)
 class Ribbon:
-    """(n, 3) `vertices`, (m, 3) `triangles` of them, and each triangle's residue in the piece.
+    """A ribbon's surface as a mesh of triangles, in Å.
 
-    `centres` is where the ribbon passes each residue.
+    `vertices` is (n, 3), and `triangles` (m, 3) indexes them. `residue` (m,) is each triangle's
+    residue within the piece of backbone. `centres` is where the ribbon passes each residue.
     """
 
     vertices: Floats
@@ -27,7 +28,10 @@ class Ribbon:
 
 
 def ribbon(piece: Piece, steps: int, *, scale: float = 1) -> Ribbon:
-    """With `steps` rings of vertices for each residue. `scale` thickens it."""
+    """The ribbon of one piece of backbone, with `steps` rings of vertices for each residue.
+
+    `scale` multiplies its width and thickness. A single residue gives no surface.
+    """
     trace, marks = piece.trace, np.array([*piece.secondary])
     if len(trace) < 2:
         return Ribbon(np.zeros((0, 3)), np.zeros((0, 3), int), np.zeros(0, int), trace)
@@ -56,7 +60,10 @@ def ribbon(piece: Piece, steps: int, *, scale: float = 1) -> Ribbon:
 
 
 def _wide_directions(trace: Floats) -> Floats:
-    """At right angles to each bend, which is along a helix's axis and across a sheet."""
+    """The direction of the ribbon's width at each residue.
+
+    It is at right angles to the backbone's bend, which is along a helix's axis and across a sheet.
+    """
     if len(trace) < 3:
         return np.tile([0.27, 0.53, 0.8], (2, 1))
     steps = np.diff(trace, axis=0)

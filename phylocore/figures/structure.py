@@ -15,12 +15,12 @@ from phylocore.figures.style import SELECTED, figure, pair_labels, plain
 from phylocore.formats.letters import is_nucleic
 
 _LIGHT = {"ambient": 0.72, "diffuse": 0.5, "specular": 0.15, "roughness": 0.6, "fresnel": 0.1}
-# A long chain gets fewer rings for each residue, so that the page stays quick.
+# A long chain gets fewer rings of vertices for each residue, so that the page stays quick.
 _MOST_RINGS = 1600
 
 
 def drawn_pairs(analysis: Analysis, name: str, count: int) -> tuple[Ints, list[PairKind]]:
-    """A ranking's best pairs, (n, 2), and their kinds, as its map has them."""
+    """The (n, 2) columns of a ranking's best pairs, and their kinds, as on its contact map."""
     reference, (i, j) = analysis.reference_of(name), analysis.best_pairs(name, count)
     return np.column_stack([i, j]), pair_kinds(name, reference, i, j)
 
@@ -34,7 +34,11 @@ def structure_figure(
     selected: tuple[int, int] | None = None,
     height: int = 520,
 ) -> go.Figure:
-    """`which` counts the family's structures from 0."""
+    """A 3D ribbon of a structure, with a line for each of a ranking's best `count` pairs.
+
+    `which` counts the family's structures from 0. The `selected` pair is thick and labelled. Pairs
+    with a residue that the structure lacks are left out.
+    """
     numbering, structure = analysis.family.numbering, analysis.family.structures[which]
     labels = np.array([plain(label) for label in numbering.labels()])
     scale = 2.2 if is_nucleic(analysis.steps.alphabet) else 1
@@ -56,7 +60,7 @@ def structure_figure(
     tags = []
     if selected and structure.mapped[[*selected]].all():
         traces.append(links(np.array([selected]), "selected", "#111111", 14))
-        # Unlike a trace's text, these are never hidden behind the ribbon.
+        # Unlike a trace's text, annotations are never hidden behind the ribbon.
         tag = {"bgcolor": SELECTED, "font": {"color": "black"}, "arrowhead": 0, "ax": 0}
         tags = [
             dict(zip("xyz", centres[at], strict=True), text=labels[at], ay=side, **tag)
@@ -89,7 +93,10 @@ def structure_figure(
 
 
 def _ribbons(structure: Structure, look: Colouring, scale: float) -> tuple[list[Any], Floats]:
-    """The meshes, and (L, 3) where they pass each column. The widest side faces the viewer."""
+    """The ribbons' meshes, and the (L, 3) points at which they pass each column.
+
+    The molecule is turned so that its widest side faces the viewer.
+    """
     everything = np.concatenate([piece.trace for piece in structure.backbone])
     middle = everything.mean(axis=0)
     axes = np.linalg.eigh((everything - middle).T @ (everything - middle))[1][:, ::-1]

@@ -1,4 +1,4 @@
-"""Many repetitions of a simulation."""
+"""Figures of many repetitions of a simulation. A `measure` is a key of `MEASURES`."""
 
 from collections.abc import Mapping
 
@@ -12,6 +12,7 @@ _FEWEST_WILD_TYPES = 20
 
 
 def distribution_figure(repetitions: list[Repetition], measure: str) -> go.Figure:
+    """Box plots of a measure over the repetitions, one for each correction."""
     boxes = [
         go.Box(
             y=values,
@@ -29,6 +30,7 @@ def distribution_figure(repetitions: list[Repetition], measure: str) -> go.Figur
 
 
 def sweep_figure(sweep: Mapping[float, list[Repetition]], measure: str) -> go.Figure:
+    """A plot of a measure's mean against the mutations per branch, which are `sweep`'s keys."""
     branches = [f"{mutations:g}".replace("inf", "∞") for mutations in sweep]
     values = [values_of(repetitions, measure) for repetitions in sweep.values()]
     traces = [
@@ -47,6 +49,7 @@ def sweep_figure(sweep: Mapping[float, list[Repetition]], measure: str) -> go.Fi
 
 
 def mean_ppv_figure(repetitions: list[Repetition]) -> go.Figure:
+    """Curves of each correction's share of true links among its top pairs, as a mean of runs."""
     traces = [
         line(
             PPV_GRID,
@@ -65,7 +68,11 @@ def mean_ppv_figure(repetitions: list[Repetition]) -> go.Figure:
 
 
 def distance_figure(repetitions: list[Repetition], kind: str) -> go.Figure:
-    """Mutant correlations of the "dca" or the "profile" model, by the wild type's novelty."""
+    """A plot of how well mutants are predicted, by the wild type's distance to the nearest leaf.
+
+    `kind` is the model that scores them, "dca" or "profile". Each value is a mean correlation with
+    the true effects, and distances with too few wild types are left out.
+    """
     distances = np.concatenate([run.distances for run in repetitions]).astype(int)
     counts = np.bincount(distances)
     shown = np.flatnonzero(counts >= _FEWEST_WILD_TYPES)

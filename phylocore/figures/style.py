@@ -1,4 +1,4 @@
-"""What all figures share."""
+"""The colours, layout and traces that all figures share."""
 
 import html
 import re
@@ -13,7 +13,7 @@ from phylocore.analysis.prediction import DAMAGE, DDG, PREDICTION
 from phylocore.domain.arrays import Floats, Ints
 from phylocore.domain.numbering import Numbering
 
-# Okabe and Ito's palette, which is safe for colour-blind readers, in the table's order.
+# Okabe and Ito's palette, which is safe for colour-blind readers, in the order of CORRECTIONS.
 _PALETTE = ("#D55E00", "#56B4E9", "#CC79A7", "#0072B2", "#E69F00", "#009E73", "#F0E442")
 COLOURS = defaultdict(lambda: _PALETTE[-1], zip(CORRECTIONS, _PALETTE, strict=False))
 COLOURS |= {PREDICTION: "#A6761D", DAMAGE: "#A01A58", DDG: "#5B5F97"}
@@ -32,12 +32,12 @@ _TEMPLATE = go.layout.Template(
 
 
 def plain(text: str) -> str:
-    """Plotly reads tags in labels, and users' text must stay text."""
+    """Escape users' text for a label, in which Plotly would otherwise read HTML tags."""
     return html.escape(text, quote=False)
 
 
 def rgba(colour: str) -> tuple[float, float, float, float]:
-    """Each channel from 0 to 1, of a colour written #RRGGBB, rgb(…) or rgba(…)."""
+    """The four channels, each from 0 to 1, of a colour written #RRGGBB, rgb(…) or rgba(…)."""
     is_hex = colour.startswith("#")
     red, green, blue, *alpha = (
         bytes.fromhex(colour[1:]) if is_hex else map(float, re.findall(r"[0-9.]+", colour))
@@ -48,7 +48,11 @@ def rgba(colour: str) -> tuple[float, float, float, float]:
 def figure(
     traces: list[Any], x: str, y: str, *, height: int = 380, note: str = "", **layout: Any
 ) -> go.Figure:
-    """`note` says what was thinned or left out. `layout` may add to either axis."""
+    """A figure in the shared style, whose axes have the titles `x` and `y`.
+
+    `note` is small print under the x axis, for a key or for what was left out. In `layout`, `xaxis`
+    and `yaxis` add to the defaults, and other entries replace them.
+    """
     base = {
         "template": _TEMPLATE,
         # Streamlit would fill these in from its theme, and a saved figure would then be dark.
@@ -78,7 +82,10 @@ def figure(
 def with_fixed_margins(
     drawn: go.Figure, *, left: int = 62, right: int = 14, bottom: int = 66
 ) -> go.Figure:
-    """For a figure with many marks, which Plotly would draw again and again to find margins."""
+    """Fix a figure's margins, in pixels, and return it. It is changed in place.
+
+    Plotly finds margins by drawing again and again, which is slow for a figure with many marks.
+    """
     drawn.layout.margin.update(l=left, r=right, b=bottom, autoexpand=False)
     for name in drawn.layout:
         if name.startswith(("xaxis", "yaxis")):
@@ -89,6 +96,7 @@ def with_fixed_margins(
 def points(
     x: Any, y: Any, name: str, *, colour: str = "", size: float = 5, **more: Any
 ) -> go.Scatter:
+    """A trace of markers, in the colour of the correction `name` unless `colour` is given."""
     marker = {"color": colour or COLOURS[name], "size": size, "opacity": 0.7} | more.pop(
         "marker", {}
     )
@@ -98,6 +106,7 @@ def points(
 
 
 def line(x: Any, y: Any, name: str, *, colour: str = "", **more: Any) -> go.Scatter:
+    """A line trace, in the colour of the correction `name` unless `colour` or `line` is given."""
     style = more.pop("line", None) or {"color": colour or COLOURS[name], "width": 2}
     return go.Scatter(
         x=_compact(x), y=_compact(y), name=name, line=style, **{"mode": "lines"} | more
@@ -112,9 +121,9 @@ def diagonal(*values: Any) -> go.Scatter:
 
 
 def uncovered(x: Floats, y: Floats, most: int = 700) -> Ints:
-    """Which points of a scatter plot to draw, leaving out those that lie under others.
+    """The indices of the points to draw in a scatter plot, without those that lie under others.
 
-    A browser pays for every point. The plot is divided into cells smaller than a marker, and each
+    Every point slows the browser. The plot is divided into cells smaller than a marker, and each
     keeps one point, so no outlier is lost. The cells grow until at most `most` points are left.
     """
     if len(x) <= most:
@@ -128,8 +137,10 @@ def uncovered(x: Floats, y: Floats, most: int = 700) -> Ints:
 
 
 def thinned(count: int, most: int = 2000) -> tuple[Any, str]:
-    """Which of `count` points to draw, and a note if that is not all of them. They are chosen at
-    random, which keeps the cloud's density true."""
+    """The indices of at most `most` of `count` points, and a note if any were left out.
+
+    They are chosen at random, with a fixed seed, which keeps the cloud's density true.
+    """
     if count <= most:
         return np.arange(count), ""
     chosen = np.sort(np.random.default_rng(0).choice(count, most, replace=False))
@@ -150,7 +161,7 @@ def residue_axis(numbering: Numbering) -> dict[str, Any]:
 
 
 def chain_lines(numbering: Numbering, axes: str) -> list[dict[str, Any]]:
-    """Shapes that part a complex's chains, across each of `axes` ("x", "y") that counts columns."""
+    """Dashed lines between a complex's chains. `axes` ("x", "y", "xy") are those of columns."""
     return [
         {"type": "line", "line": GUIDE, f"{axis}0": edge, f"{axis}1": edge}
         | {f"{other}ref": f"{other} domain", f"{other}0": 0, f"{other}1": 1}
@@ -161,11 +172,12 @@ def chain_lines(numbering: Numbering, axes: str) -> list[dict[str, Any]]:
 
 
 def pair_labels(numbering: Numbering, i: Any, j: Any) -> list[str]:
+    """An escaped label that names both residues, for each pair of columns in `i` and `j`."""
     labels = numbering.labels()
     return [plain(f"{labels[a]} – {labels[b]}") for a, b in zip(i, j, strict=True)]
 
 
 def _compact(values: Any) -> Any:
-    """Half the bytes to send, and still more digits than a screen has pixels."""
+    """The values as float32, which halves the bytes sent and is exact enough for a screen."""
     array = np.asarray(values)
     return array.astype(np.float32) if array.dtype == np.float64 else array

@@ -30,9 +30,11 @@ _LETTER_COLOURS = plotly.colors.qualitative.Safe[:10] + plotly.colors.qualitativ
 
 @dataclass(frozen=True)
 class Drawing:
-    """Each node's position. The drawn `leaves` lie at y = 0, 1, 2, …, and `nodes` lead to them.
+    """The layout of a tree, of which only some leaves may be drawn.
 
-    `ends` has the node after each one's subtree.
+    `x` is each node's distance from the root, and `y` its vertical position. The drawn `leaves` lie
+    at y = 0, 1, 2, …, and `nodes` are those on the paths to them, without the root. `ends` has, for
+    each node, the index of the first node after its subtree.
     """
 
     tree: Tree
@@ -44,13 +46,14 @@ class Drawing:
 
     @property
     def rows(self) -> Ints:
+        """The alignment row of each drawn leaf, in order of y."""
         return self.tree.row[self.leaves]
 
     def branches(self, colour: str = GREY, among: Mask | None = None) -> go.Scatter:
-        """All that are drawn, or the connected ones above the nodes that `among` marks.
+        """One trace of all drawn branches, or only of those above the nodes that `among` marks.
 
-        One line walks down and back up each branch. A browser draws that far faster than a line for
-        each.
+        The marked branches must be connected, because a single line walks down and back up each. A
+        browser draws that far faster than a line for each branch.
         """
         nodes = self.nodes if among is None else self.nodes[among[self.nodes]]
         above, both = self.tree.parent[nodes], np.tile(nodes, 2)
@@ -63,7 +66,7 @@ class Drawing:
 
 
 def draw_tree(tree: Tree) -> Drawing:
-    """Of a large tree, only the paths to evenly spaced leaves are drawn."""
+    """Lay out a tree. Of a large one, only the paths to evenly spaced leaves are drawn."""
     leaves = tree.leaves
     step = -(-len(leaves) // _MOST_ROWS)
     shown, position = np.zeros((2, tree.size))
@@ -80,6 +83,10 @@ def draw_tree(tree: Tree) -> Drawing:
 
 
 def alignment_figure(family: Family, drawing: Drawing | None) -> go.Figure:
+    """The alignment as coloured cells, beside its tree if there is a `drawing`.
+
+    Of a deep alignment, only evenly spaced rows are shown.
+    """
     depth = family.alignment.depth
     rows = drawing.rows if drawing else np.arange(0, depth, -(-depth // _MOST_ROWS))
     columns = np.arange(family.alignment.length)
@@ -91,7 +98,10 @@ def alignment_figure(family: Family, drawing: Drawing | None) -> go.Figure:
 def painted_tree_figure(
     family: Family, tree: Tree, pair: Sequence[int], branches: Ints
 ) -> go.Figure:
-    """Two columns beside a clock tree, with the branches on which both changed marked."""
+    """A pair of columns beside a clock tree, with a dot on each branch on which both changed.
+
+    `branches` names each of those branches by the node below it.
+    """
     drawing = draw_tree(tree)
     middle = drawing.x[branches] - tree.length[branches] / 2
     marks = points(

@@ -8,7 +8,11 @@ from phylocore.figures.style import COLOURS, figure, plain, points
 
 
 def triage_figure(table: Table) -> go.Figure:
-    """The families of a triage table that have results."""
+    """A scatter plot of a triage table's families: expected precision against depth.
+
+    If any family with a signal has no expected precision, as for RNA, the signal is plotted
+    instead.
+    """
     draws, columns, signal, expected = (
         np.array(table[name], float)
         for name in ("independent_draws", "columns", "signal", "expected_precision")

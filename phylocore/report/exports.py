@@ -25,10 +25,16 @@ _ATOMS = {"heavy": "closest heavy atoms", "beta": "beta carbons"}
 
 @dataclass(frozen=True)
 class Export:
-    """`pattern` names the file, with {} for a correction or the prediction. `make` gets the
-    analysis, the stream and the results of the steps named in `results`, and writes to the stream
-    or returns text. A format that `has_probabilities` gets the prediction's after the coupling
-    scores behind them. One that `needs_structure` is a viewer's script, and gets only the scene."""
+    """A file format for another tool, and how to write it.
+
+    `pattern` is the file's name, with {} for the source: a correction or the prediction. `results`
+    names the source's steps that are needed, as attribute paths such as "correction.weights".
+
+    `make` gets the analysis, the stream and the results of those steps. It either writes to the
+    stream or returns text. If the format `has_probabilities` and the source is the prediction, the
+    results are the coupling scores behind the prediction and then its probabilities. A format that
+    `needs_structure` is a viewer's script, and its `make` gets only a `viewers.Scene`.
+    """
 
     title: str
     pattern: str
@@ -38,7 +44,10 @@ class Export:
     has_probabilities: bool = False
 
     def sources(self, analysis: Analysis, corrections: Sequence[str]) -> list[str]:
-        """The corrections that have what it writes and, for pairs, the prediction."""
+        """The names that can be exported in this format, which may be none.
+
+        They are the `corrections` that have the results needed and, for pairs, the prediction.
+        """
         if self.needs_structure and not analysis.family.structure:
             return []
         if "scores" in self.results:
@@ -46,9 +55,11 @@ class Export:
         return [name for name in corrections if all(self.needs(analysis, name))]
 
     def file_name(self, name: str) -> str:
+        """The name of the file for a correction or the prediction."""
         return self.pattern.format(name)
 
     def needs(self, analysis: Analysis, name: str) -> list[Step[Any]]:
+        """The steps that `write` needs for the source `name`, with None for any that it lacks."""
         results = self.results
         if name == PREDICTION and self.has_probabilities:
             results = ("tree.scores", "scores")
@@ -56,6 +67,7 @@ class Export:
         return [*steps, *colouring_steps(analysis)] if self.needs_structure else steps
 
     def write(self, analysis: Analysis, name: str, stream: BinaryIO) -> None:
+        """Write the file for `name`, which must be one of the `sources`."""
         results = map(analysis.get, self.needs(analysis, name))
         arguments = (
             [viewer_scene(analysis, name)] if self.needs_structure else [analysis, stream, *results]
@@ -100,7 +112,7 @@ def _ccmpred(analysis: Analysis, stream: BinaryIO, scores: Any) -> str:
 
 
 def viewer_scene(analysis: Analysis, name: str) -> viewers.Scene:
-    """What the 3D view shows of the first structure."""
+    """A ranking's top pairs on the coloured first structure, for a PyMOL or ChimeraX script."""
     assert analysis.family.structure
     look, (pairs, kinds) = colouring(analysis), drawn_pairs(analysis, name, analysis.top_count)
     atoms, cutoff = analysis.settings.contact_atoms, analysis.settings.contact_cutoff
@@ -189,6 +201,7 @@ EXPORT_NAMES = (*EXPORTS, *FIGURE_FORMATS)
 
 
 def check_exports(names: Sequence[str]) -> None:
+    """Raise InputError if a name is neither an export nor a figure format."""
     for name in names:
         check_choice("export", name, EXPORT_NAMES)
 
@@ -196,7 +209,10 @@ def check_exports(names: Sequence[str]) -> None:
 def chosen_exports(
     names: Sequence[str], analysis: Analysis, corrections: Sequence[str]
 ) -> Iterator[tuple[Export, str]]:
-    """Each export with each of its sources, of which there must be one."""
+    """Yield each named export with each of its sources, skipping the figure formats.
+
+    Raises InputError for an unknown name, or for an export that has no source.
+    """
     check_exports(names)
     for name in (name for name in names if name not in FIGURE_FORMATS):
         export = EXPORTS[name]

@@ -18,7 +18,8 @@ from phylocore.evaluate.verdict import too_little_data
 from phylocore.formats.notes import counted, listed
 from phylocore.report.mutant_findings import agreement_finding
 
-# The largest eigenvalue of unrelated sequences stays under this multiple of the law's.
+# The largest eigenvalue of unrelated sequences stays under this multiple of the largest that
+# the Marchenko–Pastur law predicts.
 _A_TAIL = 1.2
 _UNSURE_PAIRING = 0.5
 NETWORK_CAVEAT = (
@@ -52,7 +53,7 @@ def main_findings(request: Request, analysis: Analysis) -> list[str]:
 
 
 def pairing_finding(pairing: Pairing) -> str:
-    """How far the pairs of rows can be trusted."""
+    """Sentences on how far the pairing of two alignments' rows can be trusted."""
     chosen = pairing.confidence[pairing.had_a_choice]
     total = counted(len(pairing.confidence), "pair")
     if not len(chosen):
@@ -70,7 +71,7 @@ def pairing_finding(pairing: Pairing) -> str:
 
 
 def tree_origin(analysis: Analysis) -> str:
-    """Where the tree comes from, as far as is known without computing anything."""
+    """A sentence on where the tree comes from, as far as is known without computing anything."""
     if not analysis.family.tree:
         return "No tree was given, so one is inferred."
     if analysis.has(analysis.steps.kinship) and analysis.tree_was_replaced():
@@ -79,7 +80,7 @@ def tree_origin(analysis: Analysis) -> str:
 
 
 def data_caution(analysis: Analysis) -> str:
-    """What to say in place of any finding about pairs, if the family is too small for one."""
+    """A warning to show in place of any finding if the family is too small, and otherwise ""."""
     effective = analysis.effective_sequences()
     if has_too_little_data(effective):
         return too_little_data(analysis.steps.size.depth, effective)
@@ -87,7 +88,11 @@ def data_caution(analysis: Analysis) -> str:
 
 
 def contact_finding(analysis: Analysis, corrections: Sequence[str]) -> str:
-    """What the corrections did to the ranking, with the method and the score held the same."""
+    """Sentences that compare the corrections' top pairs, under the same method and score.
+
+    They give each one's precision if contacts are known, and otherwise how far the rankings
+    overlap.
+    """
     answers, count, reference = (
         analysis.answers(corrections),
         analysis.top_count,
@@ -122,7 +127,7 @@ def contact_finding(analysis: Analysis, corrections: Sequence[str]) -> str:
 
 
 def prediction_finding(analysis: Analysis, count: int = 100) -> str:
-    """What to expect of the prediction's best `count` pairs, and what the structure shows."""
+    """Sentences on how many of the best `count` predicted contacts should be, and are, right."""
     probabilities, reference = analysis.scores(PREDICTION), analysis.casp_reference
     eligible = analysis.predicted_pairs
     if not len(best := best_probabilities(probabilities, eligible, count)):
@@ -150,7 +155,10 @@ def prediction_finding(analysis: Analysis, count: int = 100) -> str:
 
 
 def patch_finding(analysis: Analysis, name: str, count: int | None = None) -> str:
-    """What each structure explains of a ranking's best pairs, and what none does."""
+    """Sentences on which of a ranking's best pairs each structure explains, and which none does.
+
+    A patch is a cluster of unexplained pairs on the map. The family must have a structure.
+    """
     found, labels = analysis.unexplained_pairs(name, count), analysis.family.numbering.labels()
     witnesses, pairs = analysis.reference_of(name).witnesses, analysis.best_pairs(name, count)
     whose = "the prediction" if name == PREDICTION else name
@@ -175,6 +183,7 @@ def patch_finding(analysis: Analysis, name: str, count: int | None = None) -> st
 
 
 def long_range_finding(analysis: Analysis) -> str:
+    """Sentences on the expected precision of long-range pairs, or "" if the chain has none."""
     if (expected := analysis.expected_precision()) is None:
         return ""
     count = min(analysis.steps.size.length, long_range_pairs(analysis.family.numbering).sum() // 2)
@@ -185,7 +194,7 @@ def long_range_finding(analysis: Analysis) -> str:
 
 
 def hits_phrase(check: Precision) -> str:
-    """`62% hits`, and the pairs skipped if there are any."""
+    """A phrase such as "62% hits", with the number of skipped pairs if there are any."""
     if not check.judged:
         return "no pair that can be checked"
     skipped = f" ({check.skipped:,} skipped)"
@@ -200,7 +209,7 @@ def _skipped(counts: dict[str, int]) -> str:
 
 
 def _lead(analysis: Analysis, reference: Reference, first: str, second: str) -> str:
-    """A sign test on the hits that only one of the two rankings has."""
+    """A sentence on whether `first` beats `second`, by a sign test on the hits of only one."""
     hits = []
     for name in (first, second):
         i, j = top_pairs(analysis.scores(name), reference.counted, reference, analysis.top_count)
@@ -215,7 +224,10 @@ def _lead(analysis: Analysis, reference: Reference, first: str, second: str) -> 
 
 
 def uncoupled_finding(spectrum: Spectrum) -> str:
-    """For a simulation with no couplings, from the spectrum of its plain counts."""
+    """A sentence on whether phylogeny or chance made the map of a simulation with no couplings.
+
+    `spectrum` is that of the uncorrected frequencies.
+    """
     if spectrum.largest > _A_TAIL * spectrum.marchenko_pastur().max(initial=0):
         return "No columns are coupled: this map and the spectrum's tail come from phylogeny."
     return (
@@ -225,7 +237,7 @@ def uncoupled_finding(spectrum: Spectrum) -> str:
 
 
 def duration(seconds: float) -> str:
-    """An estimate, no more exact than it deserves."""
+    """A rounded estimate of time in words, such as "about 3 minutes"."""
     if seconds < 1.5:
         return "about a second"
     for unit, size, most in (("seconds", 1, 90), ("minutes", 60, 90)):

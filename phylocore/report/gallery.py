@@ -26,10 +26,11 @@ from phylocore.report.mutant_findings import agreements
 
 @dataclass(frozen=True)
 class Exhibit:
-    """`needs` are the steps that it takes beyond those of the request.
+    """A figure with its title and caption, which is made only when `draw` is called.
 
-    One with a `file_stem` can be written for a paper, across two columns if it `is_wide`. One that
-    is not `in_report` would slow every run, and is drawn only when it is asked for.
+    `needs` are the steps that it takes beyond those of the request. An exhibit with a `file_stem`
+    can be written for a paper, across two columns if it `is_wide`. One that is not `in_report`
+    would slow every run, and is drawn only when it is asked for.
     """
 
     title: str
@@ -41,6 +42,7 @@ class Exhibit:
     in_report: bool = True
 
     def write(self, kind: str, stream: BinaryIO) -> None:
+        """Write the figure for a paper, as "svg" or "pdf". The exhibit must have a `file_stem`."""
         from phylocore.figures import paper  # Matplotlib is slow to import.
 
         width = paper.TWO_COLUMNS if self.is_wide else paper.ONE_COLUMN
@@ -48,6 +50,7 @@ class Exhibit:
 
 
 def exhibits(request: Request, analysis: Analysis) -> list[Exhibit]:
+    """Every figure that applies to this analysis, in the report's order. None is drawn yet."""
     groups = (_contacts, _mutations, _phylogeny)
     return [exhibit for group in groups for exhibit in group(request, analysis)]
 

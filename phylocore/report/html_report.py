@@ -28,6 +28,7 @@ pre { white-space: pre-wrap; background: #f4f4f4; padding: .7rem }
 
 
 def report_steps(request: Request, analysis: Analysis) -> list[Step[Any]]:
+    """The steps that the report's figures need, beyond those of the request."""
     return [step for exhibit in _shown(request, analysis) for step in exhibit.needs]
 
 
@@ -36,6 +37,7 @@ def _shown(request: Request, analysis: Analysis) -> list[Exhibit]:
 
 
 def render_report(request: Request, analysis: Analysis, command: str) -> str:
+    """The report's HTML, with Plotly embedded. `command` is shown as the way to repeat the run."""
     title = escape(f"phylocore: {request.inputs.alignment.name}")
     size, answers = analysis.steps.size, analysis.answers(request.corrections)
     findings = [

@@ -23,7 +23,7 @@ class _References(list[str]):
 
 
 def methods_paragraph(request: Request, analysis: Analysis) -> tuple[str, list[str]]:
-    """The text, with numbers in brackets, and the references that those count."""
+    """The paragraph, with citations such as [1], and the list of references in that order."""
     size, answers, works = analysis.steps.size, analysis.answers(request.corrections), _References()
     sentences = [
         f"{size.depth:,} aligned sequences of {size.length} columns were analysed with phylocore "

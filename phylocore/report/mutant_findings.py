@@ -1,4 +1,7 @@
-"""Results on mutants in sentences, for the Mutations page, the report and the terminal."""
+"""Results on mutants in sentences, for the Mutations page, the report and the terminal.
+
+A measure is a way to score mutants: damage, ΔΔG, or the name of a correction for its ΔH.
+"""
 
 from collections.abc import Sequence
 
@@ -18,6 +21,7 @@ _TOUCHING = 8.0  # Å between Cβ atoms, as for the predicted contacts
 
 
 def mutation_finding(analysis: Analysis, measure: str) -> str:
+    """A sentence that names the three most and the three least sensitive residues."""
     possible, labels = substitutions(analysis.family), analysis.family.numbering.labels()
     is_named = possible.any(axis=1)
     if not is_named.any():
@@ -33,7 +37,7 @@ def mutation_finding(analysis: Analysis, measure: str) -> str:
 
 
 def meaning_of_effects(analysis: Analysis) -> str:
-    """What damage, its classes and ΔΔG mean, and how often they were wrong on other proteins."""
+    """A paragraph on what damage, its classes and ΔΔG mean, and their errors on other proteins."""
     figures = held_out_figures()
     used = np.isfinite(analysis.get(analysis.prediction.effects).exposure)
     (low, high), (missed, false) = figures.cutoffs, figures.wrong
@@ -51,7 +55,11 @@ def meaning_of_effects(analysis: Analysis) -> str:
 
 
 def missing_residues(family: Family) -> str:
-    """The maps close up over the residues of the first chain that have no kept column."""
+    """A sentence on the residues that the maps skip, or "" if there are none.
+
+    They are the residues that have no kept column, between the first chain's first and last kept
+    ones.
+    """
     numbering = family.numbering
     kept = numbering.residue[numbering.has_residue & (numbering.chain == 0)]
     if not len(kept):
@@ -63,7 +71,7 @@ def missing_residues(family: Family) -> str:
 
 
 def reasons(analysis: Analysis, column: int, letter: int) -> list[str]:
-    """What the prediction was shown of one substitution."""
+    """Sentences on what the prediction knew about putting the code `letter` in `column`."""
     said = [
         _letter_reason(analysis, column, letter),
         _rate_reason(analysis, column),
@@ -121,7 +129,7 @@ def _contact_reason(analysis: Analysis, column: int) -> str:
 
 
 def agreements(analysis: Analysis, measures: Sequence[str]) -> dict[str, Agreement]:
-    """With the mutant table's measurements; empty if there are none."""
+    """Each measure's agreement with the mutant table's measurements, or {} if there are none."""
     table = analysis.family.mutants
     if not (table and table.measurement):
         return {}
@@ -129,6 +137,7 @@ def agreements(analysis: Analysis, measures: Sequence[str]) -> dict[str, Agreeme
 
 
 def agreement_finding(analysis: Analysis, measures: Sequence[str]) -> str:
+    """Sentences on how well each measure agrees with the measurements, or "" if there are none."""
     if not (found := agreements(analysis, measures)):
         return ""
 
@@ -150,7 +159,10 @@ def agreement_finding(analysis: Analysis, measures: Sequence[str]) -> str:
 
 
 def direction_warning(analysis: Analysis, measure: str) -> str:
-    """If the measurements clearly run against the prediction, they are likely the wrong way up."""
+    """A warning if the measurements clearly run against a measure, and otherwise "".
+
+    The likely cause is that their direction, whether low or high is fitter, is set wrongly.
+    """
     table, found = analysis.family.mutants, agreements(analysis, [measure]).get(measure)
     if not (table and table.measurement and found and found.rho * found.count**0.5 < -2.5):
         return ""

@@ -12,7 +12,7 @@ from phylocore.family.inputs import ReadOptions, field_of
 
 
 def file_names(request: Request) -> dict[str, str]:
-    """What to call each input file: its path as the user gave it or, for an upload, its name.
+    """What to call each input file, by role: the path as the user gave it, or an upload's name.
 
     Two uploads with one name could not lie in one folder, so the later gets its role in front.
     """
@@ -29,6 +29,7 @@ def file_names(request: Request) -> dict[str, str]:
 
 
 def shell_command(request: Request, exports: Sequence[str] = ()) -> str:
+    """The `phylocore run` command that repeats a request, quoted for the user's shell."""
     # A name that starts with a dash would be read as an option.
     values = {
         role: f"./{name}" if name.startswith("-") else name
@@ -42,7 +43,7 @@ def shell_command(request: Request, exports: Sequence[str] = ()) -> str:
 
 
 def python_lines(request: Request, answers: Answers) -> str:
-    """They give the tables of `contacts.csv` and `mutations.csv`."""
+    """A Python script that gives the tables of `contacts.csv` and `mutations.csv` again."""
     names = file_names(request)
     values: dict[str, Any] = {role: name for role, name in names.items() if field_of(role) == role}
     if len(request.inputs.structures) > 1:
@@ -59,6 +60,9 @@ def python_lines(request: Request, answers: Answers) -> str:
 
 
 def changed_choices(request: Request, *more: type) -> dict[str, Any]:
-    """The ways of reading, the settings and the choices of `more` that are not at their default."""
+    """The reading options and settings that differ from their defaults, by name.
+
+    `more` lists further classes of declared choices to include.
+    """
     values = {name: request.value(name) for name in declared(ReadOptions, Settings, *more)}
     return {name: value for name, value in values.items() if value != CHOICES[name].default}

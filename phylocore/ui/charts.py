@@ -28,7 +28,10 @@ class DrawnOnce(go.Figure):
 
 
 def _without_template(layout: dict[str, Any]) -> dict[str, Any]:
-    """The same look. A template's `xaxis` stands for `xaxis2` and so on too."""
+    """The layout with its template's values written into it, so that it looks the same.
+
+    A template's `xaxis` also applies to `xaxis2` and so on.
+    """
     template = layout.pop("template").get("layout", {})
     return template | {
         name: _with_defaults(part, template.get(name.rstrip(string.digits)))

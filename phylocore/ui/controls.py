@@ -1,4 +1,7 @@
-"""Widgets whose values live in the workspace, and so survive a page switch or a refresh."""
+"""Widgets whose values live in the workspace, and so survive a page switch or a refresh.
+
+A choice is a named input file, reading option or setting of a request, as listed in `CHOICES`.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -19,7 +22,11 @@ _LARGEST = 2**32 - 1
 
 @dataclass
 class _Drawn:
-    """The value that a widget has in the browser, and how often it had to be replaced."""
+    """What is remembered of a widget between runs of the page.
+
+    `value` is what the browser shows. `number` counts how often the widget has been replaced, and
+    is part of its key. `problem` is an error from the last change that has yet to be shown.
+    """
 
     value: Any
     number: int = 0
@@ -36,10 +43,11 @@ def control(
     clears: Sequence[str] = (),
     **more: Any,
 ) -> None:
-    """The widget for a declared choice of the current request.
+    """Draw the widget for the choice `name` of the current request.
 
-    `among` lists the values of a choice whose options come from the user's files. `shown` stands
-    in for a value of None.
+    `among` lists the values on offer, for a choice whose options depend on the user's files.
+    `shown` is displayed when the stored value is None. `help` and `clears` are as in `bind`, and
+    `more` goes to the Streamlit widget.
     """
     stored = session.request.value(name)
     widget = _widget(CHOICES[name]) if among is None else partial(st.selectbox, options=among)
@@ -60,12 +68,15 @@ def bind(
 ) -> None:
     """Draw a widget that shows `value`, and that sets the choice `name` when it is changed.
 
-    The choices in `clears` then go back to None.
+    The choices in `clears` then go back to None. `as_choice` turns the widget's value into the
+    choice's, and `help` replaces the choice's own help. A second widget for the same choice needs
+    its own `key`. If a value is refused, the error appears under the widget.
     """
     choice, stem = CHOICES[name], session.key(key or f"setting {name}")
     drawn = st.session_state.setdefault(f"drawn {stem}", _Drawn(value))
     if drawn.value != value:
-        # A box cannot be emptied from here, and would send its old value back. A new one can't.
+        # A box cannot be emptied from here, and would send its old value back. A new key replaces
+        # the widget, and so avoids that.
         drawn.value, drawn.number = value, drawn.number + 1
     key = f"{stem}, {drawn.number}"
     st.session_state[key] = value
@@ -84,7 +95,7 @@ def bind(
 
 
 def blank_control(name: str, key: str) -> Any:
-    """The widget for a choice of a family that is not loaded yet, and its value."""
+    """Draw the widget for a choice of a family that is not loaded yet, and return its value."""
     choice = CHOICES[name]
     start = {} if choice.default is None else {"value": choice.default}
     value = _widget(choice)(choice.about.label, key=key, help=_help(choice), **start)
@@ -116,6 +127,7 @@ def _help(choice: Choice) -> str:
 
 
 def corrections_picker(session: Session) -> tuple[str, ...]:
+    """Draw the buttons that choose corrections, and return those chosen. One always stays on."""
     choice, key = CHOICES["corrections"], session.key("corrections")
 
     def apply() -> None:
@@ -136,7 +148,7 @@ def corrections_picker(session: Session) -> tuple[str, ...]:
 
 
 def one_of(names: Sequence[str], preferred: str, help: str) -> str:
-    """Whose results to show, among corrections and perhaps the prediction."""
+    """Draw a switch among `names`, which starts at `preferred`, and return the one picked."""
     picked = st.segmented_control(
         "Show",
         names,
@@ -150,9 +162,12 @@ def one_of(names: Sequence[str], preferred: str, help: str) -> str:
 
 
 def contact_definition(session: Session) -> None:
+    """Draw the controls that say what a contact is and which pairs count."""
     family = session.analysis.family
     with st.popover(
-        "What counts", icon=":material/straighten:", help="The definition of a contact."
+        "What counts",
+        icon=":material/straighten:",
+        help="Choose what a contact is, and which pairs count.",
     ):
         for name in ("contact_atoms", "contact_cutoff") if family.structure else ():
             control(session, name)
@@ -162,10 +177,12 @@ def contact_definition(session: Session) -> None:
 
 
 def least_separation(session: Session) -> None:
+    """Draw the control for how far apart in the chain a pair must lie to count."""
     control(session, "separation", placeholder=str(session.analysis.steps.definition.separation))
 
 
 def expert_settings(session: Session) -> None:
+    """Draw a control for every choice that is declared as expert."""
     st.caption(
         "They change every correction alike. The prediction stays as it was trained, but gives no "
         "contacts if the support from neighbours is off."

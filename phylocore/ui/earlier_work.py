@@ -1,4 +1,4 @@
-"""The list of a visitor's studies, to open, rename or delete."""
+"""The list of a visitor's studies (families with their settings), to open, rename or delete."""
 
 import time
 from functools import partial
@@ -15,6 +15,7 @@ _MOST_SHOWN = 10
 
 
 def earlier_work(session: Session) -> None:
+    """Draw the list of studies, the last opened first, and an uploader for a saved analysis."""
     studies = session.contents.listed
     if len(studies) > _MOST_SHOWN:
         wanted = st.text_input(f"Search your {len(studies)} families").casefold()
@@ -68,7 +69,7 @@ def _row(session: Session, study: Study) -> None:
 
 
 def _about(study: Study) -> str:
-    """What tells it from the others: what it was made from, and under which choices."""
+    """A line that tells a study from the others: its files or simulation, and changed choices."""
     files = ", ".join(source.name for source in study.request.sources.values())
     choices = [
         f"{CHOICES[name].about.label}: {_worded(value)}"

@@ -1,4 +1,8 @@
-"""The Data page's box, which starts from an accession or from sequences, and what follows it."""
+"""The Data page's box for accessions or sequences, and the downloads and searches it starts.
+
+An errand is one such download or search for homologues. It runs in the background, and keeps its
+files in a folder of its own until they are loaded.
+"""
 
 import io
 import os
@@ -37,6 +41,12 @@ _LONGEST_TEXT = 5_000_000
 
 
 def box(session: Session) -> None:
+    """Draw the box, and act on what is submitted in it.
+
+    Accessions start a download. One protein sequence leads to the offer of a search for homologues,
+    and several sequences are aligned as a new family. Raises InputError for text that is none of
+    these, or that cannot be acted on.
+    """
     hint = "Paste one protein to find its homologues, or several sequences to align them."
     round_ = st.session_state.get("boxes taken", 0)
     with st.form(f"find {round_}", border=False):
@@ -103,7 +113,7 @@ def _new_errand(session: Session, title: str) -> Errand:
 
 
 def errand_in_hand(session: Session) -> None:
-    """Shows how it is going, asks for what it still lacks, or loads what it has brought."""
+    """Show the errand's progress, ask for what it still lacks, or load the files it has brought."""
     for errand in board().errands.of(session.workspace.owner):
         job, sources = errand.job, errand.found.sources
         if job and job.is_active:
@@ -199,7 +209,11 @@ def _pick_by_name(session: Session, name: str) -> None:
 
 
 def pick_protein(session: Session) -> None:
-    """A family's alignment comes with no query, and its first row is nobody's protein."""
+    """Ask which member of a Pfam or Rfam family is the query, unless one has been chosen.
+
+    Such an alignment names no query, and its first row is arbitrary. Nothing is asked once the
+    family has any other input file.
+    """
     request = session.request
     origin, is_chosen = (
         request.inputs.alignment.origin,

@@ -1,4 +1,4 @@
-"""The lab's controls."""
+"""The controls that design and run a simulation, for the pages of the Lab group."""
 
 import io
 import math
@@ -28,10 +28,11 @@ _BRANCHES = (0.25, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0, math.inf)
 
 
 def design_inputs(session: Session, unused: Collection[str] = ()) -> Simulation:
-    """The lab's pages share the design, and the workspace keeps it.
+    """Draw the controls of a simulation's design, and return that design.
 
-    The ranges are narrower than the command's, so that a lesson never waits for long.
-    The controls that are `unused` are greyed out.
+    The Lab's pages share the design, and the workspace keeps it. The ranges are narrower than on
+    the command line, so that a lesson never waits for long. The controls of the fields named in
+    `unused` are greyed out.
     """
     stored = session.contents.design
 
@@ -67,7 +68,11 @@ def design_inputs(session: Session, unused: Collection[str] = ()) -> Simulation:
 
 
 def simulation_form(session: Session) -> None:
-    """Simulates on a click. The order is kept in the workspace, so a refresh does not drop it."""
+    """Draw the design with a Simulate button, and add the finished simulation as a study.
+
+    The request to simulate is kept in the workspace, so a refresh does not drop it. The page ends
+    here while the simulation runs.
+    """
     studies = [*filter(None, [session.study]), *session.contents.listed]
     real = next((study for study in studies if not study.request.inputs.truth), None)
     with st.container(border=True):
@@ -82,7 +87,7 @@ def simulation_form(session: Session) -> None:
             fitted = st.checkbox(
                 f"With the model of {whose}",
                 disabled=not real,
-                help="Its reweighted model is evolved in place of the toy one.",
+                help="Evolve sequences under that family's reweighted model, not the toy model.",
             )
         with controls:
             design = design_inputs(session, _OF_THE_TREE * on_tree + _OF_THE_MODEL * fitted)
@@ -98,7 +103,7 @@ def simulation_form(session: Session) -> None:
 
 
 def shown_simulation(session: Session) -> Study | None:
-    """The tab's own study if that is a simulation, and else the newest."""
+    """The simulation to show: this tab's study if it is one, else the newest, else None."""
     if session.study and session.study.simulation:
         return session.study
     simulations = (study for study in session.contents.listed if study.simulation)
@@ -134,7 +139,7 @@ def _described(session: Session, order: SimulationOrder) -> str:
 
 
 def _keep(session: Session, family: SimulatedFamily, description: str) -> None:
-    """It goes on the other pages only if that puts no family of the visitor's out of sight."""
+    """Add the simulated family as a study, and switch to it unless a real family is on screen."""
     sources = {
         role: session.workspace.keep(FILE_NAMES[role], io.BytesIO(content(write)))
         for role, write in simulated_files(family).items()

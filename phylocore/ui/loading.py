@@ -34,6 +34,7 @@ _MOST_LISTED = 2000
 
 
 def loaders(session: Session) -> None:
+    """Draw every way to load a family: the accession box, uploads, samples and earlier work."""
     with st.container(), reporting():
         finding.box(session)
     own, samples, earlier = st.tabs(["Your files", "Samples", "Earlier work"])
@@ -93,18 +94,19 @@ def _upload_form(session: Session) -> None:
                 session.add(Study(Path(sources["alignment"].name).name, request))
             else:
                 session.revise(**sources)
-        st.session_state["uploads taken"] = round_ + 1  # new keys empty the boxes
+        st.session_state["uploads taken"] = round_ + 1  # New keys empty the boxes.
         st.rerun()
 
 
 def warn_of_replacing(session: Session, roles: Iterable[str]) -> None:
-    """Before a click that would put new files in the place of the current family's."""
+    """Warn if new files in these roles, such as "tree", would replace the current family's."""
     own = session.request.sources
     if replaced := [own[role].name for role in roles if role in own]:
         warning(f"This will take the place of {' and '.join(replaced)} in this family.")
 
 
 def reading_options(session: Session) -> None:
+    """Draw the controls for the current family's query, numbering, filters and optional files."""
     family = session.analysis.family
     names = family.alignment.names
     listed = dict.fromkeys([family.query_name, *names[:_MOST_LISTED]])
@@ -115,7 +117,7 @@ def reading_options(session: Session) -> None:
         else "."
     )
     if sequence := session.request.inputs.query_sequence:
-        help += f" It now comes from {literal(sequence.name)}, which choosing a row leaves out."
+        help += f" The query comes from {literal(sequence.name)}. Choosing a row drops that file."
     query, filters = st.columns([3, 1], vertical_alignment="bottom")
     with query:
         control(
@@ -151,7 +153,7 @@ def reading_options(session: Session) -> None:
 
 
 def residue_slider(session: Session) -> tuple[int, int] | None:
-    """The control for the range of residues. Returns the range, if one is chosen."""
+    """Draw the slider for the range of residues. Returns the first and last, if a range is set."""
     numbers, text = session.analysis.family.coverage.residue, session.request.options.residues
     whole, chosen = (int(numbers.min()), int(numbers.max())), residue_range(text) if text else None
     low, high = np.clip(chosen or whole, *whole).tolist()

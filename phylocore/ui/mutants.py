@@ -23,6 +23,10 @@ _MOST_EXPLAINED = 4
 
 
 def typed_mutant(session: Session, answers: Answers, text: str) -> None:
+    """Show the scores of the mutant in `text`, and the reasons behind the predicted ones.
+
+    If a table of mutants has its own numbering, the text is scored in each numbering that it fits.
+    """
     analysis, family = session.analysis, session.analysis.family
     readings = readings_of(text, family)
     is_multiple = any(len(mutant.columns) > 1 for mutant in readings.values())
@@ -73,6 +77,7 @@ def _explain(session: Session, mutant: Mutant, key: str) -> None:
 
 
 def table_uploader(session: Session) -> None:
+    """Draw the uploader that gives the current family a table of mutants."""
     taken = st.session_state.get("tables taken", 0)
     help = CHOICES["mutants"].about.help
     if upload := st.file_uploader(
@@ -87,6 +92,10 @@ def table_uploader(session: Session) -> None:
 
 
 def scored_table(session: Session, answers: Answers, shown: str) -> None:
+    """Show the family's table of mutants, if any, with scores and their fit to its measurements.
+
+    `shown` is the measure that is plotted against the measurements.
+    """
     analysis, table = session.analysis, session.analysis.family.mutants
     if not (table and _has_models(session, answers, "Score the table")):
         return
@@ -125,7 +134,7 @@ def scored_table(session: Session, answers: Answers, shown: str) -> None:
 
 
 def _has_models(session: Session, answers: Answers, title: str) -> bool:
-    """The couplings are needed for the energies of multiple mutants."""
+    """Whether the models are fitted, as multiple mutants need. If not, start or offer that work."""
     return work.ready(
         session, title, [session.analysis.recipe(name).model for name in answers.corrections]
     )

@@ -1,4 +1,8 @@
-"""The pages, and the order in which they are walked."""
+"""The pages, their order, and the links between them.
+
+A page is named by the stem of its script in `pages/`, or "home". `WALK` has the pages of an
+analysis in the order in which a visitor goes through them, and `GROUPS` has the others.
+"""
 
 import contextlib
 from collections.abc import Callable
@@ -12,13 +16,17 @@ from phylocore.analysis.request import Request
 from phylocore.analysis.step import Step
 from phylocore.domain.errors import PhylocoreError
 
-# The name of the tab's study, in its address and in its state.
+# The key under which the URL and the session state hold the id of the study (family) on screen.
 STUDY = "study"
 
 
 @dataclass(frozen=True)
 class Page:
-    """`result` is the step whose presence marks the page as done."""
+    """A page's entry in the sidebar.
+
+    `icon` names a Material icon. `result` gives the step whose stored result marks the page as
+    done.
+    """
 
     title: str
     icon: str
@@ -67,6 +75,7 @@ PAGES = {"home": Page("Home", "home"), **WALK, **GROUPS["Lab"], **GROUPS["Tools"
 
 
 def finished_pages(analysis: Analysis, request: Request) -> set[str]:
+    """The names of the pages in `WALK` whose main result has been computed."""
     done = set()
     for name, entry in WALK.items():
         with contextlib.suppress(PhylocoreError):  # These settings give the page no result.
@@ -76,24 +85,27 @@ def finished_pages(analysis: Analysis, request: Request) -> set[str]:
 
 
 def script(name: str) -> str:
+    """The path of a page's script, relative to the folder of `app.py`."""
     return "app.py" if name == "home" else f"pages/{name}.py"
 
 
 def address() -> dict[str, str]:
-    """The query that leads back to this tab's study."""
+    """The query parameters of a URL that leads back to this tab's study."""
     return {STUDY: st.session_state[STUDY]} if STUDY in st.session_state else {}
 
 
 def link(name: str, label: str = "", icon: str = "") -> None:
+    """Draw a link to a page that keeps this tab's study. Label and icon default to the page's."""
     label, icon = label or PAGES[name].title, icon or PAGES[name].icon
     st.page_link(script(name), label=label, icon=f":material/{icon}:", query_params=address())
 
 
 def go_to(name: str) -> NoReturn:
+    """Switch to a page at once, keeping this tab's study."""
     st.switch_page(script(name), query_params=address())
 
 
 def onward(name: str, reason: str) -> None:
-    """The way on, at the foot of a page."""
+    """Draw the link to the next page at the foot of this one, with a `reason` to go there."""
     st.divider()
     link(name, f"**Next: {PAGES[name].title}.** {reason}", "arrow_forward")

@@ -14,7 +14,11 @@ _TABLE = "pair table"
 
 
 class PairPicker:
-    """Starts at a ranking's best pair, and again whenever the ranking changes."""
+    """The selected pair in the ranking of `name`, which is a correction or the prediction.
+
+    The selection starts at the best pair, and returns there whenever the ranking changes. Raises
+    InputError if the ranking has no pairs.
+    """
 
     def __init__(self, session: Session, name: str) -> None:
         self._session, self._name, analysis = session, name, session.analysis
@@ -27,14 +31,17 @@ class PairPicker:
 
     @property
     def rank(self) -> int:
-        """From 1."""
+        """The selected pair's place in the ranking, counted from 1."""
         return self._state["row"] + 1
 
     @property
     def selected(self) -> tuple[int, int]:
+        """The selected pair's columns i < j, counted from 0 among the kept columns."""
         return int(self._i[self.rank - 1]), int(self._j[self.rank - 1])
 
     def map(self, figure: go.Figure, key: str = "contact map") -> None:
+        """Show a contact map on which a click selects a pair."""
+
         def pick() -> None:
             for point in st.session_state[key].selection.points[:1]:
                 i, j = sorted([point["x"], point["y"]])
@@ -44,6 +51,8 @@ class PairPicker:
         display.chart(figure, key, on_select=pick, selection_mode="points")
 
     def table(self, height: int = 420) -> None:
+        """Show the ranked pairs as a table in which ticking a row selects its pair."""
+
         def pick() -> None:
             for row in st.session_state[_TABLE].selection.rows:
                 self._state["row"] = min(row, len(self._i) - 1)

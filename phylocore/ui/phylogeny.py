@@ -16,13 +16,17 @@ from phylocore.ui import display
 from phylocore.ui.session import Session, remembered
 from phylocore.ui.text import literal
 
-# A mode that correlates this strongly with the rows' number of gaps is about those.
+# A mode that correlates this strongly with the rows' number of gaps mostly reflects gaps.
 _MOSTLY_GAPS = 0.7
+# Clades that explain less than this share of a mode's spread hardly explain it.
 _HARDLY = 0.1
 
 
 def tree_drawing(session: Session) -> Drawing:
-    """Remembered, since laying out a large tree takes a good part of a second."""
+    """The layout of the current family's tree.
+
+    It is remembered, since laying out a large tree takes a good part of a second.
+    """
     analysis = session.analysis
     step = analysis.steps.tree
     return remembered("drawing", step.key, lambda: draw_tree(analysis.get(step).ladderised()))
@@ -30,7 +34,10 @@ def tree_drawing(session: Session) -> Drawing:
 
 @st.fragment
 def spectrum_and_mode(session: Session, spectra: Mapping[str, Spectrum]) -> None:
-    """A fragment, so that picking an eigenvalue does not draw the rest of the page again."""
+    """Show the spectra, and the mode (eigenvector) picked on them, before and after `pair`.
+
+    This is a fragment, so that picking an eigenvalue does not draw the rest of the page again.
+    """
     analysis, family = session.analysis, session.analysis.family
     modes = {name: analysis.get(analysis.recipe(name).modes) for name in ("naive", "pair")}
     count = min(len(each.eigenvalues) for each in modes.values())

@@ -1,9 +1,9 @@
-"""Progress bars, and the one ticker that keeps them moving.
+"""Progress bars, and the ticker: a hidden timer in the browser that keeps them moving.
 
 Streamlit's own timers (`run_every`) can fire before the browser has the whole page. On a busy
-machine the server then discards parts that it has yet to send, and the parts after the hole blank
-the whole app. This ticker is the last thing on a page, fires only once that is drawn, and says
-which drawing it belongs to.
+machine the server then discards parts that it has yet to send, and the parts after the gap blank
+the whole app. The ticker is the last thing drawn on a page, and fires only once the page is
+complete. Each tick says which drawing of the page it belongs to.
 """
 
 import secrets
@@ -56,20 +56,25 @@ class _Bar:
 
 
 def begin_page() -> DeltaGenerator:
-    """Gives the ticker's place, which is the same on every page."""
+    """Start a page with no bars, and return the ticker's container, to be given to `end_page`.
+
+    The container is in the same place on every page.
+    """
     st.session_state[_BARS] = []
     return st.container(key="ticker-place")
 
 
 def bar(read: Callable[[], tuple[float, str] | None], jobs: Sequence[Job] = ()) -> None:
-    """`read` gives the share done and a text, or None when the page is to be drawn again.
+    """Reserve a place for a progress bar, which `end_page` fills and keeps up to date.
 
-    `jobs` are those that the page waits for.
+    `read` returns the share done (0 to 1) and a Markdown text, or None when the whole page should
+    be drawn again. `jobs` are those that the page waits for.
     """
     st.session_state[_BARS].append(_Bar(st.container(), read, jobs))
 
 
 def of_job(job: Job) -> tuple[float, str]:
+    """The share of a job that is done, and its bar's text: the time left or its place in line."""
     if job.state is State.QUEUED:
         return 0, f"{literal(job.title)}: number {board().queue.position(job) or 1} in the queue"
     if now := job.progress:
@@ -78,7 +83,10 @@ def of_job(job: Job) -> tuple[float, str]:
 
 
 def of_errand(job: Job) -> tuple[float, str] | None:
-    """A download or a search cannot tell how long it will take."""
+    """The share done and the bar's text for a download or a search, or None once it has ended.
+
+    The text gives no time left, since such a job cannot estimate it.
+    """
     if job.state is State.QUEUED:
         place = board().errands.queue.position(job) or 1
         return 0, f"{literal(job.title)}: number {place} in the queue"
@@ -87,18 +95,22 @@ def of_errand(job: Job) -> tuple[float, str] | None:
 
 
 def end_page(place: DeltaGenerator, tab: Tab) -> None:
+    """Fill the page's bars, tell the job board what `tab` waits for, and start the ticker."""
     with place:
         _update(st.session_state[_BARS], tab, secrets.token_hex(4), updates=[])
 
 
 @st.fragment
 def _update(bars: list[_Bar], tab: Tab, drawing: str, updates: list[float]) -> None:
-    """Runs once with the page, and then alone at each tick. `updates` are the times so far."""
+    """Refresh the bars. This runs once with the page, and then by itself at each tick.
+
+    `drawing` identifies this drawing of the page, and `updates` collects the time of each run.
+    """
     awaited = [job for each in bars for job in each.jobs]
     board().watch(tab, awaited)
     readings = [each.read() for each in bars]
     if updates and (None in readings or st.session_state.get(_TICKER, {}).get("tick") != drawing):
-        if st.query_params.to_dict() != address():  # A late tick brings an address of the past.
+        if st.query_params.to_dict() != address():  # A late tick brings back an outdated URL.
             st.query_params.from_dict(address())
         st.rerun()
     updates.append(time.time())

@@ -11,7 +11,10 @@ from phylocore.ui.text import literal
 
 
 def ask(session: Session, question: Question) -> None:
-    """No answer is picked beforehand, so none can be given by accident."""
+    """Draw the form for a question about a file, and record the visitor's answer.
+
+    No answer is selected beforehand, so none can be given by accident.
+    """
     with st.container(border=True):
         st.subheader("How should this be read?", anchor=False)
         st.write(literal(question.text))

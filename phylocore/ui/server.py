@@ -4,8 +4,11 @@ from streamlit import net_util
 
 
 def stop_address_lookups() -> None:
-    """Streamlit looks the address up whenever a request has a foreign origin, to see whether that
-    origin is this machine. No setting turns this off, and the app promises to send nothing."""
+    """Patch Streamlit so that it never looks up this machine's IP address.
+
+    Streamlit does so whenever a request has a foreign origin, to see whether that origin is this
+    machine. No setting turns this off, and the app promises to send nothing.
+    """
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
 

@@ -1,4 +1,9 @@
-"""A visitor's workspace, and the study that this browser tab shows."""
+"""A visitor's workspace, and the study that this browser tab shows.
+
+A study is a family as the visitor has set it up: a title, an id and a `Request`. When new files are
+slow to read, or raise a question, their request waits in the study's `opening` until they have been
+read.
+"""
 
 import contextlib
 import functools
@@ -31,26 +36,30 @@ from phylocore.workspace.studies import Contents, Study
 
 READ = "Read the files"
 FIRST_CORRECTIONS = ("naive", "reweighted", "tree")
-# Each visitor is shown `phylocore app RESULTS` once, so that a refresh undoes nothing.
+# The visitors who have been shown the analysis named in `phylocore app RESULTS`. Each is shown it
+# only once, so that a refresh does not take them back to it.
 _SHOWN_THE_SAVED: set[str] = set()
 # Files that take longer than this many seconds are read by a worker, with progress and Cancel.
 _READ_AT_ONCE = 2.0
-# The step's key takes a pass over the files, and a workspace's files never change.
+# Cached, because the step's key hashes the files, and a workspace's files never change.
 _reading_step = functools.lru_cache(256)(reading_step)
 
 
 @st.cache_resource(show_spinner=False)
 def board() -> JobBoard:
-    stop_address_lookups()  # for a server that `streamlit run` started
+    """The server's one job board, shared by all visitors. The first call compiles the kernels."""
+    stop_address_lookups()  # A server that `streamlit run` started has not done this yet.
     jobs = JobBoard()
     jobs.warm_up()
     return jobs
 
 
 class Session:
-    """Made anew for each run of a page. What lasts is in the workspace, on disk.
+    """A page's access to the visitor's workspace and to the study on screen.
 
-    The tab's address says which study it shows, so a refresh and the Back button agree with it.
+    It is made anew for each run of a page; what lasts is in the workspace, on disk. `contents` is
+    what the workspace holds, and `study` is None when no family is on screen. The tab's URL names
+    the study, so a refresh and the Back button show the right one.
     """
 
     def __init__(self) -> None:
@@ -68,60 +77,77 @@ class Session:
 
     @property
     def tab(self) -> Tab:
+        """This browser tab as the job board knows it, with the request that it shows."""
         name = st.session_state.setdefault("tab", secrets.token_hex(8))
         return Tab(self.workspace.owner, name, self.study and self.request)
 
     @property
     def has_lost_its_study(self) -> bool:
+        """Whether the tab names a study that is not in this workspace, such as a deleted one."""
         return STUDY in st.session_state and not self.study
 
     @property
     def runner(self) -> Runner:
-        """It holds the results read so far, so each study gets a new one."""
+        """The tab's runner. It keeps results in memory, so each study gets a new one."""
         study = self.study and self.study.id
         return remembered("runner", study, lambda: Runner(self.workspace.store))
 
     @property
     def request(self) -> Request:
+        """The current study's request. There must be a current study."""
         assert self.study
         return self.study.request
 
     @property
     def analysis(self) -> Analysis:
+        """The current study's analysis, remembered until its files or settings change."""
         request = self.request
         key = (request.inputs, request.options, request.settings, self.runner)
         return remembered("analysis", key, lambda: self.analysis_of(request))
 
     def key(self, name: str) -> str:
-        """For a widget that must start afresh with each study."""
+        """A key for a widget that must start afresh with each study."""
         return f"{name} of {self.study and self.study.id}"
 
     def analysis_of(self, request: Request) -> Analysis:
+        """A new analysis of any request. Its files are read here, if that has not been done."""
         return Analysis(self.runner.get(self.reading(request)), request.settings, self.runner)
 
     def reading(self, request: Request) -> Step[Family]:
+        """The step that reads a request's files into a family."""
         return _reading_step(request.inputs, request.options)
 
     def must_wait_for(self, request: Request) -> bool:
+        """Whether a request's files are unread and slow enough to be left to a worker."""
         pending = self.runner.pending([self.reading(request)])
         return sum(step.cost.seconds for step in pending) > _READ_AT_ONCE
 
     def change(self, edit: Callable[[Contents], Contents]) -> None:
+        """Apply `edit` to the workspace's latest contents, and save the result."""
         self.contents = self.workspace.change(edit)
         self.study = self.contents.find(st.session_state.get(STUDY))
 
     def switch_to(self, id: str) -> None:
+        """Show the study with this id in the tab, and put it first among the earlier work."""
         self.change(lambda contents: contents.opened(id))
         self._show(self.contents.find(id))
 
     def add(self, study: Study) -> None:
-        """Show a new study. If its files are bad, nothing changes."""
+        """Add a study and show it.
+
+        Files that are quick to read are read at once; if they are bad, that raises and nothing
+        changes. Slow files are judged later, by `finish_opening`.
+        """
         opening = None if self._read_at_once(study.request) else study.request
         self.change(lambda contents: contents.added(replace(study, opening=opening)))
         self.switch_to(study.id)
 
     def revise(self, **changes: Any) -> None:
-        """Change any choices of the current study. If they are bad, nothing changes."""
+        """Change any choices of the current study. If they are bad, nothing changes.
+
+        Replacing a file also forgets the answers on how to read the old one. Changes that need a
+        slow reading, or raise a question, take effect later, in `finish_opening`.
+        """
         latest = self._latest_version()
         stale = [name for role in changes for name in ANSWERS_ABOUT.get(role, ())]
         request = latest.request.revised(**dict.fromkeys(stale) | changes)
@@ -130,7 +156,7 @@ class Session:
 
     @property
     def question(self) -> Question | None:
-        """What the visitor has to say before the current study's files can be read."""
+        """The question to be answered before the current study's files can be read, if any."""
         if not self.study:
             return None
         request = self.study.opening or self.request
@@ -147,6 +173,7 @@ class Session:
         return None
 
     def answer(self, option: str, value: Any) -> None:
+        """Record the answer to `question`, as the `value` of the reading option `option`."""
         latest = self._latest_version()
         request = (latest.opening or latest.request).revised(**{option: value})
         # A new study has no earlier request to go back to.
@@ -154,7 +181,10 @@ class Session:
         self.change(lambda contents: contents.changed(latest.id, opening=request, **new))
 
     def finish_opening(self) -> None:
-        """Once a study's new files have been read, take them or, if they are bad, go back."""
+        """Adopt the study's waiting request once its files have been read.
+
+        If the files are bad, this calls `stop_opening` and raises their error.
+        """
         if not (self.study and self.study.opening) or self.question:
             return
         id, request = self.study.id, self.study.opening
@@ -166,7 +196,7 @@ class Session:
             raise
 
     def stop_opening(self) -> None:
-        """Go back to how things were before the current study's new files, and delete those."""
+        """Drop the study's waiting request and delete its new files. A new study goes with it."""
         study = self._latest_version()
         if study.opening:
             is_new = study.opening == study.request
@@ -177,20 +207,24 @@ class Session:
             self._show(self.study or self._latest)
 
     def open_sample(self, name: str) -> None:
+        """Copy one of the `SAMPLES` into the workspace and show it, unless it is on screen."""
         request = replace(sample_request(name), corrections=FIRST_CORRECTIONS)
         self._add_unless_shown(
             SAMPLES[name].title, request.revised(**self.workspace.adopt(request.sources))
         )
 
     def open_saved(self, source: Source) -> None:
+        """Show the analysis in a `.phylocore` file as a new study, unless it is on screen."""
         with self.receiving() as keep:
             request = read_saved(source, keep)
             self._add_unless_shown(request.inputs.alignment.name, request)
 
     @contextlib.contextmanager
     def receiving(self) -> Iterator[Callable[[str, IO[bytes]], Source]]:
-        """Gives a function that puts a file in the workspace. Whatever no study has taken by the
-        end, such as a file that was refused, is deleted again."""
+        """Give a function `keep(name, stream)` that puts a file in the workspace.
+
+        A file that no study uses when the block ends, such as one that was refused, is deleted.
+        """
         kept: list[Source] = []
 
         def keep(name: str, stream: IO[bytes]) -> Source:
@@ -203,11 +237,12 @@ class Session:
             self.workspace.discard(kept)
 
     def read_once[Value](self, upload: Any, read: Callable[[Source], Value]) -> Value:
-        """For an upload that belongs to no study."""
+        """Call `read` on an upload that belongs to no study, and keep no copy of the file."""
         with self.receiving() as keep:
             return read(keep(upload.name, upload))
 
     def new_errand(self, title: str, *, for_triage: bool = False) -> Errand:
+        """A new errand (a download or a search) with an empty folder and, as yet, no job."""
         workspace, study = self.workspace, self.study.id if self.study else None
         with workspace.saving():
             return board().errands.add(
@@ -215,10 +250,12 @@ class Session:
             )
 
     def clear_results(self) -> None:
+        """Delete the workspace's computed results. Its studies and uploads stay."""
         self.workspace.store.clear()
         st.session_state.pop("runner", None)
 
     def delete(self) -> None:
+        """Cancel the visitor's downloads and searches, and delete the whole workspace."""
         errands, owner = board().errands, self.workspace.owner
         errands.end(*errands.of(owner), *errands.of(owner, for_triage=True))
         self.clear_results()
@@ -230,7 +267,7 @@ class Session:
         return next(iter(self.contents.listed), None)
 
     def _latest_version(self) -> Study:
-        """Of the current study, which another tab may have changed."""
+        """The current study as it is on disk, where another tab may have changed it."""
         if not (latest := self.workspace.read().find(st.session_state.get(STUDY))):
             raise InputError("This family has been deleted in another tab.")
         return latest
@@ -249,9 +286,10 @@ class Session:
             self.add(Study(title, request))
 
     def _read_at_once(self, request: Request, *, again: bool = True) -> bool:
-        """Read the files, or else see that a worker does. `again` repeats a job that failed.
+        """Read the files here if that is quick, or else see that a worker does.
 
-        Files that raise a question are not read yet either.
+        Returns whether they have been read, which is false too if they raise a question. A job that
+        failed or was cancelled is started anew if `again`, and otherwise raises its error.
         """
         if not self.must_wait_for(request):
             with contextlib.suppress(AmbiguityError):

@@ -30,6 +30,12 @@ _STYLE = """<style>
 
 @contextlib.contextmanager
 def page(name: str, *, needs_family: bool = True) -> Iterator[Session]:
+    """Draw the title and sidebar of the page `name`, and give its `Session` to the block.
+
+    A `PhylocoreError` in the block is shown as a message, and `display.EndOfPage` ends the block
+    quietly. The block is skipped while new files are being read or asked about, and if the page
+    `needs_family` and none is ready.
+    """
     title = "phylocore" if name == "home" else PAGES[name].title
     # A Material icon here would be fetched from Google.
     st.set_page_config(title, "🌳", layout="wide")
@@ -45,7 +51,7 @@ def page(name: str, *, needs_family: bool = True) -> Iterator[Session]:
         yield session
     if session:
         progress.end_page(ticker_place, session.tab)
-    if not is_open:  # Nothing else can skip the body of a `with`.
+    if not is_open:  # Only `st.stop` can skip the body of the caller's `with`.
         st.stop()
 
 

@@ -15,11 +15,12 @@ from phylocore.ui.text import literal
 
 
 def sidebar(session: Session) -> None:
+    """Draw the sidebar's contents. Call it inside `with st.sidebar`."""
     done: set[str] = set()
     with st.container(border=True, gap=None):
         if session.study:
             st.markdown(f"**{literal(session.study.title)}**")
-            with contextlib.suppress(PhylocoreError):  # the page itself says what is wrong
+            with contextlib.suppress(PhylocoreError):  # The page itself says what is wrong.
                 if not session.must_wait_for(session.request):
                     size = session.analysis.steps.size
                     st.caption(f"{size.depth:,} sequences × {size.length} columns")
@@ -36,10 +37,10 @@ def sidebar(session: Session) -> None:
             st.caption(group)
             for name in pages:
                 link(name)
-    with st.container():  # so that what follows keeps its place, and stays open
+    with st.container():  # Always there, so the expert settings keep their place and stay open.
         _running_work(session.tab)
     if session.study and not session.study.opening:
-        # Its many controls would slow every page, so they are drawn only while it is open.
+        # So many controls would slow every page, so they are drawn only while the box is open.
         box = st.expander(
             "Expert settings", icon=":material/tune:", key="expert", on_change="rerun"
         )

@@ -22,7 +22,7 @@ _TITLES = {
 
 
 def view(session: Session, name: str, count: int, selected: tuple[int, int]) -> None:
-    """A ranking's best `count` pairs on one of the structures."""
+    """Show the best `count` pairs of the ranking `name` in 3D, with the `selected` one marked."""
     analysis, titles = session.analysis, CHOICES["colour_by"].options()
     names = [structure.name for structure in analysis.family.structures]
     offered = [each for each in titles if each != DAMAGE or analysis.steps.alphabet == PROTEIN]
@@ -43,6 +43,7 @@ def view(session: Session, name: str, count: int, selected: tuple[int, int]) -> 
 
 
 def unexplained(session: Session, name: str, count: int) -> None:
+    """Show those of a ranking's best `count` pairs that no structure explains."""
     analysis = session.analysis
     st.subheader("What the structure does not explain", anchor=False)
     said = literal(patch_finding(analysis, name, count))

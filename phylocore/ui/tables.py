@@ -20,7 +20,10 @@ MOST_ROWS = 1000
 
 
 def table(columns: Table, file_name: str, shown: Table | None = None, **more: Any) -> None:
-    """Cells show as plain text. `shown` takes the place of `columns` on screen."""
+    """Show up to `MOST_ROWS` rows of a table as plain text, with a button for the whole CSV.
+
+    `shown` takes the place of `columns` on screen only. `more` goes to `st.dataframe`.
+    """
     frame = pd.DataFrame(_first_rows(shown or columns)).convert_dtypes()
     st.dataframe(frame.round(3), hide_index=True, placeholder="", **more)
     rows = len(next(iter(columns.values())))
@@ -31,18 +34,21 @@ def table(columns: Table, file_name: str, shown: Table | None = None, **more: An
 
 
 def titled(columns: Table, titles: dict[str, str]) -> Table:
-    """Those of the columns that `titles` names, under their titles."""
+    """The columns that `titles` names, in its order and renamed. Missing ones are skipped."""
     return {title: columns[name] for name, title in titles.items() if name in columns}
 
 
 def has_verdict(session: Session) -> bool:
+    """Whether everything that the verdict needs has been computed for the current study."""
     return not session.runner.pending(session.analysis.verdict_steps(session.request.corrections))
 
 
 def ranked_pairs(session: Session, name: str) -> tuple[Callable[[], Table], str]:
-    """What makes the pairs that count under a correction or the prediction, and their file's name.
+    """A function that makes the table of ranked pairs, and the name of that table's file.
 
-    Every page takes them from here, so that a file has the same content wherever it is saved.
+    `name` is a correction or the prediction. The table has the evidence columns only if they have
+    been computed. Every page gets it here, so that a file has the same content wherever it is
+    saved.
     """
     analysis = session.analysis
     recipe = analysis.recipe("tree" if name == PREDICTION else name)
@@ -55,7 +61,7 @@ def ranked_pairs(session: Session, name: str) -> tuple[Callable[[], Table], str]
 
 
 def pair_table(session: Session, name: str, *, is_wide: bool = False, **more: Any) -> None:
-    """`is_wide` leaves room for more columns."""
+    """Show the ranked pairs of a correction or the prediction. `is_wide` adds more columns."""
     make, file_name = ranked_pairs(session, name)
     columns = make()
     bar = st.column_config.ProgressColumn(

@@ -12,7 +12,7 @@ _OPTION = re.compile(rf"(?<!\S)({'|'.join(_LABELS)})(?![\w-])")
 
 
 def in_app_words(message: str) -> str:
-    """Markdown for a message that may advise options of the command line."""
+    """Markdown for a plain message, with each command-line option as its control's bold label."""
     first, *rest = _OPTION.split(message)
     words = [literal(first)]
     for flag, after in zip(rest[::2], rest[1::2], strict=True):

@@ -35,6 +35,11 @@ _TITLES = {
 
 
 class Triage:
+    """The parts of the Triage page, made anew for each run of it.
+
+    Call `rows` before `show_progress`, which relies on the jobs that `rows` finds.
+    """
+
     def __init__(self, session: Session) -> None:
         self._session, self._owner = session, session.workspace.owner
         self._studies = session.contents.triage
@@ -42,6 +47,7 @@ class Triage:
         self._unfinished: list[Study] = []
 
     def uploader(self) -> None:
+        """Draw the form that adds files and accessions, its downloads, and remarks on them."""
         with st.form("triage files", clear_on_submit=True):
             uploads = st.file_uploader(
                 "Alignments, trees and structures",
@@ -74,7 +80,7 @@ class Triage:
             display.warning(remark)
 
     def rows(self) -> list[TriageRow]:
-        """Of the families that have finished or failed. Any that has no job gets one."""
+        """A row for each family that has finished or failed. Starts any that has no job yet."""
         rows = []
         for study in self._studies:
             step = _step(study.request, self._owner)
@@ -94,6 +100,7 @@ class Triage:
         return rows
 
     def show_progress(self, done: int) -> None:
+        """Show how many families are `done`, with buttons to cancel, retry or empty the list."""
         jobs, total = self._active, len(self._studies)
         text = f"{done} of {total} families are done. This goes on if you leave the page."
         if jobs:
@@ -118,6 +125,8 @@ class Triage:
                         st.rerun()
 
     def table(self, rows: list[TriageRow], table: Table) -> None:
+        """Show the `table` that was made of `rows`, in the same order, with Open buttons."""
+
         def remember() -> None:
             st.session_state["triage choice"] = rows[st.session_state["triage click"].row].family
 
@@ -140,7 +149,7 @@ class Triage:
         tables.table(table, "triage.csv", shown, column_config=config)
 
     def opened(self) -> bool:
-        """Show the family whose button was clicked. It is the same study, changes and all."""
+        """Switch to the study whose Open button was clicked, and return whether there was one."""
         chosen = st.session_state.pop("triage choice", None)
         for study in self._studies:
             if study.title == chosen:
@@ -155,5 +164,5 @@ class Triage:
 
 @functools.lru_cache(4096)
 def _step(request: Request, owner: str) -> Step[TriageRow]:
-    """Remembered, since its key takes a pass over the files."""
+    """The step that makes a family's row. It is cached, since its key hashes the files."""
     return triage_step(replace(request, evidence=True), owner)

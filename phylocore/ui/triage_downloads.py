@@ -15,7 +15,7 @@ from phylocore.workspace.studies import Contents, Study
 
 
 def start_downloads(session: Session, text: str, remarks: list[str]) -> None:
-    """What the visitor should be told of is added to `remarks`."""
+    """Start a download for each accession in `text`. One already listed adds to `remarks`."""
     errands = board().errands
     listed = {study.title for study in session.contents.triage}
     listed |= {each.found.title for each in errands.of(session.workspace.owner, for_triage=True)}
@@ -28,7 +28,10 @@ def start_downloads(session: Session, text: str, remarks: list[str]) -> None:
 
 
 def show_downloads(session: Session, remarks: list[str]) -> None:
-    """Those that have finished join the list, and the others get a bar."""
+    """Add finished downloads to the Triage list, and draw a bar for the rest.
+
+    Each download that failed adds a message to `remarks`.
+    """
     errands = board().errands
     everything = errands.of(session.workspace.owner, for_triage=True)
     ended = [each for each in everything if not each.is_active]

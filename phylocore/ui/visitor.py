@@ -9,14 +9,17 @@ from phylocore.locations import LOOPBACK, SHARED_VARIABLE
 from phylocore.workspace.workspace import PERSONAL, Workspace, is_token, new_token
 
 _COOKIE = "phylocore_workspace"
-# Browsers keep a cookie for at most 400 days, and Safari this kind for 7. Each visit renews it.
+# Browsers keep a cookie for at most 400 days, and Safari keeps one set by a script for 7. Each
+# visit renews it.
 _COOKIE_RULES = f"path=/; max-age={400 * 24 * 3600}; SameSite=Strict"
 
 
 def own_workspace() -> Workspace:
-    """On a shared server a cookie names it; in the address it would go to anyone sent a link.
+    """The workspace of this tab's visitor.
 
-    Otherwise there is one workspace, which no browser can lose the key to.
+    On a shared server a cookie names it, because a name in the URL would reach anyone who was sent
+    a link. Otherwise there is one personal workspace, which does not depend on a cookie that the
+    browser could lose.
     """
     if "token" not in st.session_state:
         cookie = st.context.cookies.get(_COOKIE, "")
@@ -32,7 +35,7 @@ def own_workspace() -> Workspace:
 
 
 def _is_shared() -> bool:
-    """Any sign that others can reach the app counts, a proxy in front of it included."""
+    """Whether there is any sign that others can reach the app, such as a proxy in front of it."""
     hosts = {
         st.get_option("server.address"),
         *(st.get_option("server.allowedHosts") or ["any"]),

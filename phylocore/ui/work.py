@@ -17,11 +17,12 @@ _PATIENCE = 1.2
 
 
 def start(session: Session, title: str, steps: Sequence[Step[Any]]) -> Job:
+    """Queue a background job, called `title`, for those of the steps that are not yet done."""
     return board().start(session.tab, title, steps, session.runner)
 
 
 def need(session: Session, title: str, steps: Sequence[Step[Any]]) -> None:
-    """End the page here until the steps are done."""
+    """Do as `ready` does, but end the page here if the steps are not done."""
     if not ready(session, title, steps):
         raise display.EndOfPage
 
@@ -68,7 +69,7 @@ def _watch(session: Session, title: str, steps: Sequence[Step[Any]], job: Job) -
 
 
 def _pending(session: Session, steps: Sequence[Step[Any]]) -> list[Step[Any]]:
-    """Reading the results first throws out any that are damaged."""
+    """The steps still to be computed. Stored results are read first, to drop damaged ones."""
     for step in steps:
         if step.title and step.key in session.workspace.store:
             with contextlib.suppress(KeyError):
