@@ -1,6 +1,7 @@
-"""Contact precision and mutant correlation on real families, beside `reweighted`.
+"""Contact precision or mutant correlation on real families, compared with `reweighted`.
 
-Every correction gets the same method and score. The prediction is listed apart, by its name.
+Every correction gets the same method and score. The prediction can be named too, though it is not a
+correction.
 """
 
 from collections import defaultdict
@@ -40,27 +41,34 @@ def _without_prior(history: History) -> History:
 
 
 def _without_drift(history: History) -> History:
-    return replace(history, haste=np.zeros_like(history.haste))  # The drift's spread scales by it.
+    """The history with every column's haste at 0, which turns off the drift that scales with it."""
+    return replace(history, haste=np.zeros_like(history.haste))
 
 
 class DriftAlone(OnTree):
+    """A control: `tree` with its drift along the tree, but without its prior for each pair."""
+
     title = "drift-alone"
 
     @property
     def history(self) -> Step[History]:
+        """The family's history, with a prior of 1 for every pair."""
         return Step(_without_prior, self.steps.history)
 
 
 class PriorAlone(OnTree):
+    """A control: `tree` with its prior for each pair, but without its drift along the tree."""
+
     title = "prior-alone"
 
     @property
     def history(self) -> Step[History]:
+        """The family's history, with the drift turned off."""
         return Step(_without_drift, self.steps.history)
 
 
 class OnStar(OnTree):
-    """The control: the same correction on a tree that says nothing of who is related to whom."""
+    """A control: `tree` on a star tree, which says nothing of who is related to whom."""
 
     title = "star-tree"
 
@@ -70,6 +78,7 @@ class OnStar(OnTree):
 
 
 def measure(analysis: Analysis, name: str, of_mutants: bool) -> dict[str, float]:
+    """One family's row of results for `name`: ρ for its mutants, or else its precisions."""
     if of_mutants:
         fitness = analysis.family.mutants.fitness
         return {"Spearman": analysis.scored_table.agreement(name, fitness).rho}
@@ -105,6 +114,7 @@ def main(
     figures: Path | None,
     **settings: Any,
 ) -> None:
+    """Print the mean results over the chosen families, and each name's gain over the baseline."""
     CORRECTIONS.update({each.title: each for each in (DriftAlone, PriorAlone, OnStar)})
     results, curves = defaultdict(dict), {}
     for folder in chosen_folders(data, kind, groups):

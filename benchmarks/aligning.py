@@ -1,7 +1,7 @@
-"""Contacts from our own alignments, beside those from the curated ones that they are made from.
+"""Contact precision from phylocore's own alignments, compared with that from curated ones.
 
-Each family loses its gaps and is aligned again by FAMSA. Its first row is also searched for with
-jackhmmer, among the sequences of all the families.
+Each curated family loses its gaps and is aligned again by FAMSA. Its first row is also searched for
+with jackhmmer, among the sequences of all the families.
 """
 
 import tempfile
@@ -29,17 +29,22 @@ _WAYS = ("curated", "FAMSA", "jackhmmer")
 
 
 def sequences_of(folder: Path) -> list[tuple[str, str]]:
+    """A family's sequences without gaps, each with a name that includes the folder's."""
     rows = read_records(Source.of(folder / "alignment.fasta"), Notes()).rows
     return [(f"{folder.name}.{at}", bare_residues(row)) for at, row in enumerate(rows)]
 
 
 def written(path: Path, rows: list[tuple[str, str]]) -> Source:
+    """Write the named sequences to `path`, and return the file as a source."""
     path.write_text(format_rows(rows))
     return Source.of(path)
 
 
 def measure(folder: Path, database: Source, scratch: Path) -> list[float]:
-    """The precision of plmDCA and of the prediction for each way, then the two ways' seconds."""
+    """One family's six precisions, and then the seconds that FAMSA and jackhmmer took.
+
+    The precisions are plmDCA's and the prediction's, for each of the `_WAYS` to align in turn.
+    """
     rows, work, seconds = sequences_of(folder), Work(available_threads()), []
     files = [Source.of(folder / "alignment.fasta")]
     for name, own, searched in (("famsa", rows, None), ("search", rows[:1], database)):
@@ -51,7 +56,7 @@ def measure(folder: Path, database: Source, scratch: Path) -> list[float]:
         first = read_records(file, Notes()).headers[0].split()[0]
         inputs = Inputs(file, structure=Source.of(folder / "structure.pdb"))
         analysis = Analysis(read_family(inputs, ReadOptions(query=first)), _SETTINGS)
-        # The same number of pairs for each, though their columns may differ.
+        # Every alignment is judged on the same number of pairs, though their columns may differ.
         found += [
             analysis.precision(name, len(rows[0][1])) for name in ("reweighted", "prediction")
         ]
@@ -61,6 +66,7 @@ def measure(folder: Path, database: Source, scratch: Path) -> list[float]:
 @click.command(help=__doc__)
 @data_option
 def main(data: Path) -> None:
+    """Print the precisions and times over the families that have a structure."""
     folders = [folder for folder in family_folders(data) if (folder / "structure.pdb").exists()]
     with tempfile.TemporaryDirectory() as name:
         everything = [row for folder in folders for row in sequences_of(folder)]

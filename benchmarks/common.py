@@ -36,11 +36,16 @@ data_option = click.option(
 
 
 def family_folders(data: Path) -> list[Path]:
+    """Every folder under `data` that holds an alignment, in sorted order."""
     return sorted(path.parent for path in data.glob("**/alignment.fasta*"))
 
 
 def chosen_folders(data: Path, kind: str | None, groups: str | None) -> list[Path]:
-    """Where `data` has an index.csv of family, kind and homology group, a part of it."""
+    """The folders of the families of one `kind` and one side of the split, or all if both are None.
+
+    Choosing needs an index.csv of family, kind and homology group. `groups` is "tuning" or
+    "held-out". Held out are the odd groups, and any group with a family under `check/`.
+    """
     if not (kind or groups):
         return family_folders(data)
     with (data / "index.csv").open(encoding="utf-8") as file:
@@ -59,7 +64,7 @@ def chosen_folders(data: Path, kind: str | None, groups: str | None) -> list[Pat
 
 
 def part_options(command: Any) -> Any:
-    """Options that choose among the families, and cut each down."""
+    """Add --kind and --groups, which choose families, and --rows, which cuts each one down."""
     groups = click.Choice(["tuning", "held-out"])
     for option in (
         click.option("--rows", type=int, help="Keep only this many sequences of each family."),
@@ -71,7 +76,10 @@ def part_options(command: Any) -> Any:
 
 
 def open_family(folder: Path, rows: int | None = None, **options: Any) -> Family:
-    """With the first row and, if `rows` is given, only a random few others."""
+    """The family in `folder`, with any structure and mutants, read under these `ReadOptions`.
+
+    If `rows` is given, that many are kept: the first, and a random sample of the others.
+    """
 
     def found(pattern: str) -> Source | None:
         return next(map(Source.of, folder.glob(pattern)), None)
@@ -93,7 +101,10 @@ def open_family(folder: Path, rows: int | None = None, **options: Any) -> Family
 
 
 def _as_structure(path: Path, columns: Ints) -> Structure:
-    """From a table of heavy-atom distances, so that the package decides what a contact is."""
+    """A structure made from a stored table of heavy-atom distances, cut to the kept `columns`.
+
+    The package's own definition of a contact then applies to it. `columns` count from 1.
+    """
     heavy = np.load(path)[np.ix_(columns - 1, columns - 1)]
     unknown = np.full(heavy.shape, np.nan)
     labels = tuple(map(str, columns))
@@ -108,19 +119,20 @@ def _as_structure(path: Path, columns: Ints) -> Structure:
 
 
 def star_tree(leaves: int) -> Tree:
-    """Every row hangs from the root, so none is more related to another than to the rest."""
+    """A tree in which every row hangs from the root, so that all are equally related."""
     parent = np.append(-1, np.zeros(leaves, int))
     return Tree.from_parents(parent, np.ones(leaves + 1), np.arange(-1, leaves))
 
 
 def paired(values: Floats, baseline: Floats) -> str:
-    """The mean difference, its standard error, and wins to losses."""
+    """The mean gain over `baseline` and its standard error, as "+0.010 ± 0.002 (wins:losses)"."""
     gaps = values - baseline
     error = f" ± {gaps.std(ddof=1) / len(gaps) ** 0.5:.3f}" if len(gaps) > 1 else ""
     return f"{gaps.mean():+.3f}{error} ({(gaps > 0).sum()}:{(gaps < 0).sum()})"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Print a Markdown table, a row at a time, with floats to three decimals."""
     for row in itertools.chain([header, ["---"] * len(header)], rows):
         cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
         click.echo(f"| {' | '.join(cells)} |")
@@ -128,7 +140,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def write_figures(path: Path, figures: dict[str, Any]) -> None:
-    """One offline page."""
+    """Write Plotly figures, by title, to one HTML page that works offline."""
     plots = (
         f'<div style="width:32rem;display:inline-block"><h3>{title}</h3>'
         f"{figure.to_html(full_html=False, include_plotlyjs=number == 0)}</div>"
@@ -139,12 +151,17 @@ def write_figures(path: Path, figures: dict[str, Any]) -> None:
 
 @dataclass(frozen=True)
 class Timing:
+    """A process's wall-clock time and peak resident memory."""
+
     seconds: float
     gigabytes: float
 
 
 def time_command(*words: Any) -> Timing:
-    """A whole process, with no stored result to reuse."""
+    """Run a command and time it, with an empty cache so that no stored result is reused.
+
+    A command that fails raises `ClickException` with the end of its output.
+    """
     with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryFile("w+") as log:
         started = time.perf_counter()
         environment = os.environ | {"PHYLOCORE_CACHE": cache}
@@ -158,5 +175,6 @@ def time_command(*words: Any) -> Timing:
 
 
 def time_phylocore(*words: Any) -> Timing:
+    """Time the `phylocore` command with these arguments, as `time_command` does."""
     compileall.compile_dir(PACKAGE, quiet=1)  # An installed package has its bytecode ready.
     return time_command(sys.executable, "-m", "phylocore", *words)

@@ -1,5 +1,7 @@
-"""Whether the evidence cries wolf: on families with known links, on families with none, and on
-real ones."""
+"""How often the noise floor and the other tests of evidence report what is not there.
+
+They are tried on simulated families with known links, on families with none, and on real ones.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -25,13 +27,14 @@ DESIGNS = {
 
 
 def above_floor(analysis: Analysis, name: str) -> tuple[int, int, int]:
-    """The pairs above the floor, those of them that can be judged, and the hits among those."""
+    """How many pairs are above the noise floor, how many of those are judged, and how many hit."""
     floor, reference = analysis.get(analysis.recipe(name).noise_floor), analysis.reference
     judged = np.triu(reference.judged & (analysis.scores(name) > floor.level))
     return floor.above, int(judged.sum()), int(reference.contact[judged].sum())
 
 
 def with_links(title: str, names: list[str], families: int) -> list[Any]:
+    """A table row for one of the `DESIGNS`: each correction's false pairs above the floor."""
     designs = (replace(DESIGNS[title], model_seed=seed, seed=seed) for seed in range(families))
     analyses = (Analysis(simulate(design).as_family()) for design in designs)
     totals = np.sum([[above_floor(each, name) for name in names] for each in analyses], axis=0)
@@ -39,7 +42,11 @@ def with_links(title: str, names: list[str], families: int) -> list[Any]:
 
 
 def without_links(title: str, names: list[str], seeds: range) -> list[Any]:
-    """Every pair called is false, so the stated rate allows calls in one family in ten."""
+    """A table row for one of the `NULL_FAMILIES`: how often each test raises a false alarm.
+
+    Every pair above the floor is false here, so the stated rate allows such pairs in one family in
+    ten.
+    """
     totals, verdicts = np.zeros(len(names) + 3), []
     for seed in seeds:
         analysis = Analysis(NULL_FAMILIES[title](seed))
@@ -58,6 +65,7 @@ def without_links(title: str, names: list[str], seeds: range) -> list[Any]:
 
 
 def on_real_families(folders: list[Path], names: list[str], rows: int | None) -> None:
+    """Print how many pairs each correction puts above the floor, and the share that touch."""
     analyses = (Analysis(open_family(folder, rows)) for folder in folders)
     found = np.array([[above_floor(each, name) for name in names] for each in analyses])
     print_table(
@@ -87,6 +95,7 @@ def main(
     groups: str | None,
     rows: int | None,
 ) -> None:
+    """Print the tables for simulated families or, with --data, for real ones."""
     names = corrections.split(",")
     if data:
         on_real_families(chosen_folders(data, kind, groups), names, rows)
@@ -95,7 +104,7 @@ def main(
         ["false among the pairs above the floor", *names],
         (with_links(title, names, families) for title in DESIGNS),
     )
-    seeds = range(100, 100 + families)  # Lower ones were used to choose the thresholds.
+    seeds = range(100, 100 + families)  # The thresholds were chosen on lower seeds.
     calls = (f"any pair called, {name}" for name in names)
     print_table(
         [

@@ -25,6 +25,7 @@ SAMPLES = 500
 def main(
     families: tuple[str, ...], data: Path, methods: str, correction: str, threads: int | None
 ) -> None:
+    """Print a row for each method, over the `families` that are named as folders of `data`."""
     analyses = [
         Analysis(open_family(data / name), runner=Runner(threads=threads)) for name in families
     ]
@@ -38,6 +39,7 @@ def main(
 
 
 def measure(analysis: Analysis, correction: str) -> list[float]:
+    """The top-L precision, the samples' correlations with f_i and c_ij, and the CPU seconds."""
     data, started = analysis.frequencies(correction), time.process_time()
     precision = analysis.precision(correction)
     seconds = time.process_time() - started

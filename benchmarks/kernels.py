@@ -1,4 +1,4 @@
-"""Each main kernel on one core, beside what BLAS gets from the same core in the same run."""
+"""The speed of each main kernel on one core, compared with BLAS on the same core."""
 
 import timeit
 from collections.abc import Callable
@@ -23,6 +23,10 @@ _PAIR_OPERATIONS = 32
 
 
 def billions_a_second(amount: float, function: Callable[[], Any]) -> float:
+    """The rate, in billions a second, of a `function` that handles `amount` bytes or operations.
+
+    The fastest of seven calls counts.
+    """
     return amount / min(timeit.repeat(function, number=1, repeat=7)) / 1e9
 
 
@@ -30,6 +34,7 @@ def billions_a_second(amount: float, function: Callable[[], Any]) -> float:
 @click.option("--data", type=FOLDER, required=True, help="One family's folder.")
 @threadpool_limits.wrap(limits=1)
 def main(data: Path) -> None:
+    """Print each kernel's rate on one family, as a share of the rate that BLAS reaches."""
     analysis = Analysis(open_family(data))
     codes, size = analysis.family.alignment.codes, analysis.steps.size
     cached, square = (

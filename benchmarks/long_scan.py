@@ -11,7 +11,7 @@ from benchmarks.common import print_table, time_phylocore
 
 
 def write_scan(path: Path, alignment: Path, count: int) -> None:
-    """Each mutant has two to five changes, and a random measurement."""
+    """Write a CSV of `count` mutants, each with two to five changes and a random measurement."""
     names = phylocore.load(alignment).mutations("naive").groupby("column").mutant.agg(list).tolist()
     random, lines = np.random.default_rng(0), ["mutant,fitness"]
     for size in random.integers(2, 6, count):
@@ -25,6 +25,7 @@ def write_scan(path: Path, alignment: Path, count: int) -> None:
 @click.argument("alignment", type=click.Path(exists=True, path_type=Path))
 @click.option("--mutants", default=500_000, show_default=True)
 def main(alignment: Path, mutants: int) -> None:
+    """Time a run without the table and one with it, after a first run that loads the kernels."""
     with tempfile.TemporaryDirectory() as scratch:
         write_scan(scan := Path(scratch, "scan.csv"), alignment, mutants)
         runs = {"loading the kernels": (), "no table": (), "the table": ("--mutants", scan)}

@@ -1,4 +1,4 @@
-"""Protein families with no couplings, of the kinds that make a test of significance cry wolf."""
+"""Protein families with no couplings, of kinds that tend to fool a test of significance."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -27,7 +27,11 @@ def evolved(
     shape: str = "coalescent",
     leaves: int = LEAVES,
 ) -> Family:
-    """Independent columns of 20 letters, with their true tree, which the seed alone decides."""
+    """A family of independent columns of 20 letters, with its true tree.
+
+    The tree's shape does not depend on `length`. `mutations` is per branch and per `LENGTH`
+    columns.
+    """
     design = Simulation(
         length,
         20,
@@ -45,15 +49,17 @@ def evolved(
 
 
 def with_codes(family: Family, codes: Codes) -> Family:
+    """A family with the same names and tree, but with these letters in any number of columns."""
     return Family.of(replace(family.alignment, codes=np.ascontiguousarray(codes)), tree=family.tree)
 
 
 def one_history(seed: int, **design: Any) -> Family:
+    """An `evolved` family without its tree, so that the analysis has to infer one."""
     return replace(evolved(seed, **design), tree=None)
 
 
 def histories(seed: int, lengths: Sequence[int] = (30, 30), **design: Any) -> Family:
-    """Parts of the chain that each have a tree of their own, as after domain shuffling."""
+    """A family whose parts each evolved on a tree of their own, as after domain shuffling."""
     random = np.random.default_rng(seed)
     parts = [evolved(seed + 1000 * k, length=length, **design) for k, length in enumerate(lengths)]
     codes = np.hstack([random.permutation(part.alignment.codes) for part in parts])
@@ -61,7 +67,7 @@ def histories(seed: int, lengths: Sequence[int] = (30, 30), **design: Any) -> Fa
 
 
 def recombinants(seed: int, share: float = 0.1, **design: Any) -> Family:
-    """A share of the rows have swapped their second halves."""
+    """A family in which a `share` of the rows have swapped their second halves."""
     family, random = one_history(seed, **design), np.random.default_rng(seed)
     codes, rows = family.alignment.codes.copy(), random.permutation(LEAVES)[: int(share * LEAVES)]
     codes[rows, LENGTH // 2 :] = codes[np.roll(rows, 1), LENGTH // 2 :]
@@ -69,6 +75,7 @@ def recombinants(seed: int, share: float = 0.1, **design: Any) -> Family:
 
 
 def shuffled_tree(seed: int) -> Family:
+    """A family whose tree has the true shape, but the rows shuffled among its leaves."""
     family = evolved(seed)
     return replace(
         family, tree=family.tree.keep_rows(np.random.default_rng(seed).permutation(LEAVES))
@@ -76,19 +83,25 @@ def shuffled_tree(seed: int) -> Family:
 
 
 def with_star_tree(seed: int) -> Family:
+    """A family of related rows, given a star tree that hides how they are related."""
     return replace(evolved(seed), tree=star_tree(LEAVES))
 
 
 def unrelated_tree(seed: int) -> Family:
+    """A family that is given the shuffled tree of another family."""
     return replace(shuffled_tree(seed + 1000), alignment=evolved(seed).alignment)
 
 
 def unrelated_rows(seed: int) -> Family:
+    """A family of independent rows, with no tree."""
     return one_history(seed, mutations=math.inf)
 
 
 def runs_of_gaps(seed: int) -> Family:
-    """Half the rows lose a run of up to a third of their letters. X is read as a gap."""
+    """A family in which half of the rows have a run of gaps, up to a third of their length.
+
+    It covers runs of X too, since X is read as a gap.
+    """
     family, random = evolved(seed), np.random.default_rng(seed)
     codes = family.alignment.codes.copy()
     for row in random.permutation(np.arange(1, LEAVES))[: LEAVES // 2]:
@@ -98,10 +111,12 @@ def runs_of_gaps(seed: int) -> Family:
 
 
 def two_sequences(seed: int) -> Family:
+    """A family of only two rows, with no tree."""
     return one_history(seed, leaves=2)
 
 
 def two_chains(seed: int, make: Callable[..., Family] = one_history, **design: Any) -> Family:
+    """The family that `make` gives, with its two halves numbered as separate chains."""
     family = make(seed, **design)
     return replace(
         family, numbering=replace(family.numbering, chain=np.repeat([0, 1], LENGTH // 2))

@@ -1,4 +1,4 @@
-"""EM beside the paper's stochastic search, on pairs of real columns."""
+"""The speed and fit of EM and of the paper's stochastic search, on pairs of real columns."""
 
 import time
 from pathlib import Path
@@ -19,6 +19,10 @@ COLUMNS = 4
 
 
 def compare(folder: Path) -> list[object]:
+    """One family's table row: each solver's time for a pair, and EM's lead in the objective.
+
+    The pairs are those among `COLUMNS` evenly spaced columns.
+    """
     analysis = Analysis(open_family(folder))
     recipe, tree, size = (
         pair_correction(analysis, "pair-paper"),
@@ -60,6 +64,7 @@ def compare(folder: Path) -> list[object]:
 @data_option
 @click.option("--families", default=3, show_default=True)
 def main(data: Path, families: int) -> None:
+    """Print the comparison for the first few families in `data`, on one thread."""
     header = [
         "family",
         "EM, ms a pair",

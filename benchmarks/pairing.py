@@ -24,11 +24,13 @@ _CONFIDENCE_BANDS = (0, 0.5, 0.8, 0.95, 1.01)
 
 
 def records(path: Path) -> list[tuple[str, str]]:
+    """The header and the letters of each row of an alignment file."""
     found = read_records(Source.of(path), Notes())
     return list(zip(found.headers, found.rows, strict=True))
 
 
 def true_pairs(data: Path) -> Rows:
+    """The kinases and regulators in `data`/partners, with each row holding two true partners."""
     folder = data / "partners"
     first, second = (
         {header.split()[0]: (header.partition("OS=")[2], row) for header, row in records(path)}
@@ -39,7 +41,10 @@ def true_pairs(data: Path) -> Rows:
 
 
 def by_species(path: Path) -> dict[str, list[str]]:
-    """Of a Pfam alignment, whose names end in a UniProt species code."""
+    """The rows of a Pfam alignment, by the UniProt species code that ends each name.
+
+    Codes that start with 9 stand for whole groups of species, and are left out.
+    """
     rows = defaultdict(list)
     for header, row in records(path):
         if not (species := header.split("/")[0].rpartition("_")[2]).startswith("9"):
@@ -48,20 +53,25 @@ def by_species(path: Path) -> dict[str, list[str]]:
 
 
 def halves(path: Path) -> Rows:
-    """The two halves of one domain stand in for partners."""
+    """Rows of a Pfam alignment cut in two, so that each domain's halves stand in for partners."""
     chosen = [(name, rows) for name, rows in by_species(path).items() if 1 < len(rows) <= 40]
     cut = len(records(path)[0][1]) // 2
     return [(name, row[:cut], row[cut:]) for name, rows in chosen for row in rows]
 
 
 def some_species(rows: Rows, count: int, seed: int = 0) -> Rows:
+    """The rows of `count` species, chosen at random."""
     names = sorted({name for name, *_ in rows})
     kept = set(np.random.default_rng(seed).permutation(names)[:count])
     return [row for row in rows if row[0] in kept]
 
 
 def paired(rows: Rows) -> Analysis:
-    """The second file is shuffled, but for its first row. Partners' names share their number."""
+    """The analysis of the rows after phylocore has paired them from two separate files.
+
+    The second file is shuffled, except for its first row. True partners are named with the same
+    number, such as A7 and B7.
+    """
     order = [0, *1 + np.random.default_rng(0).permutation(len(rows) - 1)]
     with tempfile.TemporaryDirectory() as folder:
         sources = [Source.of(Path(folder, name)) for name in "AB"]
@@ -76,6 +86,7 @@ def paired(rows: Rows) -> Analysis:
 
 
 def accuracy(title: str, rows: Rows) -> list[str]:
+    """A table row: the share of the true pairs that pairing finds, overall and by confidence."""
     started = time.perf_counter()
     pairing = paired(rows).family.pairing
     seconds = time.perf_counter() - started
@@ -95,6 +106,7 @@ def accuracy(title: str, rows: Rows) -> list[str]:
 
 
 def with_known_pairs(data: Path) -> Iterator[tuple[str, Rows]]:
+    """The titled sets of rows whose true partners are known, for `accuracy`."""
     rows, random = true_pairs(data), np.random.default_rng(0)
     yield "kinases and regulators", rows
     yield "120 of their species", some_species(rows, 120)
@@ -107,6 +119,7 @@ def with_known_pairs(data: Path) -> Iterator[tuple[str, Rows]]:
 
 
 def to_test(data: Path) -> Iterator[tuple[str, Rows]]:
+    """The titled sets of rows for `interaction`: true partners, and non-interacting families."""
     rows, random = true_pairs(data), np.random.default_rng(0)
     kunitz, pdz = (by_species(data / f"large/{n}/alignment.fasta") for n in ("PF00014", "PF00595"))
     strangers = [row for own in pdz.values() for row in own]
@@ -139,6 +152,7 @@ def to_test(data: Path) -> Iterator[tuple[str, Rows]]:
 
 
 def interaction(title: str, rows: Rows) -> list[str]:
+    """A table row: the interaction test's ratio and finding, under `reweighted` and `tree`."""
     analysis = paired(rows)
     found = [analysis.get(analysis.recipe(name).interaction) for name in ("reweighted", "tree")]
     pairing = analysis.family.pairing
@@ -154,6 +168,7 @@ def interaction(title: str, rows: Rows) -> list[str]:
 @click.option("--data", type=FOLDER, required=True, help="The folder with partners/ and large/.")
 @click.option("--interactions", is_flag=True, help="Run the interaction test, which is slower.")
 def main(data: Path, interactions: bool) -> None:
+    """Print the accuracy of pairing or, with --interactions, the interaction test's results."""
     if interactions:
         titles = ["families", "pairs", "mean confidence", "ratio, reweighted", "ratio, tree"]
         print_table(titles, (interaction(*each) for each in to_test(data)))

@@ -35,6 +35,11 @@ UNFILTERED = ("--no-drop-query-gaps", "--min-row-coverage", 0, "--max-column-gap
 
 
 class Race:
+    """Runs of each program on one family, with the same number of threads.
+
+    Each run returns its timing and its (L, L) scores, and writes its files in `scratch`.
+    """
+
     def __init__(self, folder: Path, scratch: Path, threads: int) -> None:
         self.fasta, self.scratch, self.threads = folder / "alignment.fasta", scratch, threads
         self.family = open_family(
@@ -43,6 +48,7 @@ class Race:
         self.length = self.family.alignment.length
 
     def ccmpred(self, program: Path) -> tuple[Timing, Floats]:
+        """Run the CCMpred executable at `program`, with its defaults."""
         alignment, rows, matrix = (
             self.family.alignment,
             self.scratch / "rows.aln",
@@ -52,6 +58,7 @@ class Race:
         return time_command(program, "-t", self.threads, rows, matrix), np.loadtxt(matrix)
 
     def plmc(self, program: Path) -> tuple[Timing, Floats]:
+        """Run the plmc executable at `program`, for at most 100 iterations."""
         pairs, penalties = self.scratch / "pairs.txt", ("-le", 0.2 * (self.length - 1), "-lh", 0.01)
         timing = time_command(
             program, "-c", pairs, *penalties, "-m", 100, "-n", self.threads, self.fasta
@@ -59,6 +66,7 @@ class Race:
         return timing, square(np.loadtxt(pairs, usecols=5), self.length)
 
     def phylocore(self, corrections: str) -> tuple[Timing, Floats]:
+        """Run the comma-separated `corrections`, and return the recommended one's scores."""
         out, scores = self.scratch / "out", np.zeros((self.length,) * 2)
         timing = time_phylocore(
             "run",
@@ -87,7 +95,10 @@ class Race:
 
 @click.command(help=__doc__)
 @click.option(
-    "--data", type=FOLDER, required=True, help="One family: alignment.fasta and distances.npy."
+    "--data",
+    type=FOLDER,
+    required=True,
+    help="One family's folder, with alignment.fasta and distances.npy.",
 )
 @click.option("--ccmpred", type=PROGRAM, required=True)
 @click.option("--plmc", type=PROGRAM)
@@ -96,10 +107,15 @@ class Race:
     multiple=True,
     default=("reweighted", "reweighted,tree", "pair"),
     show_default=True,
-    help="One for each run.",
+    help="The comma-separated corrections for one run. Repeat the option for more runs.",
 )
 @click.option("--threads", default=2, show_default=True)
-@click.option("--repeats", default=3, show_default=True, help="The median is reported.")
+@click.option(
+    "--repeats",
+    default=3,
+    show_default=True,
+    help="How often to time each run, except plmc's. The median is reported.",
+)
 def main(
     data: Path,
     ccmpred: Path,
@@ -108,6 +124,7 @@ def main(
     threads: int,
     repeats: int,
 ) -> None:
+    """Print each program's time, memory and precision, and check that our fit has converged."""
     with tempfile.TemporaryDirectory() as scratch:
         race = Race(data, Path(scratch), threads)
         race.phylocore(",".join(corrections))  # compiles the kernels

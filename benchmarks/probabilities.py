@@ -34,11 +34,15 @@ SETS = {
     "enzymes": ("enzyme", 2000),
 }
 BANDS = [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
+# Another predictor to compare with, which gives an analysis's (L, L) scores.
 Rival = Callable[[Analysis], Floats]
 
 
 def esm2() -> Rival:
-    """Needs torch and transformers. It sees the query alone."""
+    """A predictor that gives ESM-2's contacts, from the query alone.
+
+    It needs torch and transformers, and downloads the model.
+    """
     import torch
     from transformers import AutoModel, AutoTokenizer
 
@@ -55,6 +59,8 @@ def esm2() -> Rival:
 
 
 def other_weights(path: Path) -> Rival:
+    """A predictor that runs the contact network with the weights in the file `path`."""
+
     def predict(analysis: Analysis) -> Floats:
         features = analysis.get(analysis.prediction.contact_features)
         return mean_of_networks(load_ensemble(path), features, np.arange(len(features.place)))
@@ -63,6 +69,10 @@ def other_weights(path: Path) -> Rival:
 
 
 def measure(analysis: Analysis, rivals: dict[str, Rival], signal: bool) -> dict[str, float]:
+    """One family's precision and seconds for each predictor, and the precision that was expected.
+
+    With `signal`, the signal of its noise floor is measured too.
+    """
     found = {name: analysis.precision(name) for name in ("reweighted", "tree")}
     seconds = {"DCA": sum(analysis.runner.seconds.values())}
     for name, predict in ({PREDICTION: lambda _: analysis.scores(PREDICTION)} | rivals).items():
@@ -78,7 +88,10 @@ def measure(analysis: Analysis, rivals: dict[str, Rival], signal: bool) -> dict[
 
 
 def calibration(pairs: list[tuple[Floats, Floats]]) -> Iterator[str]:
-    """For each band of probability: the mean given, the share that touch, and how many pairs."""
+    """A table cell for each of the `BANDS`: mean probability, share that touch, number of pairs.
+
+    `pairs` holds two arrays for each family: its pairs' probabilities, and whether they touch.
+    """
     given, touch = map(np.concatenate, zip(*pairs, strict=True))
     for band in range(1, len(BANDS)):
         own = np.digitize(given, BANDS, right=True) == band
@@ -107,10 +120,20 @@ def undeserving(family: Family) -> dict[str, Family]:
 @click.command(help=__doc__)
 @data_option
 @click.option("--esm2", "with_esm2", is_flag=True, help="Run ESM-2 too.")
-@click.option("--weights", multiple=True, type=Path, help="Other weights to run too.")
-@click.option("--signal", is_flag=True, help="Compare the two orders that triage could use.")
-@click.option("--junk", is_flag=True, help="Try the domains with their couplings destroyed.")
+@click.option(
+    "--weights",
+    multiple=True,
+    type=Path,
+    help="A file of other weights for the contact network, to run too.",
+)
+@click.option(
+    "--signal",
+    is_flag=True,
+    help="Compare expected precision with the noise floor's signal, as ways to rank families.",
+)
+@click.option("--junk", is_flag=True, help="Also run the domains with their couplings destroyed.")
 def main(data: Path, with_esm2: bool, weights: list[Path], signal: bool, junk: bool) -> None:
+    """Print the precision and calibration for each of the `SETS`, and any tables asked for."""
     held_out = [entry for entry in read_index(data) if entry.is_held_out]
     tables, pairs = {}, {}
     for title, (kind, rows) in SETS.items():
@@ -164,6 +187,7 @@ def main(data: Path, with_esm2: bool, weights: list[Path], signal: bool, junk: b
 
 
 def _print_junk(folders: list[Path]) -> None:
+    """Print how confident the prediction is on families whose couplings were destroyed."""
     results = []
     for folder in folders:
         for name, family in undeserving(open_family(folder, 1000)).items():

@@ -24,6 +24,7 @@ _MEAN_BRANCH = 0.1
 
 
 def write_family(path: Path, depth: int, length: int) -> None:
+    """Write a FASTA file of `depth` simulated proteins with `length` independent columns."""
     random, shape = np.random.default_rng(0), draw_tree("coalescent", depth, 0)
     tree = Tree(shape.parent, random.exponential(_MEAN_BRANCH, shape.size), shape.row)
     omega = np.pad(random.dirichlet(np.full(20, 0.3), length), ((0, 0), (1, 0)))
@@ -37,10 +38,11 @@ def write_family(path: Path, depth: int, length: int) -> None:
     "--options",
     default="--corrections reweighted,tree",
     show_default=True,
-    help="For `phylocore run`.",
+    help="Options to pass to `phylocore run`.",
 )
 @click.option("--threads", default=2, show_default=True)
 def main(sizes: tuple[str, ...], options: str, threads: int) -> None:
+    """Print the time, memory and slowest steps of a whole run at each size."""
     rows = []
     for size in ("50x12", *sizes):  # the first compiles the kernels
         with tempfile.TemporaryDirectory() as folder:

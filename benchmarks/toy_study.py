@@ -20,13 +20,14 @@ from phylocore.workflows.toy_study import repetition_steps
     "--repetitions",
     default=30,
     show_default=True,
-    help="At each branch length; three share a model.",
+    help="Repetitions at each branch length. Every three share one model.",
 )
 @click.option("--seed", default=0, show_default=True)
 @click.option(
     "--figures", type=click.Path(path_type=Path), default="toy_study.html", show_default=True
 )
 def main(repetitions: int, seed: int, figures: Path) -> None:
+    """Run the study at three branch lengths, print its measures and write its figures."""
     plots = {}
     for mutations in (3.0, 5.0, float("inf")):
         design = Simulation(mutations_per_branch=mutations, model_seed=seed, seed=seed)
@@ -65,6 +66,8 @@ def main(repetitions: int, seed: int, figures: Path) -> None:
 
 
 def targets(runs: list[Repetition]) -> list[list[object]]:
+    """Table rows that compare the study's results with targets: claim, measured, target, met."""
+
     def gain(measure: str) -> float:
         values = values_of(runs, measure)
         return float(values["pair"].mean() - values["naive"].mean())

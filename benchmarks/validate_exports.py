@@ -4,6 +4,8 @@
 
 Needs evcouplings, adabmDCA and conkit to be importable, and pymol on PATH. The model is
 random, so that a transposed or misplaced block cannot go unnoticed.
+
+Each check writes its export at `path`, and returns the other tool's numbers and then ours.
 """
 
 import argparse
@@ -35,6 +37,7 @@ python end
 
 
 def random_model(family):
+    """A Potts model of the family's size, with random fields and couplings."""
     length, alphabet = family.alignment.length, family.alignment.alphabet
     random, q = np.random.default_rng(0), alphabet.size
     couplings = random.normal(0, 0.1, (pair_count(length), q, q)).astype(np.float32)
@@ -42,11 +45,13 @@ def random_model(family):
 
 
 def random_scores(family):
+    """A symmetric (L, L) table of random scores."""
     length = family.alignment.length
     return square(np.random.default_rng(0).normal(size=pair_count(length)), length)
 
 
 def check_plmc(family, inputs, path):
+    """The single mutants' energies, as EVcouplings reads them from a plmc model file."""
     from evcouplings.couplings.model import CouplingsModel
 
     model = random_model(family)
@@ -60,6 +65,7 @@ def check_plmc(family, inputs, path):
 
 
 def check_adabmdca(family, inputs, path):
+    """The first 100 rows' energies, as adabmDCA computes them from an exported model."""
     import torch
     from adabmDCA.io import load_params
     from adabmDCA.statmech import compute_energy
@@ -75,8 +81,11 @@ def check_adabmdca(family, inputs, path):
 
 
 def check_evcouplings(family, inputs, path):
-    """Its pipeline reads the table with pandas, and finds each pair by segment and position. The
-    family is cut in two chains here, of which the second is numbered from 5."""
+    """The scores in an EVcouplings table, each beside ours for the pair that EVcouplings finds.
+
+    Its pipeline reads the table with pandas, and finds each pair by segment and position. The
+    family is cut into two chains here, and the second is numbered from 5.
+    """
     import pandas as pd
     from evcouplings.couplings.mapping import Segment, SegmentIndexMapper
 
@@ -105,6 +114,7 @@ def conkit_scores(path, kind, numbers):
 
 
 def check_ccmpred(family, inputs, path):
+    """The scores, as ConKit reads them from a CCMpred matrix, where the lowest is shifted to 0."""
     scores = random_scores(family)
     path.write_text(contacts.format_ccmpred(scores, family.numbering, family.input_length))
     ours = upper(scores)
@@ -112,6 +122,7 @@ def check_ccmpred(family, inputs, path):
 
 
 def check_casp(family, inputs, path):
+    """The scores, as ConKit reads them from a CASP RR file, where they run from 0 to 1."""
     scores, known = random_scores(family), family.numbering.has_residue
     path.write_text(contacts.format_casp_rr(scores, family.numbering))
     ours, numbers = upper(scores[np.ix_(known, known)]), models.single_numbers(family.numbering)
@@ -119,6 +130,7 @@ def check_casp(family, inputs, path):
 
 
 def check_pymol(family, inputs, path):
+    """The lengths in Å of the dashes that PyMOL draws from an exported script."""
     structure, script = family.structure, path.with_suffix(".pml")
     mapped = np.flatnonzero(structure.mapped)
     i, j = mapped[:-4], mapped[4:]
@@ -149,6 +161,7 @@ CHECKS = {
 
 
 def main():
+    """Run the named checks, or all of them, and fail at the first that disagrees."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("alignment", type=Source.of)
     parser.add_argument("structure", type=Source.of)

@@ -1,4 +1,7 @@
-"""Mean-field DCA beside EVcouplings, which must be importable and needs NumPy below 2.4."""
+"""Compare mean-field DCA with that of EVcouplings, which must be importable.
+
+EVcouplings needs NumPy below 2.4.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -21,7 +24,10 @@ from phylocore.formats.source import Source
 @click.command(help=__doc__)
 @click.argument("alignment", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def main(alignment: Path) -> None:
-    """Each tool gets the same kept rows and columns, and does its own weighting and counting."""
+    """Print how closely the two tools' scores agree.
+
+    Each tool gets the same kept rows and columns, and does its own weighting and counting.
+    """
     family = read_family(Inputs(Source.of(alignment)))
     kept = family.alignment
     if not family.numbering.has_residue.all():

@@ -1,1 +1,1 @@
-"""Makes the weights that ship in phylocore/predict. It is not part of the package."""
+"""Scripts that train the weights in phylocore/predict. They are not part of the package."""

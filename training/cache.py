@@ -1,4 +1,4 @@
-"""Keeping slow results, so that a run which was cut off can go on."""
+"""A cache of slow results on disk, so that an interrupted training run can resume."""
 
 import pickle
 from collections.abc import Callable
@@ -19,7 +19,10 @@ scratch_option = click.option(
 
 
 def kept(path: Path, make: Callable[..., Any], *arguments: Any) -> Path:
-    """The file that holds `make(*arguments)`, which is made if it is not there."""
+    """Pickle `make(*arguments)` to `path` unless the file exists, and return the path.
+
+    Only the path identifies a result, so a change of code or arguments goes unnoticed.
+    """
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as file:
@@ -28,4 +31,5 @@ def kept(path: Path, make: Callable[..., Any], *arguments: Any) -> Path:
 
 
 def recalled(path: Path) -> Any:
+    """The result that `kept` stored at `path`."""
     return pickle.loads(path.read_bytes())

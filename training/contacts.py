@@ -1,4 +1,4 @@
-"""Make the contact network's weights. The same data and seed give the same weights."""
+"""Train the contact network's weights. The same data and seed give the same weights."""
 
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -24,15 +24,21 @@ Job = tuple[Entry, str]
 
 
 def prepare(job: Job, folder: Path, seed: int) -> Path:
-    """The file with this family's example of this variant, which may be None."""
+    """The path of the cached example for one family and variant, which is made if need be.
+
+    The file holds None if the family gives no example of that variant.
+    """
     entry, variant = job
     path = folder / f"{entry.folder.name}.{variant}.{seed}.pickle"
     return kept(path, make_example, entry.folder, variant, seed)
 
 
 def chances_of(examples: dict[Job, Example]) -> Floats:
-    """A long chain has more to teach. A family with many variants, or with relatives, has little
-    more than one without."""
+    """The probability of drawing each example in a training step, in the order of `examples`.
+
+    A long chain has more to teach, so it is drawn more often. A family's variants and relatives
+    teach much the same, so having many of them adds only a little to its total.
+    """
     totals: Counter[Entry] = Counter()
     for entry, variant in examples:
         totals[entry] += VARIANTS[variant].weight
@@ -49,6 +55,7 @@ def chances_of(examples: dict[Job, Example]) -> Floats:
 
 
 def train(seed: int, paths: dict[Job, Path], recipe: Recipe, folder: Path) -> dict[str, Floats]:
+    """One network's weights by name, from the cache in `folder` or else trained on `paths`."""
     name = "-".join(map(str, (seed, *astuple(recipe))))
     return recalled(kept(folder / f"network-{name}.pickle", _fitted, seed, paths, recipe))
 
@@ -69,14 +76,24 @@ def _fitted(seed: int, paths: dict[Job, Path], recipe: Recipe) -> dict[str, Floa
 @click.command(help=__doc__)
 @data_option
 @scratch_option
-@click.option("--out", type=Path, default=CONTACT_WEIGHTS, help="By default, the package's own.")
+@click.option(
+    "--out",
+    type=Path,
+    default=CONTACT_WEIGHTS,
+    help="The file to write. By default, the package's own weights.",
+)
 @click.option("--networks", default=2, show_default=True)
 @click.option("--steps", default=Recipe.steps, show_default=True)
 @click.option("--seed", default=0, show_default=True)
-@click.option("--tree/--no-tree", default=True, help="Without it, train the ablation.")
+@click.option(
+    "--tree/--no-tree",
+    default=True,
+    help="--no-tree hides every input from the tree, to measure what the tree adds.",
+)
 def main(
     data: Path, scratch: Path, out: Path, networks: int, steps: int, seed: int, tree: bool
 ) -> None:
+    """Make the examples, train the networks and save them, with a probe if they are to ship."""
     jobs = list(product([entry for entry in read_index(data) if not entry.is_held_out], VARIANTS))
     with ProcessPoolExecutor(available_threads()) as pool:
         paths = dict(

@@ -1,4 +1,8 @@
-"""The linear model of damage. Scans of function are few, and a network did no better."""
+"""Fitting the model of damage. It is linear: scans of function are few, and a network did no
+better.
+
+A scan is one experiment that measures many mutants of a protein.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,9 +14,10 @@ from phylocore.evaluate.correlation import ranks
 from phylocore.predict.layers import sigmoid
 
 _RIDGE = 0.5
-# The weight of each scan's share of damaging mutants, beside the order of its mutants.
+# How much it counts to fit each scan's share of damaging mutants, compared with fitting the order
+# of the mutants within a scan.
 _LEVEL_WEIGHT = 0.3
-# The most mistakes that are allowed among the likely tolerated, and among the likely damaging.
+# The largest share of mistakes allowed among the likely tolerated, and among the likely damaging.
 _MOST_WRONG = (0.15, 0.25)
 
 
@@ -26,8 +31,11 @@ class Sample:
 
 
 def is_damaging(harm: Floats) -> Mask:
-    """Over halfway from a scan's wild-type level to its null level. Scans seldom state those, so
-    they are taken to be its 15th and 95th percentiles of harm."""
+    """Whether each mutant is over halfway from its scan's wild-type level to a dead protein's.
+
+    Scans seldom state those levels, so they are taken to be the 15th and 95th percentiles of
+    `harm`.
+    """
     return harm > np.percentile(harm, [15, 95]).mean()
 
 
@@ -62,6 +70,7 @@ def pooled(samples: Sequence[Sample]) -> tuple[Mask, Floats]:
 
 
 def _logistic(scores: Floats, labels: Mask, weights: Floats) -> Floats:
+    """The slope and bias of a weighted logistic regression of `labels` on `scores`."""
     design, solution = np.column_stack([scores, np.ones(len(scores))]), np.zeros(2)
     for _ in range(12):  # Newton's method
         chances = sigmoid(design @ solution)
@@ -73,7 +82,11 @@ def _logistic(scores: Floats, labels: Mask, weights: Floats) -> Floats:
 def choose_cutoffs(
     damage: Floats, labels: Mask, weights: Floats
 ) -> tuple[list[float], list[float]]:
-    """The widest two classes, in steps of 0.05, that are right often enough; and their mistakes."""
+    """The low and high cut-offs of damage, and the share of mistakes beyond each.
+
+    In steps of 0.05, they make the likely tolerated and the likely damaging classes as wide as
+    `_MOST_WRONG` allows. `damage` is predicted, and `labels` say which mutants really are damaging.
+    """
 
     def wrong(members: Mask, truth: bool) -> float:
         return (

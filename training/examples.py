@@ -1,4 +1,8 @@
-"""Training examples: each family at several depths, and families that deserve no confidence."""
+"""Training examples for the contact network: real families at several depths, and altered ones.
+
+The altered families have no couplings, or a disordered stretch, and teach the network when to
+predict no contacts.
+"""
 
 import zlib
 from collections.abc import Callable
@@ -19,14 +23,18 @@ from phylocore.simulate.null import evolve_independent_columns
 
 # How often each amino acid occurs in disordered stretches, in code order without the gap.
 _DISORDERED = np.array([8, 1, 6, 9, 2, 8, 2, 2, 7, 5, 2, 4, 10, 6, 5, 12, 6, 4, 0.5, 1.5]) / 101
+# The distance in Å that labels a pair as not touching.
 _FAR = 99.0
 Random = np.random.Generator
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """`distances` is (L, L, 2): between Cβ atoms and between the closest heavy atoms, in Å. It is
-    NaN where nothing is to be learned."""
+    """The network's inputs for one family, and the distances that it should predict.
+
+    `distances` is (L, L, 2): between Cβ atoms and between the closest heavy atoms, in Å. It is NaN
+    for a pair that the loss should ignore.
+    """
 
     features: ContactFeatures
     distances: Floats
@@ -34,16 +42,22 @@ class Example:
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
+    """A family with its `distances`, as in `Example`, before its features are computed."""
+
     family: Family
     distances: Floats
 
     def with_codes(self, codes: Codes) -> Labelled:
+        """A copy whose alignment has these letters, in the same rows and columns."""
         alignment = replace(self.family.alignment, codes=np.ascontiguousarray(codes))
         return replace(self, family=replace(self.family, alignment=alignment))
 
 
 def some_rows(source: Labelled, random: Random, least: int, most: int) -> Labelled:
-    """The query and a random number of other rows, uniform on a log scale."""
+    """The first row and a random sample of the others.
+
+    The total is drawn between `least` and `most`, uniformly on a log scale.
+    """
     alignment = source.family.alignment
     count = round(np.exp(random.uniform(np.log(least), np.log(most))))
     rows = np.append(0, 1 + random.permutation(alignment.depth - 1)[: count - 1])
@@ -51,7 +65,10 @@ def some_rows(source: Labelled, random: Random, least: int, most: int) -> Labell
 
 
 def one_clade(source: Labelled, random: Random) -> Labelled:
-    """The rows most like a random one, which becomes the query: many rows that say little."""
+    """The rows most like a random row, which becomes the query.
+
+    This gives a family with many rows but little information.
+    """
     alignment = source.family.alignment
     centre = alignment.codes[random.integers(alignment.depth)]
     nearest = np.argsort((alignment.codes != centre).sum(axis=1), kind="stable")
@@ -61,26 +78,29 @@ def one_clade(source: Labelled, random: Random) -> Labelled:
 
 
 def shuffled(source: Labelled, random: Random) -> Labelled:
-    """Each column is shuffled on its own, which keeps its letters and destroys every coupling."""
+    """A sample of rows with each column shuffled, which keeps its letters but no couplings."""
     source = some_rows(source, random, 100, 1500)
     return _unfolded(source.with_codes(random.permuted(source.family.alignment.codes, axis=0)))
 
 
 def uncoupled(source: Labelled, random: Random) -> Labelled:
-    """The columns evolve independently along the family's own tree."""
+    """A null family whose columns evolve independently along the tree of a sample of rows."""
     source = some_rows(source, random, 300, 1500)
     analysis = _analysis(source.family)
     return _unfolded(source.with_codes(analysis.get(analysis.steps.uncoupled_twin(0).codes)))
 
 
 def _unfolded(source: Labelled) -> Labelled:
-    """Only the pairs within a turn or two of a helix keep their distances."""
+    """A copy in which every pair is far apart, except those within a turn or two of a helix."""
     apart = source.family.numbering.separation()[..., None]
     return replace(source, distances=np.where(apart < 9, source.distances, _FAR))
 
 
 def with_disorder(source: Labelled, random: Random) -> Labelled:
-    """A simulated disordered stretch, which touches nothing, is put at an end or inside."""
+    """A sample of rows with a simulated disordered stretch, at an end or inside.
+
+    The stretch is labelled as touching nothing.
+    """
     source = some_rows(source, random, 100, 1500)
     family, added = source.family, int(random.integers(15, 90))
     length = family.alignment.length
@@ -119,8 +139,11 @@ def _analysis(family: Family) -> Analysis:
 
 @dataclass(frozen=True)
 class Variant:
-    """Made of a `share` of the families that have at least `rows` rows, and drawn in training in
-    proportion to `weight`."""
+    """One way to `make` an example from a family.
+
+    It is applied to a random `share` of the families that have at least `rows` rows. Training draws
+    its examples in proportion to `weight`.
+    """
 
     make: Callable[[Labelled, Random], Labelled]
     rows: int = 0
@@ -142,12 +165,16 @@ VARIANTS = {
 
 
 def make_example(folder: Path, variant: str, seed: int) -> Example | None:
-    """None if this family gives no example of this variant."""
+    """The example of one of the `VARIANTS` for the family in `folder`.
+
+    It is None if the family has too few rows, or is not in the variant's random share.
+    """
     random = np.random.default_rng([seed, zlib.crc32(f"{folder.name} {variant}".encode())])
     recipe = VARIANTS[variant]
     if random.random() > recipe.share:
         return None
-    # A model's doubtful ends are kept. They touch little, which is what such ends should teach.
+    # A predicted structure's low-confidence ends are kept. They touch little, which is what the
+    # network should learn about such ends.
     family = open_family(folder, plddt=False)
     if family.alignment.depth < recipe.rows:
         return None

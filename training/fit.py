@@ -18,13 +18,19 @@ from training.network import OUTPUTS, ContactNetwork
 # How much each output, and each stage's answer, counts in the loss.
 _OUTPUT_WEIGHTS = np.array([2, 0.7, 1, 1, 0.5, 0.4, 1, 0.7])
 _STAGE_WEIGHTS = (0.2, 0.3, 1.0)
+# The number of scores that come before the blocks in a pair's inputs.
 _PAIR_SCORES = 9
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """A step shows `crop` columns of one example. The last `late_share` of the steps show
-    `late_crop`, so that the network learns how many contacts a residue has in a whole chain."""
+    """The hyperparameters for training one network.
+
+    `rate` is the peak learning rate, and `decay` the weight decay of the matrices. A step shows
+    `crop` columns of one example. The last `late_share` of the steps show `late_crop` columns, so
+    that the network learns how many contacts a residue has in a whole chain. Without `uses_tree`,
+    the inputs that come from the tree are ignored.
+    """
 
     steps: int = 8000
     rate: float = 0.004
@@ -42,7 +48,11 @@ def fit_network(
     seed: int,
     report: Callable[[int, float], None],
 ) -> dict[str, Floats]:
-    """The weights by name. Examples are drawn by their `chances`; `report` gets each loss."""
+    """Train a network, and return the moving average of its weights, by name.
+
+    Each step draws one example by its `chances`, and then calls `report` with the step and its
+    loss.
+    """
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     torch.manual_seed(seed)
@@ -79,14 +89,18 @@ def fit_network(
 
 @torch.no_grad()
 def _blind_to_tree(network: ContactNetwork) -> None:
-    """Zero the weights of every input that comes from the tree, as `gather_features` orders them:
-    three of each column, the prior and three scores of each pair, and the first block."""
+    """Zero the weights of every input that comes from the tree.
+
+    In the order of `gather_features`, those are a column's first three inputs, and a pair's prior,
+    next three scores and first block.
+    """
     network.columns.weight[:, :3] = 0
     network.pairs.weight[:, :4] = 0
     network.pairs.weight[:, _PAIR_SCORES : _PAIR_SCORES + PROPERTIES**2] = 0
 
 
 def inputs(features: ContactFeatures, shown: Ints) -> tuple[Tensor, Tensor, Tensor]:
+    """The tensors for `ContactNetwork.forward`: all columns, the `shown` pairs, and `shown`."""
     columns, pairs = (
         features.of_chain(np.arange(len(features.place))),
         features.of_pairs(shown, shown),
@@ -95,9 +109,12 @@ def inputs(features: ContactFeatures, shown: Ints) -> tuple[Tensor, Tensor, Tens
 
 
 def _loss(network: ContactNetwork, example: Example, size: int, random: Random) -> Tensor:
+    """The weighted cross-entropy of every stage's outputs, on a random crop of `size` columns."""
     features, shown = example.features, _crop(len(example.distances), size, random)
     if random.random() < 0.25:
-        # Real alignments lack columns: some that a filter dropped, and some that nobody counted.
+        # Real alignments lack some columns, so a few are dropped here. A filter's drops leave a
+        # hole in the numbering. Columns that the file never had leave none, so half of the holes
+        # are closed.
         start, count = random.integers(len(shown)), random.integers(1, 5)
         if random.random() < 0.5:
             after = np.arange(len(features.place)) - shown[start]
@@ -123,7 +140,7 @@ def _loss(network: ContactNetwork, example: Example, size: int, random: Random) 
 
 
 def _crop(length: int, size: int, random: Random) -> Ints:
-    """`size` columns, in one stretch or in two, so that distant pairs are seen too."""
+    """A random `size` columns, in one stretch or in two so that distant pairs are seen too."""
     if length <= size:
         return np.arange(length)
     spare, cut = length - size, random.integers(size // 3, size - size // 3)
@@ -136,9 +153,10 @@ def _crop(length: int, size: int, random: Random) -> Ints:
 
 
 class Muon(torch.optim.Optimizer):
-    """Momentum, with each matrix's step made nearly orthogonal (Jordan et al. 2024).
+    """The Muon optimiser: momentum, with each matrix's step made nearly orthogonal.
 
-    PyTorch's own works in bfloat16, which most processors only imitate, slowly.
+    It is from Jordan et al. 2024. PyTorch's own version works in bfloat16, which most processors
+    only emulate, slowly.
     """
 
     def __init__(self, matrices: list[Tensor], decay: float) -> None:
@@ -146,6 +164,7 @@ class Muon(torch.optim.Optimizer):
 
     @torch.no_grad()
     def step(self) -> None:
+        """Update every matrix from its gradient, with Nesterov momentum and weight decay."""
         group = self.param_groups[0]
         for matrix in group["params"]:
             momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
@@ -156,7 +175,7 @@ class Muon(torch.optim.Optimizer):
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:
-    """Five Newton-Schulz steps bring every singular value near 1."""
+    """The matrix with every singular value brought near 1, by five Newton-Schulz steps."""
     if len(matrix) > matrix.shape[1]:
         return _orthogonal(matrix.T).T
     matrix = matrix / (matrix.norm() + 1e-12)

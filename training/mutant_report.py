@@ -14,7 +14,11 @@ from training.scans import Assay, Scan
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """`ddg` and `damage` are each two predictions: without the structure, and with it."""
+    """The held-out predictions for one scan, with its alignment cut to `rows` (None for all).
+
+    `ddg` and `damage` each hold two arrays over the scan's mutants: predicted without the
+    structure, and with it. `damage` is None for a scan of stability.
+    """
 
     assay: Assay
     rows: int | None
@@ -23,6 +27,7 @@ class Result:
     damage: list[Floats] | None
 
     def correlations(self) -> dict[str, float]:
+        """Spearman's ρ with the measured harm, for each energy and prediction by name."""
         values = dict(self.scan.energies)
         for name, both in (("ddg", self.ddg), ("damage", self.damage or ())):
             values |= dict(zip((name, f"{name}, with a structure"), both, strict=False))
@@ -30,7 +35,10 @@ class Result:
 
 
 def ddg_errors(results: list[Result]) -> list[float]:
-    """The root mean square error in kcal/mol, without a structure and with one."""
+    """The root mean square error of ΔΔG in kcal/mol, without a structure and with one.
+
+    It is over the scans of stability, at their alignments' full depth.
+    """
     full = [each for each in results if each.assay.is_stability and each.rows is None]
     errors = np.hstack([np.array(each.ddg) - each.scan.harm for each in full])
     return np.sqrt((errors**2).mean(axis=1)).tolist()
@@ -39,6 +47,10 @@ def ddg_errors(results: list[Result]) -> list[float]:
 def print_report(
     results: list[Result], cutoffs: list[float], damage: Floats, labels: Mask, weights: Floats
 ) -> None:
+    """Print Markdown tables of the correlations, the error of ΔΔG, and the calibration of damage.
+
+    `damage`, `labels` and `weights` have an entry for each mutant in the scans of function.
+    """
     for is_stability, name in ((True, "ddg"), (False, "damage")):
         own = [each for each in results if each.assay.is_stability == is_stability]
         parts = {

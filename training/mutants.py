@@ -1,7 +1,8 @@
-"""Make the weights for mutants' stability and damage, and print how they do on held-out groups.
+"""Train the models of mutants' stability and damage, and print how they do on held-out groups.
 
-Every scan is first predicted by models that saw nothing of its homology group. Those predictions
-give the figures and the classes' cut-offs. The weights that ship are then trained on all scans.
+Every scan (a table of measured mutants) is first predicted by models that saw nothing of its
+homology group. Those predictions give the figures and the classes' cut-offs. The weights that ship
+are then trained on all scans.
 """
 
 from collections import Counter
@@ -42,13 +43,18 @@ def _prepare(job: Job, scratch: Path) -> Path:
 
 
 def _weights(jobs: list[Job], power: float) -> Floats:
-    """The scans of one group share its weight, wholly if `power` is 1."""
+    """Each job's weight in training; they sum to 1.
+
+    A weight is divided by its homology group's size to this `power`, so at 1 all groups weigh
+    alike.
+    """
     sizes = Counter(assay.group for assay, _ in jobs)
     weights = np.array([_DEPTH_WEIGHTS[rows] / sizes[assay.group] ** power for assay, rows in jobs])
     return weights / weights.sum()
 
 
 def _networks(left_out: list[str], scans: dict[Job, Scan], seed: int) -> list[Weights]:
+    """An ensemble of stability networks, trained on every group but those `left_out`."""
     jobs = [job for job in scans if job[0].is_stability and job[0].group not in left_out]
     seeds = range(_NETWORKS * seed, _NETWORKS * (seed + 1))
     return [
@@ -58,7 +64,7 @@ def _networks(left_out: list[str], scans: dict[Job, Scan], seed: int) -> list[We
 
 
 def _samples(scans: dict[Job, Scan], ddg: dict[Job, list[Floats]]) -> dict[Job, list[Sample]]:
-    """Each scan of function, without its structure and with it."""
+    """Two samples for each scan of function: ΔΔG is predicted without a structure, then with."""
     jobs = [job for job in scans if not job[0].is_stability]
     return {
         job: [
@@ -74,6 +80,7 @@ def _samples(scans: dict[Job, Scan], ddg: dict[Job, list[Floats]]) -> dict[Job, 
 
 
 def _held_out_damage(samples: dict[Job, list[Sample]]) -> dict[Job, list[Floats]]:
+    """Each sample's damage, predicted by a model fitted to the other homology groups."""
     damage = {}
     for group in dict.fromkeys(assay.group for assay, _ in samples):
         weights, bias = fit_damage(
@@ -86,12 +93,17 @@ def _held_out_damage(samples: dict[Job, list[Sample]]) -> dict[Job, list[Floats]
 
 @click.command(help=__doc__)
 @click.option(
-    "--data", type=FOLDER, required=True, help="With the folders corpus, mutants and scans."
+    "--data", type=FOLDER, required=True, help="The folder that holds corpus/, mutants/ and scans/."
 )
 @scratch_option
 @click.option("--seed", default=0, show_default=True)
-@click.option("--tree/--no-tree", default=True, help="Without it, only print the ablation.")
+@click.option(
+    "--tree/--no-tree",
+    default=True,
+    help="--no-tree hides the inputs from the tree, prints the results and saves no weights.",
+)
 def main(data: Path, scratch: Path, seed: int, tree: bool) -> None:
+    """Cross-validate both models and, unless the tree is hidden, save the final weights."""
     jobs = list(product(find_assays(data), DEPTHS))
     groups = sorted({assay.group for assay, _ in jobs})
     folds = [groups[start::_FOLDS] for start in range(_FOLDS)]

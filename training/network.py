@@ -28,16 +28,21 @@ def _convolve(x: Tensor, weight: Tensor, bias: Tensor | None, dilation: int) -> 
 
 
 class Convolution(torch.autograd.Function):
-    """On a processor, PyTorch's own gradient for dilated weights takes three times as long."""
+    """A dilated convolution with a backward pass of its own.
+
+    On a CPU, PyTorch's gradient for dilated weights takes three times as long.
+    """
 
     @staticmethod
     def forward(saved: Any, x: Tensor, weight: Tensor, bias: Tensor, dilation: int) -> Tensor:
+        """Convolve as `_convolve` does, and keep what the backward pass needs in `saved`."""
         saved.save_for_backward(x, weight)
         saved.dilation = dilation
         return _convolve(x, weight, bias, dilation)
 
     @staticmethod
     def backward(saved: Any, slope: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+        """The gradients for `x`, `weight` and `bias`, from the output's gradient `slope`."""
         (x, weight), step = saved.saved_tensors, saved.dilation
         rows, columns = weight.shape[1:3]
         above, beside = step * (rows // 2), step * (columns // 2)
@@ -61,6 +66,7 @@ class Block(nn.Module):
         self.out = _silent(width, width)
 
     def forward(self, x: Tensor) -> Tensor:
+        """The (rows, columns, width) array `x` plus its convolution."""
         width = x.shape[-1]
         weight = self.near.weight.view(width, *self.kernel, width)
         hidden = Convolution.apply(x.relu(), weight, self.near.bias, self.dilation).relu()
@@ -70,9 +76,11 @@ class Block(nn.Module):
 
 
 class SecondLook(nn.Module):
-    """Tells each pair of the map predicted so far: which neighbours its two residues share, and
-    how many contacts each has already. Every sum is over likely neighbours only, so that none
-    grows with the length of the chain."""
+    """A layer that feeds the map predicted so far back into the next stage.
+
+    It tells each pair which neighbours its two residues share, and how many contacts each has
+    already. Every sum is over likely neighbours only, so that none grows with the chain's length.
+    """
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -82,6 +90,7 @@ class SecondLook(nn.Module):
         self.totals = _silent(2 * PATHS + len(OUTPUTS), 2 * width)
 
     def forward(self, x: Tensor, logits: Tensor) -> Tensor:
+        """The (n, n, width) map `x`, plus what is read from the last stage's `logits`."""
         chances = logits.sigmoid()
         links = self.gates(x).sigmoid() * chances[..., :2].repeat(1, 1, PATHS)
         first, second = links.permute(2, 0, 1).contiguous().split(PATHS)
@@ -93,6 +102,12 @@ class SecondLook(nn.Module):
 
 
 class ContactNetwork(nn.Module):
+    """Convolutions along the chain, and then stages of convolutions over the map of pairs.
+
+    Each stage predicts all the `OUTPUTS`, and a `SecondLook` passes its answer to the next. The
+    numpy version finds the weights by these attributes' names.
+    """
+
     def __init__(
         self, column_inputs: int, pair_inputs: int, width: int = 32, dropout: float = 0.1
     ) -> None:
@@ -113,9 +128,10 @@ class ContactNetwork(nn.Module):
     def forward(
         self, columns: Tensor, pairs: Tensor, shown: Tensor, backwards: bool = False
     ) -> list[Tensor]:
-        """Each stage's (n, n, outputs) logits, for the n columns that are `shown`.
+        """Each stage's (n, n, outputs) logits, for the n columns whose indices are `shown`.
 
-        A map read `backwards` is nearly as natural as the map itself, which doubles the data.
+        `columns` covers the whole chain, and `pairs` only the shown columns. A map read `backwards`
+        looks nearly as natural as the map itself, so reading both ways doubles the data.
         """
         along = self.chain(self.columns(columns)[None])[0, shown].relu()
         along = functional.dropout(along, 0.1, self.training)

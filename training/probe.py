@@ -1,7 +1,7 @@
-"""Saving weights, and with them a small family with its features and PyTorch's answers.
+"""Saving weights, and with them a probe: a small family's features and PyTorch's answers.
 
-From that family the tests can tell, without PyTorch, that the package still computes the features
-that the weights were trained on, and that its numpy networks agree with the trained ones.
+From a probe the tests can tell, without PyTorch, that the package still computes the features that
+the weights were trained on, and that its numpy networks agree with the trained ones.
 """
 
 from collections.abc import Mapping, Sequence
@@ -25,12 +25,16 @@ _PROBES = Path(__file__).parents[1] / "tests" / "predict"
 
 
 def save_ensemble(path: Path, members: Sequence[Mapping[str, Any]], kind: type) -> None:
-    """In the form that `load_ensemble` reads."""
+    """Save each member's weights by name, with dtype `kind`, for `load_ensemble` to read."""
     stacks = {name: np.array([member[name] for member in members], kind) for name in members[0]}
     np.savez_compressed(path, **stacks)
 
 
 def write_contact_probe(weights: Path) -> None:
+    """Write the probe for the contact networks in the file `weights` to tests/predict.
+
+    Its family is 28 columns of every 14th row of the rhomboid sample.
+    """
     whole = phylocore.sample("rhomboid").family.alignment
     alignment = whole.take_rows(np.arange(0, whole.depth, 14)).take_columns(np.arange(50, 78))
     analysis = Analysis(Family.of(alignment))
@@ -49,7 +53,11 @@ def write_contact_probe(weights: Path) -> None:
 
 
 def write_mutant_probe() -> None:
-    """The family is every 14th row of the rhomboid sample, with its structure."""
+    """Write the probe for the package's stability networks to tests/predict.
+
+    Its family is every 14th row of the rhomboid sample, with its structure. Only every fifth column
+    is stored.
+    """
     whole = phylocore.sample("rhomboid").family
     alignment = whole.alignment.take_rows(np.arange(0, whole.alignment.depth, 14))
     analysis = Analysis(replace(whole, alignment=alignment, tree=None))

@@ -1,4 +1,4 @@
-"""Training examples for the mutant models: measured scans, each at three depths of alignment."""
+"""Training examples for the mutant models: scans of measured mutants, at three alignment depths."""
 
 import csv
 from dataclasses import dataclass, replace
@@ -18,6 +18,7 @@ from phylocore.formats.source import Source
 from phylocore.phylo.sites import SiteFit
 from phylocore.predict.mutant_features import MutantFeatures, mutant_features
 
+# The numbers of rows that each alignment is cut to. None keeps them all.
 DEPTHS = (None, 200, 30)
 # No setting was chosen on these scans of function, or on every third group of stability scans.
 _UNSEEN_FUNCTION = ("DLG4", "YAP1", "KKA2", "TRPC", "P84126")
@@ -25,12 +26,15 @@ _UNSEEN_FUNCTION = ("DLG4", "YAP1", "KKA2", "TRPC", "P84126")
 
 @dataclass(frozen=True)
 class Assay:
+    """One scan's folder and homology group, and whether it measures stability or function."""
+
     folder: Path
     group: str
     is_stability: bool
 
     @property
     def is_unseen(self) -> bool:
+        """Whether this scan played no part in choosing the models' settings."""
         if self.is_stability:
             return int(self.group) % 3 == 0
         return self.folder.name.startswith(_UNSEEN_FUNCTION)
@@ -38,8 +42,12 @@ class Assay:
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """Single mutants, by `columns` and `letters`. `harm` is minus the measurement, which for
-    stability is ΔΔG. `energies` are the mutants' under each correction."""
+    """One scan's measured single mutants, and its protein's features.
+
+    `columns`, `letters`, `harm` and each correction's `energies` have an entry for each mutant.
+    `harm` is minus the measured fitness, which for stability is ΔΔG. `treeless_features` have the
+    tree's own inputs blanked, and the energies of `reweighted`.
+    """
 
     features: MutantFeatures
     treeless_features: MutantFeatures
@@ -80,6 +88,7 @@ def _query(folder: Path) -> str:
 
 
 def make_scan(folder: Path, rows: int | None) -> Scan:
+    """The scan in `folder`, with features from its alignment cut to `rows` (None for all)."""
     family = open_family(folder, rows)
     analysis = Analysis(family, runner=Runner(threads=1))
     get, prediction, batch = analysis.get, analysis.prediction, family.mutants.mutants

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-# The families that HMMER finds related (E < 0.1) to a sample in sample_data: this is a DHFR.
+# The families that HMMER finds related (E < 0.1) to a sample in sample_data. 1aoeA is a DHFR.
 _RELATIVES_OF_SAMPLES = {"1aoeA"}
 
 
@@ -20,10 +20,10 @@ class Entry:
 
 
 def read_index(data: Path) -> list[Entry]:
-    """The families of `data`, by its index.csv of family, kind and homology group.
+    """The families in `data`, from its index.csv of family, kind and homology group.
 
-    Held out are the groups of the `check/` sets and of the samples. Those have few enzymes, so
-    every tenth group that has only enzymes is held out as well.
+    A group is held out if it has a family under `check/`, or a relative of a bundled sample. Those
+    groups have few enzymes, so every tenth group that has only enzymes is held out as well.
     """
     with (data / "index.csv").open(encoding="utf-8") as file:
         index = list(csv.DictReader(file))

@@ -17,7 +17,7 @@ _OFFSET_SHARE = 0.3
 
 
 class StabilityNetwork(nn.Module):
-    """What is known of a place in the protein shifts and scales what is known of each change."""
+    """A small network that predicts ΔΔG. A column's features shift and scale each change's."""
 
     def __init__(self, column_inputs: int, change_inputs: int) -> None:
         super().__init__()
@@ -29,6 +29,7 @@ class StabilityNetwork(nn.Module):
         self.out = nn.Linear(_WIDTH, 1)
 
     def forward(self, columns: Tensor, changes: Tensor) -> Tensor:
+        """The (n, q) ΔΔG in kcal/mol, from (n, inputs) `columns` and (n, q, inputs) `changes`."""
         place = dropout(silu(self.place(columns)), 0.1, self.training)
         offset, gain = self.mix(place)[:, None].chunk(2, -1)
         own, scaled = (self.change(changes) + self.letters).chunk(2, -1)
@@ -37,7 +38,10 @@ class StabilityNetwork(nn.Module):
 
 
 def fit_stability(scans: Sequence[Scan], chances: Floats, seed: int) -> dict[str, Floats]:
-    """The weights by name. Half of the time the structure is hidden, so one network serves both."""
+    """Train a network on scans drawn by their `chances`, and return its weights by name.
+
+    The structure is hidden half of the time, so that one network works with or without one.
+    """
     torch.set_num_threads(1)
     torch.manual_seed(seed)
     random, tables = np.random.default_rng(seed), list(map(_tables, scans))
@@ -63,6 +67,7 @@ def fit_stability(scans: Sequence[Scan], chances: Floats, seed: int) -> dict[str
 
 
 def _tables(scan: Scan) -> tuple[Tensor, ...]:
+    """A scan's inputs for columns and for changes, and its (L, q) ΔΔG, NaN where unmeasured."""
     ddg = np.full(scan.features.changes.shape[:2], np.nan, np.float32)
     ddg[scan.columns, scan.letters] = scan.harm
     return tuple(map(torch.from_numpy, (scan.features.of_columns(), scan.features.changes, ddg)))

@@ -1,1 +1,1 @@
-"""Measures of a result against a structure, a truth or a null."""
+"""Measures of a result against a structure, a known true model or families with no couplings."""

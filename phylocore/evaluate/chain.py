@@ -1,4 +1,4 @@
-"""Why DCA is called direct: a chain of couplings, scored with and without a model."""
+"""A lesson in why DCA is called direct: a short chain of coupled columns, scored in two ways."""
 
 from dataclasses import dataclass
 
@@ -18,14 +18,20 @@ LENGTH = 4
 
 @dataclass(frozen=True, eq=False)
 class ChainScores:
-    """For each pair, in row order. Only neighbours in the chain are coupled."""
+    """Two (P,) scores for the chain's pairs i < j, in row order.
+
+    Only neighbours in the chain are coupled, so any other pair's correlation is indirect.
+    """
 
     mutual_information: Floats
     direct_information: Floats
 
 
 def score_chain(strength: float) -> ChainScores:
-    """From unrelated sequences, so that phylogeny plays no part."""
+    """Score a chain of `LENGTH` columns whose neighbours favour equal letters by `strength`.
+
+    The sequences are sampled independently, so that phylogeny plays no part.
+    """
     linked = upper(np.eye(LENGTH, k=1, dtype=np.float32))
     couplings = strength * linked[:, None, None] * np.eye(4, dtype=np.float32)
     sample = sample_model(

@@ -13,7 +13,10 @@ _MOST_ROWS = 2000
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """(n, 2) coordinates and (n,) energies of rows of the family and of the samples."""
+    """Rows of the family (`data`) and a model's `samples`, on the family's two main axes.
+
+    Each set has (n, 2) coordinates, and (n,) energies under the model.
+    """
 
     data: Floats
     samples: Floats
@@ -22,6 +25,11 @@ class Projection:
 
 
 def project(data: WeightedSequences, samples: WeightedSequences, model: PottsModel) -> Projection:
+    """Place up to 2,000 rows of the family, and of `samples`, on the same two axes.
+
+    The family's rows are drawn by weight, with replacement, and they alone decide the axes. If
+    those rows are all the same, every coordinate is 0.
+    """
     from scipy.sparse.linalg import svds
 
     random = np.random.default_rng(0)

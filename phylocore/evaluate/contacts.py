@@ -14,9 +14,12 @@ from phylocore.domain.potts import PottsModel
 
 @dataclass(frozen=True)
 class ContactDefinition:
-    """Residues touch when their `atoms` ("heavy" or "beta") lie within `cutoff` Å. Pairs in
-    one chain count when they are at least `separation` columns apart, or never if only those
-    `between_chains` are wanted."""
+    """What counts as a contact, and which pairs are ranked.
+
+    Two residues touch when their `atoms` ("heavy" or "beta") lie within `cutoff` Å. A pair in one
+    chain is ranked if it is at least `separation` columns apart. With `between_chains`, only the
+    pairs that join two chains are ranked.
+    """
 
     atoms: str = "heavy"
     cutoff: float = 8.0
@@ -24,6 +27,7 @@ class ContactDefinition:
     between_chains: bool = False
 
     def counted(self, numbering: Numbering) -> Mask:
+        """The (L, L) mask of the pairs that a ranking lists."""
         if self.between_chains:
             return numbering.between_chains()
         return numbering.distant_pairs(self.separation)
@@ -31,7 +35,10 @@ class ContactDefinition:
 
 @dataclass(frozen=True, eq=False)
 class Witness:
-    """What one of several structures shows, as (L, L) tables. No two have the same `name`."""
+    """The (L, L) distances in Å, and the contacts, in one of a family's several structures.
+
+    `name` comes from the file's name, and is unique within a `Reference`.
+    """
 
     name: str
     distance: Floats
@@ -40,10 +47,15 @@ class Witness:
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """(L, L) tables. `counted` are the pairs that a ranking lists. Those of them that are not
-    `judged` are neither hits nor misses: they lack a residue in the structure, or touch only
-    `between_copies` of a chain. `kind` is "contacts", "base pairs" or "true links".
-    With several structures, `distance` is the least, and each is one of the `witnesses`."""
+    """The known contacts that a ranking is checked against, as (L, L) tables.
+
+    `kind` is "contacts", "base pairs" or "true links". `counted` marks the pairs that a ranking
+    lists, and `judged` those of them that can be a hit or a miss. A pair is not judged if the
+    structure lacks one of its residues, or if it touches only `between_copies` of a chain.
+
+    `distance` is in Å, and None without a structure. With several structures it is the least over
+    all of them, and `witnesses` holds each structure's own tables.
+    """
 
     kind: str
     contact: Mask
@@ -55,11 +67,16 @@ class Reference:
 
     @property
     def random_precision(self) -> float:
+        """The share of the judged pairs that are contacts; NaN if no pair is judged."""
         return float(self.contact[self.judged].mean()) if self.judged.any() else float("nan")
 
 
 def find_reference(family: Family, definition: ContactDefinition) -> Reference | None:
-    """From the structures, else the simulation's truth, else the alignment's base pairs."""
+    """The family's known contacts, or None if it has none.
+
+    They come from its structures, or else from a simulation's true model, or else from the base
+    pairs that the alignment gives.
+    """
     distant = definition.counted(family.numbering)
     nowhere = np.zeros_like(distant)
     if family.structures:
@@ -86,6 +103,7 @@ def find_reference(family: Family, definition: ContactDefinition) -> Reference |
 
 
 def _short_names(file_names: list[str]) -> list[str]:
+    """The file names without their extensions, all numbered if any two would be the same."""
     stems = [
         re.sub(r"(\.(pdb\d*|ent|cif|mmcif|gz|bz2|xz|zip))+$", "", name, flags=re.I)
         for name in file_names
@@ -96,7 +114,10 @@ def _short_names(file_names: list[str]) -> list[str]:
 
 
 def true_links(model: PottsModel) -> Mask:
-    """The coupled pairs or, for a model fitted to real data, where all are, the strongest L."""
+    """The (L, L) mask of the pairs that a model couples.
+
+    A model fitted to real data couples every pair, so its L strongest are taken instead.
+    """
     norms = frobenius_norms(model.in_zero_sum_gauge())
     if not upper(norms > 1e-6).all() or model.length < 4:
         return norms > 1e-6
@@ -105,7 +126,7 @@ def true_links(model: PottsModel) -> Mask:
 
 
 def ranked_pairs(scores: Floats, eligible: Mask) -> tuple[Ints, Ints]:
-    """Columns i < j of the eligible pairs, best first."""
+    """The columns i and j, with i < j, of the `eligible` pairs, from the highest score down."""
     i, j = np.nonzero(np.triu(eligible, 1))
     order = np.argsort(-scores[i, j], kind="stable")
     return i[order], j[order]
@@ -113,8 +134,11 @@ def ranked_pairs(scores: Floats, eligible: Mask) -> tuple[Ints, Ints]:
 
 @dataclass(frozen=True)
 class Precision:
-    """`hits` among the best `judged` pairs. `skipped` more were passed on the way down the
-    ranking, because the reference cannot judge them."""
+    """The number of `hits` among the best `judged` pairs of a ranking.
+
+    `skipped` counts the pairs that were passed over on the way down the ranking, because the
+    reference cannot judge them.
+    """
 
     hits: int
     judged: int
@@ -122,13 +146,15 @@ class Precision:
 
     @property
     def share(self) -> float:
-        """NaN if no pair can be judged."""
+        """The share of the judged pairs that are hits; NaN if no pair can be judged."""
         return self.hits / self.judged if self.judged else float("nan")
 
 
 def ppv_curve(scores: Floats, reference: Reference) -> tuple[Floats, Ints]:
-    """The share of contacts among the first 1, 2, 3, … judged pairs, and the pairs skipped by
-    then."""
+    """The positive predictive value (PPV) at each rank, and the pairs skipped before that rank.
+
+    Entry k of the first array is the share of contacts among the best k + 1 judged pairs.
+    """
     pairs = ranked_pairs(scores, reference.counted)
     places = np.flatnonzero(reference.judged[pairs])
     ranks = np.arange(len(places))
@@ -136,7 +162,7 @@ def ppv_curve(scores: Floats, reference: Reference) -> tuple[Floats, Ints]:
 
 
 def precision(scores: Floats, reference: Reference, count: int) -> Precision:
-    """Of the best `count` pairs that can be judged."""
+    """The hits among the best `count` pairs that the reference can judge."""
     pairs = top_pairs(scores, reference.counted, reference, count)
     judged = reference.judged[pairs]
     hits = reference.contact[pairs] & judged
@@ -146,9 +172,10 @@ def precision(scores: Floats, reference: Reference, count: int) -> Precision:
 def top_pairs(
     scores: Floats, counted: Mask, reference: Reference | None, count: int
 ) -> tuple[Ints, Ints]:
-    """The best `count` pairs or, with a reference, all down to the `count`th that it can judge.
+    """The columns i and j of the best `count` pairs, best first.
 
-    Maps draw these and precision counts these, so that the two agree.
+    With a reference, pairs that it cannot judge are included but do not use up the `count`. Contact
+    maps and `precision` both use this function, so that they agree.
     """
     i, j = ranked_pairs(scores, counted)
     if reference and len(places := np.flatnonzero(reference.judged[i, j])[: max(count, 1)]):

@@ -6,6 +6,7 @@ from phylocore.domain.arrays import Floats
 
 
 def pearson(first: Floats, second: Floats) -> float:
+    """Pearson's r over the entries that are finite in both arrays, which have one shape."""
     x, y = _known(first, second)
     if len(x) < 2 or np.ptp(x) == 0 or np.ptp(y) == 0:
         return float("nan")
@@ -13,6 +14,7 @@ def pearson(first: Floats, second: Floats) -> float:
 
 
 def spearman(first: Floats, second: Floats) -> float:
+    """Spearman's ρ over the entries that are finite in both arrays, which have one shape."""
     return pearson(*map(ranks, _known(first, second)))
 
 
@@ -22,11 +24,14 @@ def _known(first: Floats, second: Floats) -> tuple[Floats, Floats]:
 
 
 def ranks(values: Floats) -> Floats:
-    """From 0.5, with the mean for ties. Importing scipy.stats would add half a second to a run."""
+    """Each value's rank, counted from 0.5. Tied values share their mean rank.
+
+    scipy.stats can do this, but importing it would add half a second to a run.
+    """
     _, group, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (np.cumsum(counts) - counts / 2)[group]
 
 
 def worded(value: float) -> str:
-    """A measure to two decimals, for sentences and legends, where NaN would mean nothing."""
+    """A number to two decimals for a sentence or a legend, or "undefined" if it is not finite."""
     return f"{value:.2f}" if np.isfinite(value) else "undefined"

@@ -14,10 +14,11 @@ _LEAST_SITES = 15
 
 @dataclass(frozen=True)
 class Agreement:
-    """Spearman's ρ, positive for agreement, over `count` mutants, with its 95% interval.
+    """How well predicted harm orders `count` measured mutants.
 
-    `area` is that under the ROC curve, if the measurements are of two classes. Whatever the data
-    cannot give is NaN.
+    `rho` is Spearman's ρ, positive when more harm goes with less fitness, and `low` to `high` is
+    its 95% interval. `area` is the area under the ROC curve, for measurements of two classes. Any
+    figure that the data cannot give is NaN.
     """
 
     rho: float
@@ -28,8 +29,11 @@ class Agreement:
 
 
 def measure_agreement(harm: Floats, fitness: Floats, sites: Ints) -> Agreement:
-    """`sites` names each mutant's column. The mutants of one column rise and fall together, so the
-    interval comes from resampling whole columns."""
+    """Compare each mutant's predicted `harm` with its `fitness`, skipping those that lack either.
+
+    `sites` gives each mutant's column. The mutants of one column rise and fall together, so the
+    interval comes from resampling whole columns.
+    """
     known = np.isfinite(harm) & np.isfinite(fitness)
     x, y = ranks(harm[known]), ranks(-fitness[known])
     area = np.nan
@@ -40,13 +44,19 @@ def measure_agreement(harm: Floats, fitness: Floats, sites: Ints) -> Agreement:
 
 
 def has_two_classes(fitness: Floats) -> bool:
-    """Two values alone may only be two mutants' measurements."""
+    """Whether the measurements take exactly two values, such as benign and pathogenic.
+
+    Fewer than four measurements do not count, since so few can take two values by chance.
+    """
     known = fitness[np.isfinite(fitness)]
     return len(known) > 3 and len(np.unique(known)) == 2
 
 
 def roc_curve(harm: Floats, fitness: Floats) -> tuple[Floats, Floats]:
-    """The shares of the fitter class, and of the less fit, that each cut-off calls harmful."""
+    """The false and true positive rates, from 0 to 1, as the cut-off on `harm` falls.
+
+    `fitness` must have two classes, of which the less fit is the positive one.
+    """
     known = np.isfinite(harm) & np.isfinite(fitness)
     level = np.unique(-harm[known], return_inverse=True)[1]
     is_harmful = fitness[known] == fitness[known].min()
@@ -57,7 +67,10 @@ def roc_curve(harm: Floats, fitness: Floats) -> tuple[Floats, Floats]:
 
 
 def _interval(x: Floats, y: Floats, sites: Ints) -> tuple[float, float]:
-    """A correlation needs only six sums, so those are resampled in place of the mutants."""
+    """The 95% bootstrap interval of the correlation of `x` and `y`, over whole columns.
+
+    A correlation needs only six sums, so each column's sums are resampled in place of its mutants.
+    """
     site = sites - sites.min(initial=0)
     names = np.flatnonzero(np.bincount(site))
     if len(names) < _LEAST_SITES:

@@ -1,4 +1,4 @@
-"""What the largest eigenvalues are made of: the sequences along each, and its columns."""
+"""The leading eigenvectors (modes) of the letters' correlations, and how they follow clades."""
 
 from dataclasses import dataclass
 
@@ -15,10 +15,10 @@ MOST_CLADES = 9
 
 @dataclass(frozen=True, eq=False)
 class Modes:
-    """The K largest `eigenvalues`, each with its eigenvector, or mode.
+    """The K largest `eigenvalues`, and what each one's eigenvector, or mode, is made of.
 
     `positions` is (K, M): each sequence's place along each mode. `shares` is (K, L): how much of
-    each mode each column carries, which sums to 1.
+    each mode each column carries. A mode's shares sum to 1.
     """
 
     eigenvalues: Floats
@@ -27,7 +27,7 @@ class Modes:
 
 
 def leading_modes(data: Frequencies, codes: Codes) -> Modes:
-    """The modes of these frequencies, with the real sequences `codes` placed along them."""
+    """Up to `MOST_MODES` modes of the frequencies, with the (M, L) real `codes` placed on them."""
     from scipy.linalg import eigh  # It can find a few eigenvectors alone, and is slow to import.
 
     found = letter_correlations(data)
@@ -47,7 +47,7 @@ def leading_modes(data: Frequencies, codes: Codes) -> Modes:
 def main_clades(tree: Tree) -> Ints:
     """Each node's clade, numbered in drawing order, or −1 for a node in none.
 
-    These are the largest clades that hold at most a quarter of the leaves each.
+    The clades are the `MOST_CLADES` largest that hold at most a quarter of the leaves each.
     """
     sizes = tree.subtree_sums((tree.row >= 0).astype(float))
     is_small = sizes <= sizes[0] / 4
@@ -61,7 +61,10 @@ def main_clades(tree: Tree) -> Ints:
 
 
 def share_between_clades(positions: Floats, clade: Ints) -> float:
-    """The share of the positions' variance that knowing each row's clade explains, from 0 to 1."""
+    """The share of the variance of the (M,) `positions` that the rows' clades explain, from 0 to 1.
+
+    The rows whose `clade` is −1 count as one more clade.
+    """
     centred, groups = positions - positions.mean(dtype=float), clade + 1
     between = np.bincount(groups, centred) ** 2 / np.maximum(np.bincount(groups), 1)
     return float(between.sum() / max((centred**2).sum(), 1e-12))

@@ -1,8 +1,8 @@
-"""Null runs for a chain whose parts have histories of their own, as after recombination.
+"""Adjusting null runs for a chain whose parts have different histories, as after recombination.
 
 No single tree explains such a family, so all the pairs within a part score higher than those
-between parts. Couplings are sparse and cannot do that. A null run has one tree and lacks the
-effect, so it is given the same.
+between parts. Couplings are sparse and cannot cause that. A null run is the scores of a family
+simulated on one tree with no couplings. It lacks the effect, so the effect is added to it here.
 """
 
 import itertools
@@ -16,17 +16,23 @@ _SHORTEST_PART, _MOST_PARTS = 8, 6
 # A stretch is split off if its pairs' ranks differ from the others' by this many standard errors,
 # and by this share of all ranks.
 _SIGNIFICANT, _LEAST_CONTRAST = 5.0, 0.1
+# A block of the map is adjusted only if it has this many counted pairs.
 _FEWEST_PAIRS = 10
+# A block's width is measured from its median to this quantile.
 _TAIL = 0.9
+# Two chains have different histories if the scores between them vary by less than this share of
+# what they do in the null runs.
 _QUIET_BETWEEN = 0.75
 
 
 def matched_nulls(
     scores: Floats, nulls: Sequence[Floats], counted: Mask, chain: Ints
 ) -> list[Floats]:
-    """The runs, with each block of the map shifted and widened to the bulk of its real scores.
+    """The (L, L) null runs, adjusted to match the bulk of the real `scores` in each block.
 
-    If the chain has a single history, they are left as they are.
+    A block is the `counted` pairs within one part, or between two parts. It is shifted to the real
+    median, and widened if the real scores spread further. If the columns have a single history, the
+    runs keep their values. `chain` (L,) gives each column's chain.
     """
     runs = np.array(nulls)
     apart = chain if _chains_are_apart(scores, runs, chain) else np.zeros_like(chain)
@@ -45,8 +51,11 @@ def matched_nulls(
 
 
 def _chains_are_apart(scores: Floats, runs: Floats, chain: Ints) -> bool:
-    """Each chain has an APC of its own, which hides any difference in level. But scores between
-    chains that do not share their history vary far less than in the null runs, where they do."""
+    """Whether the chains of a complex have different histories.
+
+    Each chain has an APC of its own, which hides any difference in level, so the spread is tested.
+    Scores between such chains vary far less than in the null runs, where the chains share a tree.
+    """
     between = chain[:, None] != chain
     if not between.any():
         return False
@@ -57,7 +66,7 @@ def _chains_are_apart(scores: Floats, runs: Floats, chain: Ints) -> bool:
 
 
 def _split(scores: Floats, counted: Mask, waiting: list[Mask]) -> list[Mask]:
-    """(L,) masks of the columns of each part."""
+    """The (L,) mask of each part's columns, found by splitting the `waiting` masks further."""
     parts: list[Mask] = []
     while waiting:
         part = waiting.pop(0)
@@ -71,7 +80,10 @@ def _split(scores: Floats, counted: Mask, waiting: list[Mask]) -> list[Mask]:
 
 
 def _best_stretch(scores: Floats, counted: Mask) -> slice | None:
-    """The run of columns whose pairs with the rest rank lowest beside the others, if clearly so."""
+    """The stretch of columns whose pairs with the other columns rank lowest.
+
+    It is None unless those pairs rank clearly below the remaining pairs.
+    """
     length = len(scores)
     start, stop = np.triu_indices(length, _SHORTEST_PART)
     fits = length - (stop - start) >= _SHORTEST_PART
@@ -80,7 +92,7 @@ def _best_stretch(scores: Floats, counted: Mask) -> slice | None:
         return None
 
     def between(table: Floats) -> Floats:
-        """The sum over the pairs of each run with the rest."""
+        """For each candidate stretch, the sum of `table` over its pairs with the other columns."""
         corner = np.pad(table.cumsum(axis=0).cumsum(axis=1), (1, 0))
         inside = corner[stop, stop] - 2 * corner[start, stop] + corner[start, start]
         return corner[stop, length] - corner[start, length] - inside

@@ -1,4 +1,7 @@
-"""The noise floor: how high scores rise through phylogeny and conservation alone."""
+"""The noise floor: how high scores rise through phylogeny and conservation alone.
+
+It is measured on null runs: the scores of families simulated on the real tree with no couplings.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,12 +18,15 @@ FEWEST_SEQUENCES = 10
 
 @dataclass(frozen=True, eq=False)
 class NoiseFloor:
-    """`above` of the counted pairs score more than `level`. At most `rate` of them are
-    expected to be noise. That says "more than phylogeny and conservation explain", which is
-    not the same as "a contact". `null_scores` holds the best of each null run's, best first.
+    """The score `level` above which pairs stand out from the null runs.
 
-    `signal` is the mean of the best L scores over the same mean in the null runs, so 1 is noise.
-    It is 0 where there is too little data to say.
+    `above` counts the ranked pairs that score more, and at most the share `rate` of those are
+    expected to be noise. Such a pair scores more than phylogeny and conservation explain, but need
+    not be a contact. `null_scores` has a row for each null run: up to 5L of its best scores, best
+    first.
+
+    `signal` is the mean of the best L scores over the same mean in the null runs, so pure noise
+    gives 1. It is 0 where there is too little data to say.
     """
 
     level: float
@@ -31,6 +37,7 @@ class NoiseFloor:
 
 
 def has_too_little_data(effective_sequences: float) -> bool:
+    """Whether Meff is too small for any pair to be called significant."""
     return effective_sequences < FEWEST_SEQUENCES
 
 
@@ -39,7 +46,9 @@ def noise_floor(
 ) -> NoiseFloor:
     """The lowest level at which the null runs explain at most a tenth of the pairs above it.
 
-    `weights` sum to Meff.
+    `scores` and each null run are (L, L), and only the `counted` pairs enter. `chain` (L,) gives
+    each column's chain. `weights` are the sequences', and sum to Meff. If no pair passes, the level
+    is the highest score seen, real or null.
     """
     observed = np.sort(upper(scores)[upper(counted)])[::-1]
     nulls = np.sort(
@@ -47,7 +56,7 @@ def noise_floor(
         axis=1,
     )
     pooled = np.sort(nulls, axis=None)
-    # One more than was seen, since a few null runs cannot show that a level is never reached.
+    # The count gains 1, since a few null runs cannot show that a level is never reached.
     false = (len(pooled) - np.searchsorted(pooled, observed) + 1) / len(null_runs)
     passing = np.flatnonzero(false <= FALSE_DISCOVERY_RATE * np.arange(1, len(observed) + 1))
     is_enough = not has_too_little_data(float(weights.sum()))

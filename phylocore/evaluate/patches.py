@@ -1,7 +1,7 @@
-"""Strong pairs that no structure explains, grouped where they lie together on the map.
+"""Strong pairs that no structure explains, grouped into patches where they are close on the map.
 
-Noise scatters. Two helices or strands that touch in another conformation, or across an interface
-that the files lack, give several pairs side by side.
+Noise gives scattered pairs. Two helices or strands that touch in another conformation, or across an
+interface that the structure files lack, give several pairs side by side.
 """
 
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from phylocore.evaluate.contacts import Reference
 # Pairs join if both their ends lie this close along the chain, which is one turn of a helix.
 REACH = 4
 FEWEST_PAIRS = 3
-# A patch needs one pair that ranks within half the number of columns, and lies this many Å apart.
+# A patch needs one pair that ranks in the top L/2 and whose residues lie this many Å apart.
 # Otherwise it is weak enough to be noise, or only the edge of a known contact.
 CLEARLY_APART = 12.0
 
@@ -35,6 +35,7 @@ class Unexplained:
 
     @property
     def patch_count(self) -> int:
+        """The number of patches, which may be 0."""
         return int(self.patch.max(initial=0))
 
     def bounds(self, patch: int) -> tuple[int, int, int, int]:
@@ -44,11 +45,15 @@ class Unexplained:
 
 
 def find_unexplained(reference: Reference, numbering: Numbering, i: Ints, j: Ints) -> Unexplained:
-    """Among the pairs `i`, `j`, which are best first."""
+    """The misses among the ranked pairs `i`, `j` (best first), grouped into patches.
+
+    The reference must come from a structure, since its distances are needed.
+    """
     rank = np.flatnonzero(reference.judged[i, j] & ~reference.contact[i, j])
     i, j = i[rank], j[rank]
     is_near = (numbering.separation() <= REACH) & ~numbering.between_chains()
     linked = is_near[np.ix_(i, i)] & is_near[np.ix_(j, j)]
+    # Each pair takes the lowest label among its neighbours, until connected pairs share one.
     group = np.arange(len(i))
     while len(i) and (group != (joined := np.where(linked, group, len(i)).min(axis=1))).any():
         group = joined

@@ -1,4 +1,4 @@
-"""What a map of contact probabilities promises, and the contact that it is about."""
+"""The precision to expect from a map of contact probabilities, and CASP's rule for a contact."""
 
 from phylocore.domain.arrays import Floats, Mask
 from phylocore.domain.numbering import Numbering
@@ -9,12 +9,16 @@ CASP_ATOMS, CASP_CUTOFF, LONG_RANGE = "beta", 8.0, 24
 
 
 def best_probabilities(probabilities: Floats, eligible: Mask, count: int) -> Floats:
-    """Those of the best `count` eligible pairs. Their sum is the number of contacts to expect."""
+    """The `count` highest probabilities among the `eligible` pairs, highest first.
+
+    Their sum is the number of contacts to expect among those pairs.
+    """
     i, j = ranked_pairs(probabilities, eligible)
     return probabilities[i[:count], j[:count]]
 
 
 def long_range_pairs(numbering: Numbering) -> Mask:
+    """The (L, L) mask of the pairs in one chain that lie at least `LONG_RANGE` columns apart."""
     return numbering.distant_pairs(LONG_RANGE) & ~numbering.between_chains()
 
 

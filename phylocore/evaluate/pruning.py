@@ -1,4 +1,4 @@
-"""Pruning by hand: one column of two letters on a tree small enough to read."""
+"""A lesson in the pruning algorithm: one column of two letters, on a tree small enough to read."""
 
 from dataclasses import dataclass
 
@@ -17,8 +17,12 @@ LEAVES = 8
 
 @dataclass(frozen=True, eq=False)
 class PrunedColumn:
-    """`likelihood` is over the values `grid` of ω(A). `conditionals` is (nodes, 2), at the
-    chosen ω. `counted` and `corrected` are the two estimates of ω(A)."""
+    """One column's likelihood on the lesson's tree, and two estimates of ω(A), the frequency of A.
+
+    `likelihood` has an entry for each value of ω(A) in `grid`. `conditionals` is (nodes, 2): the
+    likelihood of the leaves below each node given its letter (Eq. 7), at the ω that the user chose.
+    `counted` is the share of A among the leaves, and `corrected` the likeliest ω(A).
+    """
 
     tree: Tree
     column: str
@@ -30,6 +34,7 @@ class PrunedColumn:
 
 
 def prune_column(column: str, mu: float, omega: float) -> PrunedColumn:
+    """Prune a `column` of `LEAVES` letters, each A or B, at the rate `mu` and ω(A) = `omega`."""
     tree = parse_newick(_TREE, "the lesson's tree")[0]
     tree = Tree(tree.parent, mu * tree.length, tree.row)
     codes = np.array([LETTERS.index(letter) for letter in column], np.uint8)

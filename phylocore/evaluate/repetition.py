@@ -7,9 +7,11 @@ import numpy as np
 from phylocore.domain.arrays import Floats
 from phylocore.phylo.rate import RateFit
 
-# A sample of unrelated sequences, the best case, stands under this name beside the corrections.
+# The name under which a sample of unrelated sequences, the best case, is listed beside the
+# corrections.
 FAIR = "unrelated"
-# Where PPV is read, as multiples of the number of true links, so that models can be pooled.
+# The ranks at which the positive predictive value (PPV) is read. They are multiples of the number
+# of true links, so that the curves of different models can be averaged.
 PPV_GRID = np.linspace(0.1, 2, 20)
 MEASURES = {
     "sites_r": "Correlation of f<sub>i</sub> with the truth",
@@ -31,8 +33,12 @@ MEASURES = {
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """Of one correction. `dca` and `profile` hold the mutant correlation of each unrelated
-    wild type."""
+    """How near one correction came to the true model in one repetition.
+
+    `measures` has the keys of `MEASURES`, and `ppv` an entry for each point of `PPV_GRID`. `dca`
+    and `profile` have an entry for each unrelated wild type: the correlation between the true
+    energies of its single mutants and those under the DCA model, or under the profile model.
+    """
 
     measures: dict[str, float]
     ppv: Floats
@@ -42,7 +48,10 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class Repetition:
-    """`distances` are from each unrelated wild type to its nearest leaf."""
+    """The results on one simulated family: an outcome for each correction and `FAIR`, and μ's fit.
+
+    `distances` holds the Hamming distance from each unrelated wild type to its nearest leaf.
+    """
 
     outcomes: dict[str, Outcome]
     distances: Floats
@@ -50,7 +59,7 @@ class Repetition:
 
 
 def values_of(repetitions: list[Repetition], measure: str) -> dict[str, Floats]:
-    """One value for each repetition, by correction."""
+    """For each correction, the value that one of the `MEASURES` took in every repetition."""
     names = repetitions[0].outcomes
     return {
         name: np.array([run.outcomes[name].measures[measure] for run in repetitions])

@@ -1,4 +1,7 @@
-"""A few thousand of the millions of pair frequencies, the same ones for every correction."""
+"""A sample of the pair frequencies that is small enough for a scatter plot.
+
+Every correction is sampled at the same cells of the table, so that the samples can be compared.
+"""
 
 from dataclasses import dataclass
 
@@ -12,7 +15,11 @@ _CELLS = 2000
 
 @dataclass(frozen=True, eq=False)
 class FrequencySample:
-    """All of `sites`, and f_ij and c_ij at `cells`, whose rows are i, j and the two letters."""
+    """All the (L, q) site frequencies, and a sample of n pair frequencies.
+
+    `cells` is (4, n), and its rows are the columns i and j and their two letters. `pairs` holds
+    f_ij at those cells, and `connected` holds c_ij = f_ij − f_i·f_j.
+    """
 
     sites: Floats
     cells: Ints
@@ -21,7 +28,10 @@ class FrequencySample:
 
 
 def choose_cells(codes: Codes) -> Ints:
-    """Letter pairs as random sequences show them, so that the plot is not all empty cells."""
+    """Up to 2,000 distinct cells of the pair table, in the form of `FrequencySample.cells`.
+
+    The letters are taken from random rows of `codes`, so that the plot is not all empty cells.
+    """
     random, length = np.random.default_rng(0), codes.shape[1]
     pairs = random.integers(pair_count(length), size=_CELLS)
     i, j = (columns[pairs] for columns in np.triu_indices(length, 1))
@@ -30,6 +40,7 @@ def choose_cells(codes: Codes) -> Ints:
 
 
 def sample_frequencies(data: Frequencies, cells: Ints) -> FrequencySample:
+    """The frequencies of `data` at the `cells` that `choose_cells` gave."""
     i, j, a, b = cells
     pairs = data.pairs[pair_index(i, j, data.length), a, b]
     return FrequencySample(data.sites, cells, pairs, pairs - data.sites[i, a] * data.sites[j, b])

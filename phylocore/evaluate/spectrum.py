@@ -14,22 +14,27 @@ MAX_LETTERS = 2500
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
-    """`eigenvalues`, largest first, have mean 1. `ratio` is their number over the number of
-    independent sequences that the frequencies are worth."""
+    """The `eigenvalues` of the letters' correlation matrix, largest first. Their mean is 1.
+
+    `ratio` is their number over the number of independent sequences that the frequencies are worth.
+    It is the one parameter of Marchenko and Pastur's law.
+    """
 
     eigenvalues: Floats
     ratio: float
 
     @property
     def largest(self) -> float:
+        """The largest eigenvalue, or 0 if there is none."""
         return float(self.eigenvalues.max(initial=0))
 
     @property
     def negative_count(self) -> int:
+        """The number of clearly negative eigenvalues, which no real alignment could give."""
         return int(np.count_nonzero(self.eigenvalues < -1e-4))
 
     def marchenko_pastur(self) -> Floats:
-        """The eigenvalue that the law expects at each rank."""
+        """The eigenvalue to expect at each rank from unrelated rows of independent columns."""
         angles = np.linspace(0, np.pi, 2001)[:-1]
         values = 1 + self.ratio + 2 * self.ratio**0.5 * np.cos(angles)
         share_above = np.cumsum(2 / np.pi * np.sin(angles) ** 2 / values) * angles[1]
@@ -38,15 +43,17 @@ class Spectrum:
 
 
 def correlation_spectrum(data: Frequencies) -> Spectrum:
+    """The spectrum of the matrix that `letter_correlations` makes from these frequencies."""
     matrix = letter_correlations(data).matrix
     return Spectrum(np.linalg.eigvalsh(matrix)[::-1], len(matrix) / data.size)
 
 
 @dataclass(frozen=True, eq=False)
 class Correlations:
-    """An (n, n) `matrix` over n letters, each with its `column` and its `letter` code.
+    """The (n, n) correlation `matrix` of n letters, each with its `column` and `letter` code.
 
-    `whitening` has the places of each column's letters, and the matrix applied to them.
+    `whitening` has an entry for each column with letters in the matrix: their indices in it, and
+    the transformation that whitened them.
     """
 
     matrix: Floats
@@ -56,8 +63,11 @@ class Correlations:
 
 
 def letter_correlations(data: Frequencies) -> Correlations:
-    """The covariance, with each column's commonest letter and its rare ones left out, and
-    the rest whitened within the column so that only correlation between columns remains."""
+    """The covariance of the letters, whitened so that only correlation between columns remains.
+
+    Each column's commonest letter is left out, as are letters rarer than `RAREST_LETTER`. Of the
+    rest, about the `MAX_LETTERS` commonest are kept.
+    """
     sites = data.sites
     candidates = sites.copy()
     candidates[np.arange(data.length), sites.argmax(axis=1)] = 0

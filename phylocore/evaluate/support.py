@@ -11,7 +11,8 @@ from phylocore.domain.tree import Tree
 from phylocore.phylo.site_likelihood import SiteLikelihood, column_groups
 from phylocore.phylo.sites import SiteFit, gaps_unknown
 
-# A pair rests on one clade when this share of its joint changes lies in so small a clade.
+# A pair rests on one clade when at least the first share of its joint changes lies in a clade that
+# holds at most the second share of the nodes.
 _MOST_CHANGES, _SMALL_CLADE = 0.8, 0.2
 # A few changes often fall in one clade by luck, so the chance of that must be under this.
 _BY_CHANCE = 0.01
@@ -19,10 +20,13 @@ _BY_CHANCE = 0.01
 
 @dataclass(frozen=True, eq=False)
 class Changes:
-    """`changed` is (L, nodes): whether a column's likeliest letter differs from the one at the
-    node's parent. `clades` is (n, 2): the first node of each largest small clade, and the node
-    after its last. The root may be anywhere, so a clade may wrap round past the last node.
-    `shares` (n,) is the part of all pairs' joint changes that lies in each of those clades."""
+    """The branches on which each column changed, and the small clades that changes may gather in.
+
+    `changed` is (L, nodes): whether a column's likeliest letter differs from the one at the node's
+    parent. `clades` is (n, 2), for the largest clades that still count as small: each one's first
+    node, and the node after its last. The root may be anywhere, so a clade may wrap round past the
+    last node. `shares` (n,) is the part of all pairs' joint changes that lies in each clade.
+    """
 
     changed: Mask
     clades: Ints
@@ -31,7 +35,12 @@ class Changes:
 
 @dataclass(frozen=True, eq=False)
 class PairSupport:
-    """`branches` are the nodes just below the branches on which both columns changed."""
+    """The tree's evidence for one pair of columns.
+
+    `changes` counts each column's changes. `branches` are the nodes just below the branches on
+    which both changed. `one_clade` says that those gather in one small clade more than chance
+    explains.
+    """
 
     changes: tuple[int, int]
     branches: Ints
@@ -41,6 +50,11 @@ class PairSupport:
 def find_changes(
     codes: Codes, tree: Tree, sites: SiteFit, has_gap: bool = False, work: Work = SERIAL
 ) -> Changes:
+    """Reconstruct every column's likeliest ancestral letters, and find where they change.
+
+    `tree` has branch lengths of μt. With `has_gap`, gaps are treated as unknown letters.
+    """
+
     def changed(columns: slice) -> Mask:
         group = gaps_unknown(codes[:, columns], has_gap)
         site = SiteLikelihood(group, sites.omega.shape[1], tree)
@@ -57,6 +71,7 @@ def find_changes(
 
 
 def pair_support(changes: Changes, i: int, j: int) -> PairSupport:
+    """Where columns `i` and `j` changed together, and whether that was mostly in one clade."""
     first, second = changes.changed[[i, j]]
     branches = np.flatnonzero(first & second)
     twice_round = np.append(branches, branches + len(first))
@@ -76,6 +91,7 @@ def _chance(inside: int, count: int, shares: Floats) -> float:
 
 
 def _small_clades(tree: Tree) -> Ints:
+    """The (n, 2) ranges of nodes for `Changes.clades`. The last is the clade around the root."""
     sizes = tree.subtree_sums(np.ones(tree.size)).astype(int)
     is_small = sizes <= _SMALL_CLADE * tree.size
     starts = np.flatnonzero(is_small[1:] & ~is_small[tree.parent[1:]]) + 1

@@ -9,7 +9,7 @@ from phylocore.domain.potts import PottsModel
 
 
 def slope(truth: Floats, estimate: Floats) -> float:
-    """Of the regression of the estimate on the truth."""
+    """The slope of the least-squares line of `estimate` on `truth`, over all their entries."""
     # In float32, polyfit takes a long array for a poorly conditioned one.
     return float(np.polyfit(truth.ravel().astype(float), estimate.ravel().astype(float), 1)[0])
 
@@ -17,7 +17,10 @@ def slope(truth: Floats, estimate: Floats) -> float:
 def symmetrised_kl(
     first: PottsModel, its_sample: Codes, second: PottsModel, other_sample: Codes
 ) -> float:
-    """Eq. 21, from an independent sample of each model."""
+    """The symmetrised Kullback-Leibler divergence of two models (Eq. 21), in nats.
+
+    `its_sample` holds independent sequences from `first`, and `other_sample` from `second`.
+    """
     gaps = [
         np.mean(second.energies(rows) - first.energies(rows)) for rows in (its_sample, other_sample)
     ]
@@ -38,7 +41,7 @@ def distances_to_nearest(rows: Codes, others: Codes) -> Ints:
 
 
 def _single_mutants(model: PottsModel, wild_types: Codes) -> Floats:
-    """Eq. 22 for many wild types at once: a row of L(q − 1) energies for each."""
+    """The energy changes of all single mutants (Eq. 22): a row of L(q − 1) for each wild type."""
     own = np.eye(model.alphabet.size, dtype=bool)[wild_types]
     pulls = own.reshape(len(own), -1) @ block_matrix(model.couplings, model.length)
     local_fields = model.fields + pulls.reshape(own.shape)

@@ -1,22 +1,32 @@
-"""A family's prospects, in numbers and in plain words. Every page and file quotes this one."""
+"""The verdict on a family: how far its results can be trusted, in numbers and in plain words.
+
+Pages, reports and exports all take their wording from here, so that they agree.
+"""
 
 from dataclasses import dataclass
 
 from phylocore.evaluate.noise import FEWEST_SEQUENCES, NoiseFloor, has_too_little_data
 
+# Each scale lists the least value that earns a word. Depth is independent draws over L.
 _DEPTH_WORDS = ((5.0, "deep"), (1.0, "of moderate depth"), (0.0, "shallow"))
 _BIAS_WORDS = ((0.75, "strong"), (0.4, "moderate"), (0.05, "weak"), (0.0, "absent"))
-# By the number of pairs above the floor for each column.
+# Signal is the number of pairs above the noise floor, over L.
 _SIGNAL_WORDS = ((0.3, "clear signal"), (1e-9, "some signal"), (0.0, "little signal"))
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`draws` is the independent draws per site, and `residues` the mean number of rows that have
-    a residue in a column. `floor` is the `trusted` correction's, and None if the method ranks no
-    pairs. `agreement` is the share of its top L pairs that `compared` has too; both are None with
-    a single correction. `premises` say what all this rests on, where that is not what the user
-    gave or the data show."""
+    """A family's depth, phylogenetic bias and signal, and which ranking to trust.
+
+    `draws` is the mean number of independent draws per site: the letters in a column that arose
+    afresh on the tree, and are not inherited copies. `residues` is the mean number of rows that
+    have a residue in a column.
+
+    `trusted` names the recommended correction. `floor` is its noise floor, or None if the method
+    ranks no pairs. `agreement` is the share of its top L pairs that the correction `compared` has
+    too; both are None if no other correction ranks pairs. `premises` are sentences that warn if the
+    verdict rests on a replaced or ill-fitting tree, or on a μ that the user typed.
+    """
 
     sequences: int
     columns: int
@@ -31,14 +41,17 @@ class Verdict:
 
     @property
     def bias(self) -> float:
+        """The share of a column's residues that are inherited copies, from 0 to 1."""
         return inherited_share(self.draws, self.residues)
 
     @property
     def above_floor(self) -> int:
+        """The number of pairs above the noise floor, or 0 if there is no ranking."""
         return self.floor.above if self.floor else 0
 
     @property
     def headline(self) -> str:
+        """The verdict in a few words, such as "clear signal" or "too little data"."""
         if has_too_little_data(self.effective_sequences):
             return "too little data"
         if not self.floor:
@@ -46,9 +59,10 @@ class Verdict:
         return _word(self.above_floor / self.columns, _SIGNAL_WORDS)
 
     def sentences(self) -> list[str]:
+        """The whole verdict for the user, ending with advice on what to trust."""
         if has_too_little_data(self.effective_sequences):
             return [too_little_data(self.sequences, self.effective_sequences)]
-        # The words follow the numbers as they are printed.
+        # The numbers are rounded first, so that the words agree with them as printed.
         depth, bias = round(self.draws / self.columns, 1), round(self.bias, 2)
         said = [
             *self.premises,
@@ -83,11 +97,12 @@ class Verdict:
 
 
 def inherited_share(draws: float, residues: float) -> float:
-    """The share of a column's residues that are copies of another's draw, from 0 to 1."""
+    """The share of a column's `residues` that are copies, given its independent `draws`."""
     return max(1 - draws / residues, 0) if residues else 0.0
 
 
 def too_little_data(sequences: int, effective_sequences: float) -> str:
+    """The warning for a family whose Meff is under `FEWEST_SEQUENCES`."""
     return (
         f"Too little data: the {sequences:,} sequences are worth {effective_sequences:.1f} once "
         f"near copies are counted as one, and DCA needs at least {FEWEST_SEQUENCES}, better "

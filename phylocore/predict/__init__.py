@@ -1,1 +1,1 @@
-"""The prediction: everything that helps to find contacts and harmful mutants, combined."""
+"""The prediction: trained models that combine all the evidence on contacts and harmful mutants."""

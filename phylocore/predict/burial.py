@@ -1,4 +1,8 @@
-"""What a structure shows of each residue: how buried it is, its backbone, and what it bonds to."""
+"""What a structure shows of each residue: how buried it is, its backbone, and what it bonds to.
+
+These are inputs of the stability network. The constants that shift and scale them bring each to
+about unit size, and the trained weights depend on those constants.
+"""
 
 import numpy as np
 
@@ -8,6 +12,8 @@ from phylocore.domain.structure import ALPHA, APOLAR, NITROGEN, OXYGEN, POLAR, A
 BURIAL_FEATURES = 22
 # Å from an atom's centre to that of a water molecule that touches it.
 _WATER_REACH = 3.2
+# Distances in Å: the longest covalent bond in a backbone, the longest hydrogen bond, the reach of
+# apolar packing, and the radius around Cα within which atoms are looked at.
 _LONGEST_BOND, _HYDROGEN_BOND, _PACKED, _SURROUNDINGS = 2.0, 3.5, 4.6, 16.0
 
 
@@ -22,9 +28,10 @@ _PROBES = _WATER_REACH * _sphere(96)
 
 
 def burial_features(atoms: Atoms, length: int) -> Floats:
-    """(L, BURIAL_FEATURES), NaN for a column whose backbone is not whole in the structure.
+    """The (L, BURIAL_FEATURES) exposure, crowding, bonds and backbone angles of each column.
 
-    A model with no side chains would look hollow, so it gives NaN throughout.
+    A column is NaN if the structure lacks part of its backbone. A model with no side chains would
+    look hollow, so it gives NaN throughout.
     """
     features = np.full((length, BURIAL_FEATURES), np.nan, np.float32)
     count = atoms.residue[-1] + 1
@@ -51,13 +58,19 @@ def burial_features(atoms: Atoms, length: int) -> Floats:
 
 
 def exposed_shares(features: Floats) -> Floats:
-    """From `burial_features`, the share of each side chain that water can reach."""
+    """The (L,) share of each side chain that water can reach, from features that start with burial.
+
+    This undoes the scaling of the first column of `burial_features`.
+    """
     return (features[:, 0] + 1) / 3
 
 
 def _exposure(atoms: Atoms, own: Mask) -> list[float]:
-    """The share of the surface that water can reach, of what the residue alone would show: for the
-    side chain with Cα, its square root, its polar atoms, and the backbone."""
+    """Four scaled measures of how much of the `own` residue's surface water can reach.
+
+    Each is a share of what the residue would expose on its own. They are for the side chain with
+    Cα, the square root of that, the side chain's polar atoms, and the backbone's N and O.
+    """
     points = (atoms.positions[own, None] + _PROBES).reshape(-1, 3)
     within_reach = _distances(atoms.positions[own], atoms.positions).min(axis=0) < 2 * _WATER_REACH
     alone = _distances(points, atoms.positions[own]).min(axis=1) > _WATER_REACH - 1e-3
@@ -75,8 +88,11 @@ def _exposure(atoms: Atoms, own: Mask) -> list[float]:
 
 
 def _crowding(atoms: Atoms, own: Mask, alpha: Floats, outward: Floats) -> list[float]:
-    """Other residues' atoms around where Cβ is, or would be, and around the place beyond it that a
-    larger side chain would need."""
+    """Six scaled counts of other residues' atoms near this residue's side chain.
+
+    Three are around where Cβ is, or would be. Three are around a point further out, which a larger
+    side chain would need.
+    """
     places = alpha + np.outer([1, 2.5], outward)
     beta, beyond = _distances(places, atoms.positions[~own])
     is_apolar = atoms.role[~own] == APOLAR
@@ -91,7 +107,11 @@ def _crowding(atoms: Atoms, own: Mask, alpha: Floats, outward: Floats) -> list[f
 
 
 def _bonds(atoms: Atoms, at: int, backbone: Floats) -> list[float]:
-    """Hydrogen bonds of the backbone's N and O, and the side chain's bonds and packing."""
+    """Six scaled counts of the hydrogen bonds and apolar packing of residue number `at`.
+
+    They are the bonds of the backbone's N and of its O, the side chain's bonds to backbones and to
+    other side chains, and its packing against residues at least two, and six, places away.
+    """
     apart = np.abs(atoms.residue - at)
 
     def pairs(points: Floats, is_partner: Mask, least_apart: int, reach: float) -> int:
@@ -119,8 +139,10 @@ def _towards_beta(backbone: Floats) -> Floats:
 
 
 def _torsions(backbone: Floats) -> Floats:
-    """For each residue, the cosine and sine of φ, of ψ and of the ψ before it. They are 0 where the
-    chain is broken."""
+    """For each residue, the cosine and sine of φ, of ψ and of the previous residue's ψ.
+
+    They are 0 where the chain is broken.
+    """
     path = backbone[:, :OXYGEN].reshape(-1, 3)
     # The bond into each atom, out of it, and out of the next: the three that make a torsion.
     into, axis, onward = (np.roll(np.roll(path, -1, 0) - path, shift, 0) for shift in (1, 0, -1))

@@ -1,7 +1,7 @@
-"""What the contact network is shown of a family.
+"""The inputs of the contact network, computed from a family and its fitted models.
 
-The weights were trained on exactly these numbers. Any change to them, or to the fits that they
-are read from, needs new weights; tests/predict/test_features.py fails until then.
+The weights were trained on exactly these numbers. Any change to them, or to the fits that they are
+read from, needs new weights; tests/predict/test_features.py fails until then.
 """
 
 from dataclasses import dataclass
@@ -19,17 +19,17 @@ from phylocore.domain.training import History, WeightedSequences
 from phylocore.phylo.sites import SiteFit
 from phylocore.predict.substitution import PROPERTIES, letter_properties
 
-# No training family was deeper or longer, so the network is never told of more than this.
+# No training family was deeper or longer, so the depth and length given to the network are capped.
 _MOST_ROWS, _MOST_COLUMNS = 4000, 400
 _RIDGE = 6.0
 
 
 @dataclass(frozen=True, eq=False)
 class PairEvidence:
-    """One fit's view of the P pairs i < j, as float16 in units of the family's own noise.
+    """What one fit says of the P pairs i < j, as float16, mostly in units of the family's noise.
 
-    `scores` is (P, n). `blocks` is (P, k, k): how each of the k letter properties of column i,
-    such as size or charge, is coupled to each of column j.
+    `scores` is (P, n), for n ways to score a pair. `blocks` is (P, k, k): how each of the k letter
+    properties of column i, such as size or charge, is coupled to each of column j.
     """
 
     scores: Floats
@@ -38,8 +38,12 @@ class PairEvidence:
 
 @dataclass(frozen=True, eq=False)
 class ContactFeatures:
-    """`columns` is (L, n), `scores` (P, n) and `blocks` (P, n, k, k). `place` (L,) is each
-    column's position along its chain."""
+    """All the network's inputs for one family, with each pair stored once.
+
+    `columns` is (L, n) and `scores` is (P, n), each with its own number n of features. `blocks` is
+    (P, fits, k, k), and stacks each `PairEvidence.blocks`. `place` (L,) is each column's position
+    along its chain.
+    """
 
     columns: Floats
     scores: Floats
@@ -47,12 +51,15 @@ class ContactFeatures:
     place: Ints
 
     def of_chain(self, columns: Ints) -> Floats:
-        """The float32 (columns, n) inputs of one chain, which include its length."""
+        """The float32 inputs for the `columns` of one chain, each with the chain's length added."""
         length = np.log(min(len(columns), _MOST_COLUMNS) / 150)
         return np.pad(self.columns[columns], ((0, 0), (0, 1)), constant_values=length)
 
     def of_pairs(self, rows: Ints, columns: Ints) -> Floats:
-        """The float32 (rows, columns, n) inputs for a rectangle of the map."""
+        """The float32 (rows, columns, n) inputs for a rectangle of the map, with the separations.
+
+        Both arguments hold column indices.
+        """
         i, j = rows[:, None], columns[None, :]
         pairs = pair_index(np.minimum(i, j), np.maximum(i, j), len(self.place))
         found = self.blocks[pairs]
@@ -67,8 +74,11 @@ class ContactFeatures:
 def coupling_evidence(
     model: PottsModel, data: WeightedSequences, chain: Ints, work: Work = SERIAL
 ) -> PairEvidence:
-    """From a fitted model: its usual ranking, one that stresses common letters, the coupling
-    between the two gaps, and the couplings between letter properties."""
+    """The evidence in a fitted Potts model's couplings. `chain` (L,) gives each column's chain.
+
+    The three scores are the usual Frobenius norm with APC, a norm that stresses common letters, and
+    the coupling between the two gaps. The blocks are the couplings between letter properties.
+    """
     length = model.length
     shares = np.sqrt(count_profile(data).sites[:, 1:]).astype(np.float32) + 0.01
     properties = letter_properties()[1:]
@@ -88,8 +98,11 @@ def coupling_evidence(
 
 
 def property_evidence(data: WeightedSequences, chain: Ints, work: Work = SERIAL) -> PairEvidence:
-    """Gaussian DCA on a few properties of each letter. It has far fewer parameters than a Potts
-    model, and so finds more in a shallow family. The plain correlations are ranked too."""
+    """The evidence from Gaussian DCA on a few properties of each letter.
+
+    That model has far fewer parameters than a Potts model, and so finds more in a shallow family.
+    The two scores are from its couplings and from the plain correlations.
+    """
     matrix = _property_correlations(data, work.part(0, 0.4))
     plain = _ranking(_norms(pair_blocks(matrix, PROPERTIES)), chain)
     matrix[np.diag_indices_from(matrix)] += 0.1 + _RIDGE / min(data.size, _MOST_ROWS) ** 0.5
@@ -100,12 +113,16 @@ def property_evidence(data: WeightedSequences, chain: Ints, work: Work = SERIAL)
 
 
 def property_cost(size: Size) -> Cost:
+    """The estimated time and memory of `property_evidence`."""
     features, rows = PROPERTIES * size.length, min(size.depth, _MOST_ROWS)
     return Cost(1.5e-11 * features**2 * (features + rows), 4 * features * (3 * features + rows))
 
 
 def _property_correlations(data: WeightedSequences, work: Work) -> Floats:
-    """The lower triangle of the (Lk, Lk) matrix. A gap counts as its column's mean letter."""
+    """The (Lk, Lk) correlations of the columns' k letter properties.
+
+    A gap counts as its column's mean letter. A deep family is thinned by weight to `_MOST_ROWS`.
+    """
     rows, weights = np.arange(len(data.codes)), data.weights
     if len(rows) > _MOST_ROWS:
         marks = (np.arange(_MOST_ROWS) + 0.5) * data.size / _MOST_ROWS
@@ -144,9 +161,11 @@ def gather_features(
     history: History,
     evidence: tuple[PairEvidence, ...],
 ) -> ContactFeatures:
-    """`evidence` is that of the tree's model, of the reweighted one and of the properties.
+    """Join the features of the columns, and all the `evidence` on pairs, into the network's inputs.
 
-    What the tree tells comes first in each array, so that training can blank it for an ablation.
+    `evidence` must be in this order: the `tree` model's, the `reweighted` model's, and that of
+    `property_evidence`. The inputs that come from the tree are first in each array, so that
+    training can blank them to measure what the tree adds.
     """
     frequencies = count_profile(data).sites
     entropy = -(frequencies * np.log(frequencies + 1e-9)).sum(axis=1)
@@ -175,11 +194,12 @@ def _norms(couplings: Floats) -> Floats:
 
 
 def _ranking(norms: Floats, chain: Ints) -> Floats:
+    """The (P,) `norms` after the average product correction, scaled as network inputs."""
     return _scaled(upper(average_product_corrected(square(norms, len(chain)), chain)))
 
 
 def _scaled(values: Floats) -> Floats:
-    """In units of a robust standard deviation, with the long tail of strong pairs drawn in."""
+    """The values over a robust measure of their spread, with the long tail shrunk by arcsinh."""
     sample = np.abs(values[:: 1 + len(values) // 20_000])
     # In a very shallow family most values are 0, and the median would be no measure of noise.
     spread = max(1.48 * float(np.median(sample)), 0.5 * float(sample.mean()), 1e-6)

@@ -21,8 +21,10 @@ from phylocore.predict.layers import (
 )
 
 CONTACT_WEIGHTS = WEIGHTS_FOLDER / "contacts.npz"
+# The dilation of each convolution over the map, in three stages, and of each along the chain.
 DILATIONS = ((1, 2, 4, 1), (1, 2, 4, 8), (1, 2, 4, 1))
 COLUMN_DILATIONS = (1, 2, 4)
+# Between stages, the network counts two residues' shared neighbours in this many learned ways.
 PATHS = 8
 # Each network reads the map forwards and backwards. A pass costs as much as the map has cells, so
 # a long chain gets fewer of the passes.
@@ -35,9 +37,10 @@ CONTACTS_METHOD = (
 
 
 def contact_probabilities(features: ContactFeatures, chain: Ints, work: Work = SERIAL) -> Floats:
-    """(L, L): the chance that two residues' Cβ atoms (Cα for glycine) lie within 8 Å.
+    """The (L, L) probabilities that two residues' Cβ atoms (Cα for glycine) lie within 8 Å.
 
-    The network has seen single chains only, so pairs between chains get 0, which is no estimate.
+    `chain` (L,) gives each column's chain. The network was trained on single chains only, so pairs
+    between chains get 0, which is a placeholder and not an estimate.
     """
     probabilities = np.zeros((len(chain),) * 2)
     for index in np.unique(chain):
@@ -54,7 +57,10 @@ def contact_probabilities(features: ContactFeatures, chain: Ints, work: Work = S
 def mean_of_networks(
     networks: Sequence[Weights], features: ContactFeatures, columns: Ints, work: Work = SERIAL
 ) -> Floats:
-    """The probabilities among the `columns` of one chain."""
+    """The probabilities among the `columns` of one chain, averaged over networks and directions.
+
+    A long chain gets only the first few of those passes.
+    """
     passes = [
         (weights, bool((number + lap) % 2))
         for lap in range(2)
@@ -72,6 +78,7 @@ def _most_passes(length: int) -> int:
 
 
 def network_cost(size: Size) -> Cost:
+    """The estimated time and memory of `contact_probabilities`."""
     cells = size.length**2
     return Cost(7e-6 * cells * min(_most_passes(size.length), 4), 800 * cells)
 
@@ -79,7 +86,10 @@ def network_cost(size: Size) -> Cost:
 def contact_logits(
     weights: Weights, features: ContactFeatures, columns: Ints, backwards: bool, work: Work = SERIAL
 ) -> Floats:
-    """One network's log-odds of a contact."""
+    """One network's (n, n) log-odds of contact among the n `columns` of one chain.
+
+    With `backwards` the network reads the chain from its end, but the result is in the usual order.
+    """
     x = _first_map(weights, features, columns, backwards, work)
     for stage, dilations in enumerate(DILATIONS):
         for number, dilation in enumerate(dilations):
@@ -94,6 +104,7 @@ def contact_logits(
 def _first_map(
     weights: Weights, features: ContactFeatures, columns: Ints, backwards: bool, work: Work
 ) -> Floats:
+    """The (n, n, channels) input of the first stage, from the features of columns and pairs."""
     along = weights.linear("columns", features.of_chain(columns))[None]
     for number, dilation in enumerate(COLUMN_DILATIONS):
         weights.add_block(f"chain.{number}", along, (1, 5), dilation, SERIAL)
@@ -113,6 +124,10 @@ def _first_map(
 
 
 def _add_second_look(weights: Weights, name: str, x: Floats, chances: Floats, work: Work) -> None:
+    """Add to `x`, in place, each pair's shared neighbours and each residue's contacts so far.
+
+    `chances` are the last stage's probabilities. This is `SecondLook` in training/network.py.
+    """
     links, mirrored = np.empty((2 * PATHS, *x.shape[:2]), np.float32), np.empty_like(x)
 
     def read(rows: slice) -> None:

@@ -24,7 +24,7 @@ class Weights:
     arrays: Mapping[str, Floats]
 
     def linear(self, name: str, x: Floats) -> Floats:
-        """Applied along the last axis."""
+        """Apply the dense layer `name` along the last axis of `x`."""
         result = x.reshape(-1, x.shape[-1]) @ self.arrays[f"{name}.weight"].T
         result += self.arrays[f"{name}.bias"]
         return result.reshape(*x.shape[:-1], -1)
@@ -53,7 +53,7 @@ class Weights:
         work.silent().map(add, tiles)
 
     def _stacked(self, name: str) -> Floats:
-        """A row of weights for each input, and then the biases."""
+        """The layer `name` as the kernel reads it: a row of weights for each input, then biases."""
         weight, bias = self.arrays[f"{name}.weight"], self.arrays[f"{name}.bias"]
         stacked = aligned_empty((weight.shape[1] + 1, len(bias)))
         stacked[:-1], stacked[-1] = weight.T, bias
@@ -107,7 +107,10 @@ def _two_cells(
 
 @functools.cache
 def load_ensemble(path: Path) -> tuple[Weights, ...]:
-    """Each array of the file stacks that weight of every network along its first axis."""
+    """The networks stored in an .npz file. They are cached, so callers must not change them.
+
+    Each array of the file stacks one named weight of every network along its first axis.
+    """
     with np.load(path, allow_pickle=False) as file:
         stacks = {name: file[name].astype(np.float32) for name in file.files}
     members = zip(*stacks.values(), strict=True)
@@ -115,13 +118,15 @@ def load_ensemble(path: Path) -> tuple[Weights, ...]:
 
 
 def row_tiles(x: Floats) -> list[slice]:
+    """Slices of the rows of the map `x`, each small enough for the processor's cache."""
     return blocks(len(x), max(_TILE_CELLS // x.shape[1], 1))
 
 
 def relu(x: Floats) -> Floats:
+    """A copy of `x` with its negative entries set to 0."""
     return np.maximum(x, 0)
 
 
 def sigmoid(x: Floats) -> Floats:
-    """By way of tanh, which cannot overflow."""
+    """The logistic function 1 / (1 + exp(−x)), computed through tanh so that it cannot overflow."""
     return 0.5 + 0.5 * np.tanh(0.5 * x)

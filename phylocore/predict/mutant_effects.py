@@ -29,12 +29,12 @@ MUTANTS_METHOD = (
 
 @dataclass(frozen=True, eq=False)
 class MutantEffects:
-    """Both (L, q) tables are 0 for the query's own letters.
+    """The predicted effects of every single substitution, as two (L, q) tables.
 
     `damage` is the probability that a mutant loses more than half of the protein's function. `ddg`
-    is in kcal/mol, and positive if it is less stable. `is_covered` (L,) is false where the
-    alignment says too little of a column. `exposure` (L,) is the share of each side chain that
-    water can reach, and NaN where no structure was used.
+    is in kcal/mol, and positive if the mutant is less stable. Both are 0 for the query's own
+    letters. `is_covered` (L,) is false where too few rows have a residue in a column. `exposure`
+    (L,) is the share of each side chain that water can reach, and NaN where no structure was used.
     """
 
     damage: Floats
@@ -43,13 +43,20 @@ class MutantEffects:
     exposure: Floats
 
     def of_mutants(self, batch: MutantBatch) -> dict[str, Floats]:
-        """A multiple mutant's ΔΔG is its substitutions' sum, and it works only if each of them
-        does. No couplings enter, since the training scans had no multiple mutants to weigh them."""
+        """The "damage" and "ddg" of each mutant in the batch; NaN if it cannot be scored.
+
+        A multiple mutant's ΔΔG is the sum over its substitutions, and it works only if each of them
+        does. No couplings enter, since the training scans had no multiple mutants to learn them
+        from.
+        """
         return {"damage": _combined(batch, self.damage), "ddg": batch.sums(self.ddg)}
 
     def classes(self, batch: MutantBatch) -> list[str]:
-        """Empty for a mutant that cannot be scored. A change in a poorly covered column leaves the
-        class open, unless the mutant's other changes are likely damaging by themselves."""
+        """Each mutant's class, such as "likely damaging", or "" if it cannot be scored.
+
+        A mutant with a change in a poorly covered column is classed as "poorly covered", unless its
+        other changes are likely damaging by themselves.
+        """
         low, high = held_out_figures().cutoffs
         uncovered = batch.sums(np.broadcast_to(~self.is_covered[:, None], self.damage.shape))
         known = _combined(batch, self.damage * self.is_covered[:, None])
@@ -59,6 +66,8 @@ class MutantEffects:
 
 
 def _combined(batch: MutantBatch, damage: Floats) -> Floats:
+    """Each mutant's chance that at least one of its substitutions is damaging: 1 − Π(1 − d)."""
+    # Subtracting from 0 gives the wild type 0.0, where a minus sign would give −0.0.
     return 0 - np.expm1(batch.sums(np.log1p(-damage)))
 
 
@@ -66,9 +75,9 @@ def _combined(batch: MutantBatch, damage: Floats) -> Floats:
 class HeldOutFigures:
     """What training measured on proteins that it had left out.
 
-    `cutoffs` of damage part the three classes. `wrong` is the share of mistakes among the likely
-    tolerated and the likely damaging. `ddg_errors` are root mean square, in kcal/mol, without a
-    structure and with one.
+    Damage under the first of the `cutoffs` is likely tolerated, and over the second likely
+    damaging. `wrong` is the share of mistakes in each of those two classes. `ddg_errors` are the
+    root mean square errors in kcal/mol, without a structure and with one.
     """
 
     cutoffs: tuple[float, ...]
@@ -77,6 +86,7 @@ class HeldOutFigures:
 
 
 def held_out_figures() -> HeldOutFigures:
+    """The figures that training stored beside the damage model's weights."""
     arrays = load_ensemble(DAMAGE_WEIGHTS)[0].arrays
     return HeldOutFigures(
         *(tuple(arrays[name].tolist()) for name in ("cutoffs", "wrong", "ddg_errors"))
@@ -84,6 +94,10 @@ def held_out_figures() -> HeldOutFigures:
 
 
 def predict_effects(features: MutantFeatures, query: Codes, relatives: Relatives) -> MutantEffects:
+    """Run the stability networks, and then the damage model, on every substitution of `query`.
+
+    Damage is capped at 0.999.
+    """
     ddg = np.mean([stability(weights, features) for weights in load_ensemble(STABILITY_WEIGHTS)], 0)
     odds = load_ensemble(DAMAGE_WEIGHTS)[0].linear("damage", damage_inputs(features, ddg))[..., 0]
     is_change = np.arange(ddg.shape[1]) != query[:, None]
@@ -97,7 +111,7 @@ def predict_effects(features: MutantFeatures, query: Codes, relatives: Relatives
 
 
 def stability(weights: Weights, features: MutantFeatures) -> Floats:
-    """One network's (L, q) ΔΔG."""
+    """One network's (L, q) ΔΔG in kcal/mol. The query's own letters are not set to 0."""
     place = _silu(weights.linear("place", features.of_columns()))
     offset, gain = np.split(weights.linear("mix", place)[:, None], 2, axis=-1)
     own, scaled = np.split(
@@ -108,7 +122,10 @@ def stability(weights: Weights, features: MutantFeatures) -> Floats:
 
 
 def damage_inputs(features: MutantFeatures, ddg: Floats) -> Floats:
-    """(L, q, n): the features, each mutant's ΔΔG and its column's mean ΔΔG."""
+    """The damage model's (L, q, n) inputs: the features, each ΔΔG and its column's mean ΔΔG.
+
+    A structure enters only through `ddg`.
+    """
     of_column = np.column_stack([features.columns, ddg[:, 1:].mean(axis=1) - 1])
     return np.dstack([features.changes, ddg - 1, of_column[:, None].repeat(ddg.shape[1], axis=1)])
 

@@ -1,6 +1,7 @@
-"""What the mutant networks are shown of each substitution.
+"""The inputs of the stability and damage models, for each substitution of the query.
 
-The weights were trained on exactly these numbers; tests/predict/test_features.py guards them.
+The weights were trained on exactly these numbers, so any change to them needs new weights;
+tests/predict/test_features.py fails until then.
 """
 
 from dataclasses import dataclass, replace
@@ -19,13 +20,17 @@ from phylocore.predict.substitution import blosum62, letter_chemistry
 # Separations along the chain at which contacts are summed. Those at 2, 3 and 4 tell strands from
 # helices.
 _BANDS = ((2, 2), (3, 3), (4, 4), (5, 11), (12, np.inf))
+# Sets of offsets along the chain. Some features are also averaged over each set of neighbours.
 _STEPS = ((-1,), (1,), (-2, 2), (-4, -3, 3, 4))
 
 
 @dataclass(frozen=True, eq=False)
 class MutantFeatures:
-    """`columns` is (L, n), and `changes` (L, q, n) for each new letter. `structure` is (L, n),
-    with NaN where no structure shows the column."""
+    """The mutant models' inputs for one query. Each array has its own number n of features.
+
+    `columns` (L, n) describes each column, and `changes` (L, q, n) each new letter in it.
+    `structure` is (L, n), with NaN where no structure shows the column.
+    """
 
     columns: Floats
     changes: Floats
@@ -33,14 +38,19 @@ class MutantFeatures:
 
     @property
     def has_structure(self) -> Mask:
+        """The (L,) mask of the columns that have features from a structure."""
         return ~np.isnan(self.structure[:, 0])
 
     def of_columns(self) -> Floats:
-        """(L, n) with the structure's last: zeros where there is none, and a flag that says so."""
+        """The stability network's (L, n) inputs: `columns`, `structure` and `has_structure`.
+
+        A column that no structure shows has zeros in place of its NaNs.
+        """
         parts = [self.columns, np.nan_to_num(self.structure), self.has_structure]
         return np.column_stack(parts).astype(np.float32)
 
     def without_structure(self) -> MutantFeatures:
+        """The features as they would be if no structure had been given."""
         return replace(self, structure=np.full_like(self.structure, np.nan))
 
 
@@ -54,7 +64,11 @@ def mutant_features(
     contacts: Floats,
     structure: Structure | None,
 ) -> MutantFeatures:
-    """`energies` (L, q) are those of `tree`, and `contacts` (L, L) are probabilities."""
+    """Compute the inputs for every substitution of `query`.
+
+    `energies` (L, q) are the single mutants' under the `tree` correction, and `contacts` (L, L) are
+    the predicted probabilities of contact.
+    """
     chemistry, here = letter_chemistry(), np.arange(len(query))
     logs = np.pad(np.log(relatives.profiles), ((0, 0), (0, 0), (1, 0)), constant_values=-3)
     entropy = -(relatives.profiles * logs[..., 1:]).sum(axis=2)
@@ -63,7 +77,7 @@ def mutant_features(
         np.maximum(relatives.profiles[1] @ chemistry[1:, :2] ** 2 - usual[:, :2] ** 2, 0)
     )
     harm = energies[:, 1:].mean(axis=1)
-    # These are also given as means over the residues around.
+    # These features are also averaged over each column's neighbours, in the chain and in space.
     shared = np.column_stack(
         [np.log(sites.rates), entropy[1] - 2, _standardised(harm), usual[:, 0], chemistry[query, 2]]
     )
@@ -108,6 +122,7 @@ def mutant_features(
 
 
 def _structure_features(structure: Structure | None, shared: Floats, apart: Floats) -> Floats:
+    """Each column's burial, and the mean of `shared` and of exposure over its true neighbours."""
     if not (structure and structure.atoms):
         return np.full((len(shared), BURIAL_FEATURES + shared.shape[1] + 1), np.nan)
     burial = burial_features(structure.atoms, len(shared))
@@ -121,11 +136,15 @@ def _standardised(values: Floats) -> Floats:
 
 
 def _mean_over(weights: Floats, values: Floats) -> Floats:
-    """For each column, the mean of the others' values. With few neighbours it tends to 0."""
+    """For each column, the mean of the `values` under its row of the (L, L) `weights`.
+
+    The mean shrinks towards 0 where the weights add up to little.
+    """
     return weights @ values / (weights.sum(axis=1, keepdims=True) + 0.5)
 
 
 def _along_chain(values: Floats, numbering: Numbering, steps: tuple[int, ...]) -> Floats:
+    """For each column, the mean of the `values` at these offsets from it, within its chain."""
     ahead = numbering.place - numbering.place[:, None]
     return _mean_over(1.0 * (np.isin(ahead, steps) & ~numbering.between_chains()), values)
 

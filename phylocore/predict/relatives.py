@@ -9,21 +9,26 @@ from phylocore.domain.arrays import Codes, Floats, Mask
 from phylocore.domain.training import WeightedSequences
 from phylocore.predict.substitution import blosum62
 
-# A row's weight is multiplied by exp(this × its identity to the query), for each profile.
+# For each of the three profiles, a row's weight is multiplied by exp(focus × identity to the
+# query).
 _FOCUS = (0, 6, 15)
-# Each column gets this many imagined rows, of letters that BLOSUM62 expects beside its own.
+# A pseudocount: each column gains this many rows, of letters that BLOSUM62 finds similar to its
+# own.
 _PSEUDO_ROWS = 3.0
 _LEAST_ROWS = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Relatives:
-    """`profiles` is (3, L, 20): letter frequencies among all rows, among the nearer and among the
-    nearest. `coverage` (3, L) is the share of each that has a residue in the column.
+    """The letters that the query's relatives have in each column.
 
-    `nearest` is (L, q): the identity to the query of the closest row that has each letter, and 0
-    if none has it. `is_covered` (L,) is false where under half of the weighted rows, or fewer than
-    ten, have a residue.
+    `profiles` is (3, L, 20): the amino acids' frequencies among all rows, among the nearer and
+    among the nearest. `coverage` (3, L) is the share of each of those sets that has a residue in
+    the column.
+
+    `nearest` is (L, q): the identity to the query of the closest row that has each letter, or 0 if
+    no row has it. `is_covered` (L,) is false where the rows with a residue hold under half of the
+    total weight, or a weight under ten.
     """
 
     profiles: Floats
@@ -33,11 +38,13 @@ class Relatives:
 
 
 def ask_relatives(data: WeightedSequences, query: Codes) -> Relatives:
+    """Summarise a protein family's rows by how similar each is to the (L,) `query`."""
     identity = ((data.codes == query) & (query > 0)).sum(axis=1) / max((query > 0).sum(), 1)
     nearest = np.zeros((data.length, data.alphabet.size))
     for column, letters in zip(nearest, data.codes.T, strict=True):
         np.maximum.at(column, letters, identity)
-    # The query and its near copies must not outweigh every true relative.
+    # Identity is capped at the 20th closest row's, so that the query and its near copies do not
+    # outweigh every true relative.
     closeness = np.minimum(identity, np.sort(identity)[-min(20, len(identity))])
     expected = 2 ** (blosum62()[1:, 1:] / 2)
     expected /= expected.sum(axis=1, keepdims=True)

@@ -22,7 +22,7 @@ _HELIX_COST = (
 
 @functools.cache
 def blosum62() -> Floats:
-    """(21, 21) BLOSUM62 scores in code order, zero for the gap."""
+    """The (21, 21) BLOSUM62 scores in code order, with zeros for the gap."""
     from Bio.Align import substitution_matrices
 
     scores = substitution_matrices.load("BLOSUM62").select(PROTEIN.letters[1:])
@@ -31,8 +31,10 @@ def blosum62() -> Floats:
 
 @functools.cache
 def letter_properties() -> Floats:
-    """(21, PROPERTIES): BLOSUM62's leading eigenvectors, each with unit variance, and zero for the
-    gap. They amount to hydrophobicity, size, charge and the like."""
+    """The (21, PROPERTIES) table of BLOSUM62's leading eigenvectors, with zeros for the gap.
+
+    Each has unit variance. They amount to hydrophobicity, size, charge and the like.
+    """
     centring = np.eye(20) - 1 / 20
     vectors = np.linalg.eigh(centring @ blosum62()[1:, 1:] @ centring)[1][:, ::-1][:, :PROPERTIES]
     # An eigenvector's sign is arbitrary, and the trained weights depend on it.
@@ -42,8 +44,11 @@ def letter_properties() -> Floats:
 
 @functools.cache
 def letter_chemistry() -> Floats:
-    """(21, 8), zero for the gap: hydrophobicity, volume, charge and the cost in a helix, each with
-    unit variance, and then whether the letter is G, P, branched at Cβ or aromatic."""
+    """The (21, 8) table of each letter's chemistry, with zeros for the gap.
+
+    The first four columns are hydrophobicity, volume, charge and the cost in a helix, each with
+    unit variance. The rest are 2 if the letter is G, P, branched at Cβ or aromatic, and else 0.
+    """
 
     def among(letters: str) -> Floats:
         return np.array([letter in letters for letter in PROTEIN.letters[1:]], float)

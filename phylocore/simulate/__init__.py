@@ -1,1 +1,1 @@
-"""Families with a known truth."""
+"""Simulated families, whose true model and tree are known."""

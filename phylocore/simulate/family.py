@@ -21,13 +21,18 @@ _ENDLESS_BRANCH = 20.0
 
 @dataclass(frozen=True, eq=False)
 class SimulatedFamily:
-    """Branch lengths are in redraws per column, so that the true μ is 1."""
+    """An alignment, with the tree and the model that it evolved under.
+
+    A branch's length is the number of times that a column is expected to be redrawn along it, so
+    the true μ is 1.
+    """
 
     alignment: Alignment
     tree: Tree
     model: PottsModel
 
     def as_family(self) -> Family:
+        """A `Family` to analyse, with the true tree as its tree and the model as its truth."""
         return Family.of(self.alignment, tree=self.tree, truth=self.model)
 
 
@@ -38,11 +43,15 @@ def simulate(
     tree: Tree | None = None,
     work: Work = SERIAL,
 ) -> SimulatedFamily:
-    """Evolve a model along a tree. A given `model` or `tree` replaces the design's own."""
+    """Evolve a family from a model along a tree.
+
+    A given `model` or `tree` replaces the design's own. The tree is rescaled to the design's
+    mutations per branch, so `InputError` is raised if all its branches have length zero.
+    """
     tree_seed, sequence_seed = np.random.SeedSequence(design.seed).generate_state(2).tolist()
     model = model or toy_model(design)
     tree = tree or draw_tree(design.tree_shape, design.leaves, tree_seed)
-    design = replace(design, leaves=len(tree.leaves))  # holds a given tree to the same limits
+    design = replace(design, leaves=len(tree.leaves))  # Checks a given tree against the limits.
     if design.is_independent:
         tree = replace(tree, length=np.where(tree.parent < 0, 0, _ENDLESS_BRANCH))
         codes = sample_sequences(model, design.leaves, sequence_seed, work)

@@ -1,4 +1,4 @@
-"""Twins of a family that lack the signal being looked for."""
+"""Null families: simulated with a real family's tree and conservation, but with no couplings."""
 
 from dataclasses import replace
 
@@ -11,7 +11,10 @@ from phylocore.phylo.sites import SiteFit
 
 
 def evolve_independent_columns(tree: Tree, sites: SiteFit, seed: tuple[int, ...]) -> Codes:
-    """Evolve each column down a clock tree by Eq. 8, with its own frequencies and rate."""
+    """The (M, L) codes from evolving each column by Eq. 8, with its own frequencies and rate.
+
+    The branch lengths of `tree` must already be multiplied by μ.
+    """
     random, leaves = np.random.default_rng(seed), tree.leaf_of_row
     codes = np.empty((len(leaves), len(sites.omega)), np.uint8)
     for column, (omega, rate) in enumerate(zip(sites.omega, sites.rates, strict=True)):
@@ -28,7 +31,10 @@ def evolve_independent_columns(tree: Tree, sites: SiteFit, seed: tuple[int, ...]
 def uncoupled_copy(
     codes: Codes, tree: Tree, sites: SiteFit, has_gap: bool, seed: tuple[int, ...]
 ) -> Codes:
-    """Independent columns with the family's own gaps, whose runs can lift a score too."""
+    """A null family of the same shape as `codes`, with independently evolved columns.
+
+    It has gaps exactly where the real family does, because runs of gaps can raise a score too.
+    """
     first = int(has_gap)
     omega = sites.omega[:, first:]
     residues = replace(sites, omega=omega / omega.sum(axis=1, keepdims=True))

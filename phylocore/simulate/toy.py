@@ -14,9 +14,9 @@ _RELATIVE_COUPLING_SPREAD = 0.25  # the paper's 0.2 at its mean of 0.8
 
 
 def toy_model(design: Simulation) -> PottsModel:
-    """Random fields, and links that favour equal letters, in the zero-sum gauge.
+    """A Potts model with random fields, and random links that favour equal letters.
 
-    The couplings of a pair that is not linked are exactly zero.
+    It is in the zero-sum gauge. The couplings of a pair that is not linked are exactly zero.
     """
     rng = np.random.default_rng(design.model_seed)
     pairs = pair_count(design.length)

@@ -18,7 +18,10 @@ def draw_tree(shape: str, leaves: int, seed: int) -> Tree:
 
 
 def _coalescent(leaves: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
-    """Kingman's coalescent: back in time, each pair of lineages merges at rate 1."""
+    """Each node's parent and branch length under Kingman's coalescent.
+
+    Going back in time, each pair of lineages merges at rate 1.
+    """
     counts = np.arange(leaves, 1, -1)
     waits = rng.exponential(2 / (counts * (counts - 1.0)))
     age = np.concatenate([np.zeros(leaves), np.cumsum(waits)])
@@ -35,6 +38,7 @@ def _coalescent(leaves: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
 
 
 def _numbered(parent: Ints, length: Floats) -> Tree:
+    """The tree with these parents and lengths, with its leaves given rows in drawing order."""
     is_leaf = np.bincount(parent[parent >= 0], minlength=len(parent)) == 0
     tree = Tree.from_parents(parent, length, np.where(is_leaf, 0, -1))
     tree.row[tree.leaves] = np.arange(is_leaf.sum())
