@@ -1,4 +1,4 @@
-"""The states of a column."""
+"""Alphabets: the letters that a column can hold, and their codes."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ GAP = "-"
 
 @dataclass(frozen=True)
 class Alphabet:
-    """Letters in code order. A gap, where there is one, has code 0."""
+    """The letters of an alignment, each coded by its index. A gap, if there is one, has code 0."""
 
     name: str
     letters: str
@@ -24,15 +24,17 @@ class Alphabet:
 
     @property
     def size(self) -> int:
+        """The number of letters, q, counting the gap."""
         return len(self.letters)
 
     @property
     def has_gap(self) -> bool:
+        """Whether the gap is one of the letters."""
         return self.letters[0] == GAP
 
     @property
     def residues(self) -> slice:
-        """Selects the letters other than the gap along an axis of length q."""
+        """The slice that selects the letters other than the gap along an axis of length q."""
         return slice(int(self.has_gap), self.size)
 
     def encode(self, text: str) -> Codes:
@@ -40,6 +42,7 @@ class Alphabet:
         return np.array([self.letters.index(letter) for letter in text], np.uint8)
 
     def decode(self, codes: Codes) -> str:
+        """The letters of an array of codes as one string, row after row."""
         return np.frombuffer(self.letters.encode(), np.uint8)[codes].tobytes().decode()
 
 

@@ -1,7 +1,7 @@
-"""Names for array types.
+"""Names for array types, and helpers for arrays that have one entry for each pair of columns.
 
-Shapes use M for sequences, L for columns, q for letters and P for the L(L−1)/2 pairs
-i < j in row order, which is the order of `numpy.triu_indices(L, 1)`.
+Shapes use M for sequences, L for columns, q for letters and P for the L(L−1)/2 pairs i < j in row
+order, which is the order of `numpy.triu_indices(L, 1)`.
 """
 
 from typing import Any
@@ -15,6 +15,7 @@ type Mask = np.ndarray[Any, np.dtype[np.bool_]]
 
 
 def pair_count(length: int) -> int:
+    """The number of pairs i < j among `length` columns, P."""
     return length * (length - 1) // 2
 
 

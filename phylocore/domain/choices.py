@@ -1,7 +1,7 @@
-"""How a choice that users can make is declared. Imports nothing heavy.
+"""Declaring the settings and options that users can choose. This module imports nothing heavy.
 
-A choice is a field of a dataclass, annotated with an `About`. The command line, the app's
-controls, the keywords of `load` and the command that repeats a run are all made from that.
+A choice is a field of a dataclass, annotated with an `About`. The command line, the app's controls,
+the keywords of `load` and the command that repeats a run are all made from those annotations.
 """
 
 import functools
@@ -17,12 +17,13 @@ from phylocore.domain.errors import InputError
 
 @dataclass(frozen=True)
 class About:
-    """What users are told of a choice, and which values it takes.
+    """What users are told about a choice, and which values it takes.
 
-    `titles` gives the allowed words, each with its name on screen. `table` takes their place
-    where they are the keys of a table that is slow to import, and whose entries have a `title`
-    and a `summary`. `automatic` says what None means. An `expert` choice appears under the
-    app's Expert settings. A file may be given `many` times.
+    `limits` are a number's inclusive bounds, and `step` is the increment of its control in the app.
+    `titles` maps the allowed words to their names on screen. Give `table` instead if the words are
+    the keys of a table that is slow to import: it returns that table, whose entries have a `title`
+    and a `summary`. `automatic` says what None means. An `expert` choice appears under the app's
+    Expert settings. `many` allows a file option to be given several times.
     """
 
     label: str
@@ -47,6 +48,7 @@ class Choice:
 
     @property
     def flag(self) -> str:
+        """The command-line option, such as `--max-column-gaps`."""
         return "--" + self.name.replace("_", "-")
 
     def options(self) -> Mapping[str, str]:
@@ -56,7 +58,10 @@ class Choice:
         return self.about.titles or {}
 
     def checked(self, value: Any) -> Any:
-        """The value in its declared type, so that 2 and 2.0 name the same stored result."""
+        """The value in its declared type. Raises `InputError` if the value is not allowed.
+
+        Converting the type lets 2 and 2.0 name the same stored result.
+        """
         if value is self.default or self.kind is Path:
             return value
         if self.kind is tuple:
@@ -70,7 +75,7 @@ class Choice:
         return self._checked_number(value)
 
     def words(self, value: Any) -> list[str]:
-        """What sets this value on the command line."""
+        """The command-line arguments that set this choice to `value`."""
         if self.kind is bool:
             return [self.flag if value else f"--no-{self.flag[2:]}"]
         return [self.flag, ",".join(value) if self.kind is tuple else str(value)]
@@ -114,13 +119,17 @@ def declared(*records: type) -> dict[str, Choice]:
 
 
 def check_fields(record: Any) -> None:
-    """For a frozen dataclass's `__post_init__`: refuse bad values, and settle their types."""
+    """Check each choice of a frozen dataclass, and convert it in place to its declared type.
+
+    Call this from `__post_init__`. Raises `InputError` for a value that is not allowed.
+    """
     kind: Any = type(record)
     for name, choice in declared(kind).items():
         object.__setattr__(record, name, choice.checked(getattr(record, name)))
 
 
 def check_choice(kind: str, value: str, choices: Iterable[str]) -> None:
+    """Raise `InputError` unless `value` is among the `choices`. `kind` is the message's noun."""
     if value not in choices:
         raise InputError(f"There is no {kind} {value!r}. Choose from {', '.join(choices)}.")
 

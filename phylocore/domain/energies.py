@@ -11,19 +11,26 @@ from phylocore.domain.potts import PottsModel
 
 @dataclass(frozen=True, eq=False)
 class MutantEnergies:
-    """`singles` is (L, q): the change that each substitution in `query` makes, positive for
-    damaging ones."""
+    """The energy changes of the single mutants of a query, from which any mutant's follows.
+
+    `query` is (L,). `singles` is (L, q): the change that each substitution makes, positive for
+    damaging ones.
+    """
 
     query: Codes
     singles: Floats
 
     def of_mutants(self, batch: MutantBatch, model: PottsModel) -> Floats:
-        """The single mutants' sum plus the couplings between them; NaN where there is a problem."""
+        """The energy change of each mutant in the batch, NaN for one that cannot be scored.
+
+        It is the sum of the mutant's `singles`, corrected by the model's couplings between every
+        two of its substitutions.
+        """
         energies, query = batch.sums(self.singles), self.query.astype(int)
         table, size = model.couplings.reshape(-1), model.alphabet.size
         for first, second in batch.pairs():
             i, j = batch.columns[first], batch.columns[second]
-            # Flat places are read several times faster than three indices.
+            # Indexing the flattened array is several times faster than using three indices.
             start = pair_index(i, j, model.length) * size**2
             new_i, old_i = start + size * batch.letters[first], start + size * query[i]
             new_j, old_j = batch.letters[second], query[j]
@@ -34,5 +41,5 @@ class MutantEnergies:
 
 
 def model_energies(model: PottsModel, query: Codes) -> MutantEnergies:
-    """A Potts model's own (Eq. 22)."""
+    """The energy changes that a Potts model gives the query's single mutants (Eq. 22)."""
     return MutantEnergies(query, model.single_mutant_energies(query))

@@ -17,10 +17,11 @@ class InputError(PhylocoreError):
 
 @dataclass(frozen=True)
 class Question:
-    """A file can be read in several ways, and the reading option named `option` chooses.
+    """A question for the user about a file that can be read in several ways.
 
-    `answers` pairs each value of the option with what it means. `preview` is a table of what was
-    understood so far, titles first.
+    `option` names the reading option that settles it. `answers` pairs each value of that option
+    with what it means. `preview` is a table of what was understood so far, with its titles in the
+    first row. `str` gives the wording for the command line.
     """
 
     text: str
@@ -68,7 +69,10 @@ OUT_OF_MEMORY = "There was not enough memory. Trim the alignment to one domain o
 
 
 def explain(error: Exception) -> str:
-    """A message for work that failed while other work goes on. A bug is logged in full."""
+    """The message to show for a failed task, when other tasks go on.
+
+    An unexpected error is a bug, so its traceback is also printed to stderr.
+    """
     if isinstance(error, PhylocoreError):
         return str(error)
     if isinstance(error, MemoryError):

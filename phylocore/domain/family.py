@@ -18,8 +18,11 @@ from phylocore.domain.tree import Tree
 
 @dataclass(frozen=True, eq=False)
 class Coverage:
-    """For every residue of the query's first chain, kept or not: its number, and the share of the
-    input's rows that have a residue in its column."""
+    """How well the input covers each residue of the query's first chain, whether kept or not.
+
+    `residue` holds the residue numbers, and `share` the share of the input's rows that have a
+    residue in each one's column.
+    """
 
     residue: Ints
     share: Floats
@@ -29,13 +32,15 @@ class Coverage:
 class Family:
     """The user's files, read, filtered and matched to one another.
 
-    `alignment` holds the kept rows and columns, and everything else refers to those.
-    `input_depth` and `input_length` count rows and match columns before filtering.
-    `query` is (L,) and need not be a row. The leaves of `tree` are exactly the rows.
-    `base_pairs` is (n, 2) kept columns from an RNA alignment's `SS_cons` line, and
-    `stated_secondary` is what that line says of each column of a protein.
-    `weights` are the user's own sequence weights. `truth` is the model behind simulated
-    data. `pairing` tells how a partner's alignment was joined on. `notes` tell of everything
+    `alignment` holds the rows and columns that the filters kept, and everything else refers to
+    those. `input_depth` and `input_length` count rows and match columns before filtering. `query`
+    is (L,) and need not be a row. The leaves of `tree` are exactly the rows.
+
+    `base_pairs` is (n, 2) kept columns from an RNA alignment's `SS_cons` line. For a protein,
+    `stated_secondary` is the secondary structure that this line gives each column.
+
+    `weights` are the user's own (M,) sequence weights. `truth` is the model behind simulated data.
+    `pairing` tells how a partner's alignment was joined on. `notes` list everything that was
     chosen, dropped, renamed or clamped, and `warnings` are those that deserve prominence.
     """
 
@@ -59,7 +64,10 @@ class Family:
 
     @classmethod
     def of(cls, alignment: Alignment, **known: Any) -> Family:
-        """An alignment as it stands: one chain, counted from 1, with the first row as the query."""
+        """The family of an unfiltered alignment, with its first row as the query.
+
+        There is one chain, numbered from 1. `known` sets optional fields, such as `tree`.
+        """
         query, numbers = alignment.codes[0], np.arange(1, alignment.length + 1)
         letters = alignment.alphabet.decode(query)
         numbering = Numbering(numbers, numbers, letters, chain=0 * numbers, place=numbers)
@@ -76,19 +84,22 @@ class Family:
 
     @property
     def structure(self) -> Structure | None:
-        """The first, for whatever can use only one."""
+        """The first structure, if there is any, for code that can use only one."""
         return self.structures[0] if self.structures else None
 
     @property
     def known_base_pairs(self) -> Ints | None:
-        """(n, 2) kept columns, from `SS_cons` and from every structure."""
+        """The (n, 2) kept columns that `SS_cons` or any structure pairs, or None if none does."""
         stated = [self.base_pairs, *(each.base_pairs for each in self.structures)]
         known = [pairs for pairs in stated if pairs is not None and len(pairs)]
         return np.unique(np.concatenate(known), axis=0) if known else None
 
     @property
     def secondary(self) -> str:
-        """Each column's HELIX, STRAND, PAIRED or COIL, by the first structure or else `SS_cons`."""
+        """The secondary structure: one of HELIX, STRAND, PAIRED and COIL for each column.
+
+        It comes from the known base pairs, or else the first structure, or else `SS_cons`.
+        """
         marks = np.full(self.alignment.length, COIL)
         if (pairs := self.known_base_pairs) is not None:
             marks[pairs] = PAIRED
@@ -102,7 +113,10 @@ class Family:
         return "".join(marks)
 
     def names_of(self, mutants: Iterable[Mutant]) -> list[str]:
-        """Such as `K50R:A51G`, in the query's numbering. Empty for one that cannot be scored."""
+        """Each mutant's name in the query's numbering, such as `K50R:A51G` or `wt`.
+
+        The name is empty for a mutant that cannot be scored.
+        """
         labels, letters = self.numbering.labels(), self.alignment.alphabet.letters
 
         def name(mutant: Mutant) -> str:
@@ -113,7 +127,10 @@ class Family:
 
 
 def describe_family(family: Family) -> dict[str, Any]:
-    """`sequences` and `columns` count the file's rows and match columns, before any filter."""
+    """A family's sizes, alphabet, query name, notes and warnings, as plain data for JSON.
+
+    `sequences` and `columns` count the file's rows and match columns, before any filter.
+    """
     facts = {
         "sequences": family.input_depth,
         "columns": family.input_length,

@@ -13,9 +13,10 @@ from phylocore.domain.numbering import Numbering
 
 @dataclass(frozen=True)
 class Mutant:
-    """Kept columns (from 0, rising) and their new letter codes; both are empty for the wild type.
+    """One mutant of the query: the kept columns that change, and their new letters' codes.
 
-    A mutant that cannot be scored has a `problem`, in words for the user.
+    `columns` count from 0 and rise. Both tuples are empty for the wild type. A mutant that cannot
+    be scored has a `problem`, in words for the user.
     """
 
     columns: tuple[int, ...] = ()
@@ -27,10 +28,10 @@ class Mutant:
 class MutantTable:
     """The user's table as text, with a mutant for each of its rows.
 
-    `fitness` is the column named `measurement`, signed so that higher is fitter, and NaN
-    where a row (or the whole table) has no measurement. `numbering` is the table's, if that is
-    not the query's. `measurable` are the columns that could be the measurement, and `notes`
-    say how the table was read.
+    `fitness` holds the column named `measurement`, and is NaN where a row has no value or no column
+    is chosen. Higher is always fitter: the values were negated if `lower_is_fitter`. `numbering` is
+    set if the table numbers residues differently from the query. `measurable` names the columns
+    that could be the measurement, and `notes` say how the table was read.
     """
 
     header: tuple[str, ...]
@@ -46,9 +47,11 @@ class MutantTable:
 
 @dataclass(frozen=True, eq=False)
 class MutantBatch:
-    """Many mutants as arrays. Their substitutions lie end to end, each with its mutant's `row`.
+    """Many mutants as flat arrays, with one entry for each substitution.
 
-    A mutant that cannot be scored has no substitutions, and a problem that is not empty.
+    `row` is the index of the substitution's mutant, and never falls. `columns` and `letters` are as
+    in `Mutant`. `problems` has one string for each mutant, which is empty unless the mutant cannot
+    be scored. Such a mutant has no substitutions.
     """
 
     row: Ints
@@ -58,6 +61,7 @@ class MutantBatch:
 
     @classmethod
     def of(cls, mutants: Sequence[Mutant]) -> MutantBatch:
+        """The batch of these mutants, in the same order."""
         row = np.repeat(np.arange(len(mutants)), [len(mutant.columns) for mutant in mutants])
         columns = np.fromiter(chain.from_iterable(mutant.columns for mutant in mutants), int)
         letters = np.fromiter(chain.from_iterable(mutant.letters for mutant in mutants), int)
@@ -65,6 +69,7 @@ class MutantBatch:
 
     @classmethod
     def of_singles(cls, columns: Ints, letters: Ints) -> MutantBatch:
+        """A batch of single mutants, one for each column and the letter code beside it."""
         return cls(np.arange(len(columns)), columns, letters, [""] * len(columns))
 
     def __len__(self) -> int:
@@ -74,6 +79,7 @@ class MutantBatch:
         return self.take(np.arange(len(self)))
 
     def take(self, rows: Ints) -> Iterator[Mutant]:
+        """Yield the mutants with these indices."""
         columns, letters = self.columns.tolist(), self.letters.tolist()
         starts, ends = np.searchsorted(self.row, [rows, rows + 1]).tolist()
         for row, own in zip(rows.tolist(), map(slice, starts, ends, strict=True), strict=True):
@@ -81,15 +87,23 @@ class MutantBatch:
 
     @cached_property
     def is_sound(self) -> Mask:
+        """A mask of the mutants that can be scored."""
         return ~np.fromiter(map(bool, self.problems), bool)
 
     def sums(self, singles: Floats | Mask) -> Floats:
-        """Of each mutant's entries in an (L, q) table; NaN for one that cannot be scored."""
+        """Each mutant's sum of an (L, q) table over its substitutions.
+
+        The sum is NaN for a mutant that cannot be scored.
+        """
         totals = np.bincount(self.row, singles[self.columns, self.letters], len(self))
         return np.where(self.is_sound, totals, np.nan)
 
     def pairs(self) -> Iterator[tuple[Ints, Ints]]:
-        """Every two substitutions of one mutant, as places in the arrays, a group at a time."""
+        """Yield every two substitutions of the same mutant, as two arrays of their indices.
+
+        The first yield has the pairs that lie one apart in the arrays, the next two apart, and so
+        on.
+        """
         first = np.arange(len(self.row))
         for apart in count(1):
             first = first[first + apart < len(self.row)]

@@ -1,4 +1,4 @@
-"""How kept columns are named to people."""
+"""The numbers and labels by which users know the columns that the filters kept."""
 
 from dataclasses import dataclass
 
@@ -9,13 +9,14 @@ from phylocore.domain.arrays import Ints, Mask
 
 @dataclass(frozen=True, eq=False)
 class Numbering:
-    """One entry for each kept column.
+    """Where each of the L kept columns lies in the input and in the query.
 
-    `column` counts the input's match columns from 1. `letter` is the query's letter, "-" at
-    its gaps, where `residue` (the query's residue number) means nothing. `chain` counts the
-    joined proteins from 0; each chain has residue numbers of its own. `place` counts as `column`
-    does, but skips dropped columns where the query has a gap: those hold other rows' insertions,
-    and put no distance between its residues.
+    `column` counts the input's match columns from 1. `letter` is the query's letter, or "-" where
+    it has a gap. `residue` is the query's residue number, and means nothing at a gap. `chain`
+    counts the joined proteins from 0, and each chain has residue numbers of its own.
+
+    `place` measures distance along the chain. It counts as `column` does, but skips dropped columns
+    where the query has a gap, because those hold only other rows' insertions.
     """
 
     column: Ints
@@ -26,17 +27,20 @@ class Numbering:
 
     @property
     def has_residue(self) -> Mask:
+        """An (L,) mask of the columns where the query has no gap."""
         return np.array([letter != "-" for letter in self.letter], bool)
 
     @property
     def is_complex(self) -> bool:
+        """Whether the columns belong to more than one chain."""
         return bool(self.chain.any())
 
     def chain_names(self) -> list[str]:
+        """The name of each column's chain: A for the first, B for the second, and so on."""
         return [chr(ord("A") + chain) for chain in self.chain]
 
     def labels(self) -> list[str]:
-        """`K50`; `B:K50` in a complex; `col 12` where the query has a gap."""
+        """Each column's label: `K50`, `B:K50` in a complex, or `col 12` at a gap in the query."""
         prefixes = [f"{name}:" if self.is_complex else "" for name in self.chain_names()]
         return [
             f"col {column}" if letter == "-" else f"{prefix}{letter}{residue}"
@@ -46,13 +50,16 @@ class Numbering:
         ]
 
     def between_chains(self) -> Mask:
-        """(L, L): whether two columns belong to different chains."""
+        """An (L, L) mask of the pairs whose columns belong to different chains."""
         return self.chain[:, None] != self.chain
 
     def separation(self) -> Ints:
-        """(L, L) distance along the chain."""
+        """The (L, L) distances along the chain, as differences of `place`."""
         return np.abs(self.place[:, None] - self.place)
 
     def distant_pairs(self, min_separation: int) -> Mask:
-        """(L, L): pairs that are far enough apart to count, or in different chains."""
+        """An (L, L) mask of the pairs at least `min_separation` apart, or in different chains.
+
+        The diagonal is always false.
+        """
         return (self.separation() >= max(min_separation, 1)) | self.between_chains()

@@ -7,11 +7,12 @@ from phylocore.domain.arrays import Floats, Ints, Mask
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
-    """Every pair that was made, surest first, whether or not a filter then dropped it.
+    """The n pairs of rows made from two alignments, surest first, before any filter drops some.
 
-    `rows` is (2, n): each pair's row in the first file and in the second. `paralogues` is (2, n)
-    too: how many rows its species has in each. `confidence` is the estimated chance that the pair
-    is right, provided that the two families do interact. `notes` tell what was left out.
+    `rows` is (2, n): each pair's row in the first file and in the second. `names` has those rows'
+    names, and `species` each pair's species. `paralogues` is (2, n): how many rows that species has
+    in each file. `confidence` is the estimated chance that the pair is right, provided that the two
+    families do interact. `notes` tell what was left out.
     """
 
     rows: Ints
@@ -23,5 +24,5 @@ class Pairing:
 
     @property
     def had_a_choice(self) -> Mask:
-        """(n,) false for a pair that was the only one possible."""
+        """An (n,) mask of the pairs whose species has several rows in either file."""
         return self.paralogues.max(axis=0) > 1

@@ -10,9 +10,10 @@ from phylocore.domain.arrays import Codes, Floats, pair_index
 
 @dataclass(frozen=True, eq=False)
 class PottsModel:
-    """P(A) ∝ exp(Σ h_i(A_i) + Σ_{i<j} J_ij(A_i, A_j)); the energy is minus that exponent.
+    """A Potts model, P(A) ∝ exp(Σ h_i(A_i) + Σ_{i<j} J_ij(A_i, A_j)).
 
-    `fields` is (L, q). `couplings` is float32 (P, q, q), the first letter axis being i's.
+    The energy is minus that exponent. `fields` is h, of shape (L, q). `couplings` is J, float32 of
+    shape (P, q, q), where the first letter axis belongs to column i.
     """
 
     alphabet: Alphabet
@@ -21,6 +22,7 @@ class PottsModel:
 
     @property
     def length(self) -> int:
+        """The number of columns, L."""
         return len(self.fields)
 
     def energies(self, codes: Codes) -> Floats:
@@ -34,7 +36,7 @@ class PottsModel:
         return -total
 
     def single_mutant_energies(self, sequence: Codes) -> Floats:
-        """(L, q) energy change of putting each letter in each column (Eq. 22)."""
+        """The (L, q) energy changes of all the single mutants of `sequence` (Eq. 22)."""
         i, j = np.triu_indices(self.length, 1)
         pairs = np.arange(len(i))
         local_fields = self.fields.astype(np.float64)

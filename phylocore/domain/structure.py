@@ -9,11 +9,11 @@ from phylocore.domain.arrays import Floats, Ints, Mask
 
 @dataclass(frozen=True, eq=False)
 class Distances:
-    """(L, L) distances in Å by one choice of atoms, NaN where a column has no residue.
+    """The (L, L) distances in Å between residues, NaN where a column has no residue.
 
-    `within` is measured on the mapped chains. `between_copies` is the smallest distance
-    from one residue to the other's counterpart in another copy of its chain (all NaN for a
-    monomer).
+    `within` is measured on the chains that were mapped to the query. `between_copies` is the
+    smallest distance from one residue to the other's counterpart in another copy of its chain, and
+    is all NaN for a monomer.
     """
 
     within: Floats
@@ -26,10 +26,10 @@ NITROGEN, ALPHA, CARBONYL, OXYGEN, APOLAR, POLAR = range(6)
 
 @dataclass(frozen=True, eq=False)
 class Atoms:
-    """The heavy atoms of a protein's mapped chains, with (n, 3) `positions` in Å.
+    """The n heavy atoms of a protein's mapped chains, with (n, 3) `positions` in Å.
 
-    `residue` counts their residues in order. `column` is each one's kept column, or −1 if it has
-    none, and `role` is one of the constants above.
+    The other fields are (n,). `residue` is the index of the atom's residue, counted in order.
+    `column` is its kept column, or −1 if it has none. `role` is one of the constants above.
     """
 
     positions: Floats
@@ -44,8 +44,11 @@ COIL, HELIX, STRAND, PAIRED = "-", "H", "E", "P"
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """An unbroken stretch of a chain: each residue's (n, 3) `trace` atom, kind of `secondary`
-    structure, and kept `column`, which is −1 if it has none."""
+    """An unbroken stretch of n residues of a chain.
+
+    `trace` is the (n, 3) positions in Å of their Cα or C4′ atoms. `secondary` has each residue's
+    kind of secondary structure, and `column` its kept column, or −1 if it has none.
+    """
 
     trace: Floats
     secondary: str
@@ -54,14 +57,19 @@ class Piece:
 
 @dataclass(frozen=True, eq=False)
 class Structure:
-    """One entry for each kept column; empty strings and NaN where it has no residue.
+    """A 3D structure mapped to the L kept columns.
 
-    `chain` and `residue` are the author's chain and residue number with its insertion code.
-    `trace` is (L, 3): Cα, or C4′ for nucleic acids. `heavy` uses the closest heavy atoms;
-    `beta` uses Cβ (Cα for glycine, the glycosidic nitrogen for nucleic acids). `has_doubts` if it
-    is a prediction, and residues were left out for their low confidence. `name` is its file's.
-    `backbone` runs from the first mapped residue of each chain to the last, and `base_pairs` is
-    (n, 2) kept columns.
+    `chain` and `residue` are the author's chain name and residue number, with its insertion code.
+    `trace` is the (L, 3) positions in Å of Cα, or of C4′ for nucleic acids. A column that has no
+    residue has empty strings and NaN.
+
+    `heavy` is measured between the closest heavy atoms, and `beta` between Cβ atoms (Cα for
+    glycine, the glycosidic nitrogen for nucleic acids).
+
+    `identity` is the share of aligned residues that are the same as the query's. `has_doubts` is
+    true for a prediction from which residues of low confidence were left out. `name` is the file's
+    name. `backbone` runs from the first mapped residue of each chain to the last, and `base_pairs`
+    is (n, 2) kept columns.
     """
 
     chain: tuple[str, ...]
@@ -78,4 +86,5 @@ class Structure:
 
     @property
     def mapped(self) -> Mask:
+        """An (L,) mask of the columns that have a residue in the structure."""
         return np.array([bool(residue) for residue in self.residue])

@@ -1,6 +1,7 @@
-"""What corrections make and inference methods learn from.
+"""The training data that corrections make and inference methods learn from.
 
-Each method takes one of the three forms, and only that form is computed for it.
+Each method takes one of `Profile`, `Frequencies` and `WeightedSequences`, and only that form is
+computed for it.
 """
 
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from phylocore.domain.tree import Tree
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """Single-site frequencies (L, q), worth `size` independent sequences."""
+    """The (L, q) single-site frequencies `sites`, worth `size` independent sequences."""
 
     alphabet: Alphabet
     size: float
@@ -22,15 +23,17 @@ class Profile:
 
     @property
     def length(self) -> int:
+        """The number of columns, L."""
         return len(self.sites)
 
 
 @dataclass(frozen=True, eq=False)
 class Frequencies(Profile):
-    """A profile with pair frequencies, float32 (P, q, q), whose marginals are the profile.
+    """A profile with float32 (P, q, q) pair frequencies, whose marginals are the profile.
 
-    Tables that were not `counted` in sequences need not come from any one distribution: their
-    covariance can have negative eigenvalues, and under Eq. 17 single entries can be negative.
+    `counted` is false if the tables were not counted in sequences. Such tables need not come from
+    any one distribution: their covariance can have negative eigenvalues, and under Eq. 17 single
+    entries can be negative.
     """
 
     pairs: Floats
@@ -61,20 +64,23 @@ class WeightedSequences:
 
     @property
     def size(self) -> float:
+        """The effective number of sequences, Meff."""
         return float(self.weights.sum())
 
     @property
     def length(self) -> int:
+        """The number of columns, L."""
         return self.codes.shape[1]
 
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """What a family's clock `tree` tells a method about its rows.
+    """What a family's tree tells an inference method about how its columns evolved.
 
-    `haste` (L,) is how many times too fast the stretch of chain around each column evolves, and 1
-    for most. `rates` (L,) is each column's rate as a multiple of μ, apart from that haste.
-    `prior` (L, L) multiplies the variance that is expected of each pair's couplings.
+    `tree` is the clock tree. `haste` (L,) is the factor by which the stretch of chain around each
+    column evolves unusually fast, and is 1 for most columns. `rates` (L,) is each column's rate as
+    a multiple of μ, divided by its haste. `prior` (L, L) multiplies the variance that is expected
+    of each pair's couplings.
     """
 
     tree: Tree
@@ -94,5 +100,8 @@ def independent_pairs(sites: Floats) -> Floats:
 
 
 def are_shares(weights: Floats) -> bool:
-    """Weights that sum to 1 say how sequences compare, but not how many they are worth."""
+    """Whether sequence weights sum to 1, within 0.01.
+
+    Such weights say how sequences compare, but not how many independent sequences they are worth.
+    """
     return bool(abs(weights.sum() - 1) < 0.01)

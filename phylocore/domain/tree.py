@@ -1,4 +1,4 @@
-"""Rooted trees as flat arrays, so that depth never matters."""
+"""Rooted trees as flat arrays, so that no depth of tree can overflow the stack."""
 
 from dataclasses import dataclass
 
@@ -9,10 +9,11 @@ from phylocore.domain.arrays import Floats, Ints, Mask
 
 @dataclass(frozen=True, eq=False)
 class Tree:
-    """Nodes in preorder: the root is node 0 and each subtree is a run of nodes.
+    """A rooted tree, as arrays with one entry for each node.
 
-    `parent` is −1 at the root. `length` is the branch above each node, 0 at the root.
-    `row` is a leaf's row in the alignment (or list of names) and −1 at inner nodes.
+    Nodes are in preorder, so the root is node 0 and each subtree is a run of nodes. `parent` is −1
+    at the root. `length` is the branch above each node, 0 at the root. `row` is a leaf's row in the
+    alignment (or list of names) and −1 at inner nodes.
     """
 
     parent: Ints
@@ -21,13 +22,14 @@ class Tree:
 
     @classmethod
     def from_parents(cls, parent: Ints, length: Floats, row: Ints) -> Tree:
-        """Build from nodes in any order. Children keep their order."""
+        """The tree of nodes in any order, renumbered in preorder. Siblings keep their order."""
         by_parent = np.argsort(parent, kind="stable")
         is_sibling = np.diff(parent[by_parent]) == 0
         first_child, next_sibling = np.full((2, len(parent) + 1), -1)
         next_sibling[by_parent[:-1][is_sibling]] = by_parent[1:][is_sibling]
         eldest = by_parent[np.append(True, ~is_sibling)]
-        first_child[parent[eldest]] = eldest  # The root's goes in the last entry.
+        # The root's parent is −1, so the root lands in the spare last entry.
+        first_child[parent[eldest]] = eldest
         below, beside = first_child.tolist(), next_sibling.tolist()
         visited, stack = [], [below[-1]]
         while stack:
@@ -45,6 +47,7 @@ class Tree:
 
     @property
     def size(self) -> int:
+        """The number of nodes, leaves included."""
         return len(self.parent)
 
     @property
@@ -66,7 +69,7 @@ class Tree:
         return np.array(depth)
 
     def subtree_sums(self, values: Floats) -> Floats:
-        """The sum of one value a node over each node's subtree."""
+        """For each node, the sum of `values` (one for each node) over its subtree."""
         total = values.tolist()
         parent = self.parent.tolist()
         for node in range(self.size - 1, 0, -1):
@@ -74,22 +77,28 @@ class Tree:
         return np.array(total)
 
     def subtree_ends(self) -> Ints:
-        """The node after the last of each node's subtree."""
+        """For each node, the index just past its subtree, which is `range(node, end)`."""
         return np.arange(self.size) + self.subtree_sums(np.ones(self.size)).astype(int)
 
     def keep_rows(self, new_row: Ints) -> Tree:
-        """Renumber each row r as `new_row[r]`, dropping the leaves where that is −1."""
+        """The simplified tree with each row r renumbered `new_row[r]`, or dropped if that is −1."""
         row = np.where(self.row >= 0, new_row[self.row], -1)
         return Tree(self.parent, self.length, row).simplified()
 
     def simplified(self) -> Tree:
-        """Without nodes that lead to no row or have one child. Path lengths hold."""
+        """The tree without nodes that lead to no row or have one child.
+
+        Path lengths between the remaining leaves are unchanged.
+        """
         alive = self.subtree_sums((self.row >= 0).astype(float)) > 0
         child_count = np.bincount(self.parent[1:][alive[1:]], minlength=self.size)
         return self.without_nodes(~alive | (child_count == 1))
 
     def without_nodes(self, dropped: Mask) -> Tree:
-        """Hand the dropped nodes' children, and branch lengths, to the nodes above them."""
+        """The tree without the masked nodes, whose children join the nearest kept ancestor.
+
+        A dropped node's branch length is added to its children's.
+        """
         if not dropped.any():
             return self
         parent, length, is_dropped = self.parent.tolist(), self.length.tolist(), dropped.tolist()
@@ -103,7 +112,7 @@ class Tree:
         return Tree.from_parents(position[parent][kept], np.array(length)[kept], self.row[kept])
 
     def ladderised(self) -> Tree:
-        """Small clades first, in an order that does not depend on how the tree was written."""
+        """The tree with small clades first, in an order independent of how it was written."""
         clade_sizes = self.subtree_sums(np.ones(self.size))
         row_sums = self.subtree_sums((self.row + 1.0) ** 2)
         relative_lengths = (self.length / (self.length.max() or 1)).round(5)

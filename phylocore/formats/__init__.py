@@ -1,1 +1,5 @@
-"""Bytes to records and back. No module here knows of any other file of the family."""
+"""Readers and writers of file formats.
+
+Each reader looks at one file. Matching a family's files to one another is the job of
+`phylocore.family`.
+"""

@@ -1,7 +1,7 @@
-"""From a file to its bytes, through any compression or zip archive.
+"""Reading a file's bytes, through any compression or zip archive.
 
-Content is measured as it streams past before any is kept, so a small file that expands past a
-limit is refused at once, and takes no memory.
+Content is streamed once to check the limits before any is kept. A small file that expands past a
+limit is therefore refused early, and takes almost no memory.
 """
 
 from collections import Counter
@@ -21,16 +21,20 @@ from phylocore.formats.limits import Limit
 from phylocore.formats.notes import examples
 from phylocore.formats.source import Source
 
-# A limit on how often each byte may occur, such as the line end or the > that starts a sequence.
+# Limits on how often certain bytes may occur, such as the line end or the > that starts a sequence.
 type Marks = Mapping[bytes, Limit]
 ZIP_START = b"PK\x03\x04"
 # Workbooks and numpy's npz are zip files too, but are read whole by their own libraries.
 _DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype", "fields.npy"}
+# Content of up to this many bytes is accepted however well it was compressed.
 _ANY_EXPANSION = 50_000_000
 
 
 def read_bytes(source: Source, marks: Marks) -> bytes:
-    """The content of a file that is no zip archive, or of the only file in one."""
+    """The decompressed content of a file, or of the only file in a zip archive.
+
+    Raises `InputError` if an archive holds several files. `marks` is as for `read_members`.
+    """
     members = read_members(source, marks)
     if len(members) > 1:
         raise InputError(
@@ -41,7 +45,11 @@ def read_bytes(source: Source, marks: Marks) -> bytes:
 
 
 def read_members(source: Source, marks: Marks) -> dict[str, bytes]:
-    """The decompressed files of a zip archive by name, or else the file itself."""
+    """The decompressed content of each file in a zip archive, by name.
+
+    Any other file, and a workbook or an npz model, gives one entry under its own name. Raises
+    `LimitError` if the content is too large, or holds a byte more often than `marks` allows.
+    """
     with _readable(source):
         limits.BYTES.check(source.path.stat().st_size, source.name)
         return _unpacked(source, marks)
@@ -83,7 +91,7 @@ def _expanded(
         with opener() as stored, xopen(stored, "rb", threads=0) as stream:
             is_fasta, in_row = stream.read(1) == b">", 0
             while chunk := stream.read(1 << 20):
-                # One endless FASTA sequence would pass every count of marks.
+                # One endless FASTA sequence could stay within every limit in `marks`.
                 in_row = 0 if b">" in chunk else in_row + len(chunk)
                 limits.ROW_BYTES.check(in_row * is_fasta, source.name)
                 check_size(size := size + len(chunk), source)
@@ -98,8 +106,10 @@ def _expanded(
 
 
 def streamed_text(source: Source, size: int) -> Iterator[tuple[str, float]]:
-    """Pieces of `size` characters, each with the share of the file read so far. For a file that
-    may be larger than memory, and so has no limit."""
+    """Yield a file's text in pieces of `size` characters, each with the share read so far.
+
+    No limit applies, because this is for sequence databases that may be larger than memory.
+    """
     with _readable(source), _nameless(source.path) as stored:
         total = max(source.path.stat().st_size, 1)
         with xopen(stored, "rt", threads=0, encoding="utf-8-sig", errors="replace") as stream:
@@ -115,20 +125,20 @@ def first_bytes(path: Path) -> bytes:
 
 
 def _nameless(path: Path) -> IO[bytes]:
-    """Given no file name, xopen goes by content and cannot be misled by an extension."""
+    """The file opened with its name hidden, so that xopen goes by content and not by extension."""
     file = FileIO(path)
     file.name = ""
     return BufferedReader(file)
 
 
 def own_files(archive: ZipFile) -> list[str]:
-    """Without folders, and without the hidden files that macOS adds."""
+    """The names of an archive's files, without folders or hidden files such as those macOS adds."""
     names = (each.filename for each in archive.infolist() if not each.is_dir())
     return [name for name in names if not PurePosixPath(name).name.startswith(".")]
 
 
 def check_size(size: int, source: Source) -> None:
-    """Refuse a file whose content has reached `size` bytes, if that is past a limit."""
+    """Raise `LimitError` if `size` decompressed bytes is over the size or expansion limit."""
     limits.BYTES.check(size, source.name)
     if size > _ANY_EXPANSION:
         limits.EXPANSION.check(size // source.path.stat().st_size, source.name)

@@ -1,4 +1,4 @@
-"""Files that are either whole or absent."""
+"""Writing files atomically, so that a reader finds each one either whole or absent."""
 
 import contextlib
 import os
@@ -49,7 +49,7 @@ def partial_path(folder: Path) -> Path:
 
 
 def remove_abandoned(folder: Path) -> None:
-    """Delete what killed writers left an hour or more ago."""
+    """Delete the partial files that killed writers left in the folder over an hour ago."""
     for partial in folder.glob(_PARTIAL + "*"):
         with contextlib.suppress(OSError):
             if time.time() - partial.stat().st_mtime > _ABANDONED_AFTER:
@@ -58,7 +58,10 @@ def remove_abandoned(folder: Path) -> None:
 
 @contextlib.contextmanager
 def explaining_failure(what: str, remedy: str) -> Iterator[None]:
-    """Turn a full disk or a missing permission into a message."""
+    """Turn an `OSError`, such as a full disk, into a `PhylocoreError` for the user.
+
+    The message is `what` failed, then the system's reason, then the `remedy`.
+    """
     try:
         yield
     except OSError as error:

@@ -13,11 +13,12 @@ from phylocore.formats.models import single_numbers
 def format_evcouplings(
     scores: Floats, numbering: Numbering, probabilities: Floats | None = None
 ) -> str:
-    """Like `_CouplingScores.csv`, in which each chain is a segment with its own numbers.
+    """The pairs as EVcouplings' `_CouplingScores.csv`, with each chain as a segment.
 
-    `cn` holds the coupling score. Rows are sorted by `score`, which is the log-odds of the
-    `probability` if there is one, and else `cn`. `fn` is 0, and so is `probability` if
-    there is none, as EVcouplings writes them. A prediction leaves pairs between chains blank.
+    `cn` holds the coupling score. Rows are sorted by `score`, which is the log-odds of the contact
+    `probability` if (L, L) `probabilities` are given, and otherwise equals `cn`. As in EVcouplings'
+    own files, `fn` is 0, and so is a `probability` that was not computed. Given probabilities cover
+    only pairs within a chain, so both cells are blank for pairs between chains.
     """
     ranking = scores
     if probabilities is not None:
@@ -44,9 +45,10 @@ def format_evcouplings(
 
 
 def format_ccmpred(scores: Floats, numbering: Numbering, input_length: int) -> str:
-    """A matrix over all the input's match columns, shifted so that its lowest score is 0.
+    """The scores as CCMpred's matrix, shifted so that the lowest score is 0.
 
-    The format has no numbering, so filtered columns stay in place, as zeros.
+    The format has no numbering, so the matrix spans all the `input_length` match columns of the
+    input, with zeros for those that were filtered out.
     """
     matrix, kept = np.zeros((input_length, input_length)), numbering.column - 1
     if len(kept) > 1:
@@ -59,9 +61,11 @@ def format_ccmpred(scores: Floats, numbering: Numbering, input_length: int) -> s
 def format_casp_rr(
     scores: Floats, numbering: Numbering, probabilities: Floats | None = None
 ) -> str:
-    """Contacts index the sequence in the file: the query, with X for residues not kept.
+    """The pairs in CASP's RR format, best first.
 
-    `probabilities`, if there are any, take the place of the scores. Pairs between chains have none.
+    Positions index the sequence in the file, which is the query with X for residues that were not
+    kept. The last column is the score rescaled to lie in 0 to 1. If (L, L) `probabilities` are
+    given, they are written instead, and pairs between chains are left out.
     """
     position = _sequence_positions(numbering)
     sequence = ["X"] * position.max(initial=0)
@@ -95,7 +99,11 @@ def format_casp_rr(
 
 
 def _sequence_positions(numbering: Numbering) -> Ints:
-    """The usual numbers if they can index a sequence; else the query's residues from 1."""
+    """Each column's position, from 1, in the sequence that a CASP file holds.
+
+    `single_numbers` are used if they are positive, rising and not huge. Otherwise the query's
+    residues are counted in order.
+    """
     numbers = np.where(numbering.has_residue, single_numbers(numbering), 0)
     used = numbers[numbering.has_residue]
     if (np.diff(used, prepend=0) > 0).all() and numbers.max() < 40_000:

@@ -15,10 +15,10 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
 def format_csv(columns: Mapping[str, Sequence[Any] | np.ndarray]) -> str:
-    """A header and a line for each row of the equally long columns.
+    """CSV text with a header line, from equally long columns keyed by their titles.
 
-    None and NaN are empty, floats have six significant digits and booleans are true or false.
-    Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    None and NaN are empty, floats have six significant digits and booleans are true or false. Text
+    that a spreadsheet would run as a formula gets a leading apostrophe.
     """
     rows = zip(*map(_cells, columns.values()), strict=True)
     lines = [",".join(map(_text, columns)), *[line or '""' for line in map(",".join, rows)]]
@@ -38,7 +38,7 @@ def _cells(column: Sequence[Any] | np.ndarray) -> list[str]:
     if len(kinds - {type(None)}) > 1:  # 1, 1.0 and True would be one key below.
         return list(map(_cell, values))
     distinct = set(values)
-    # One look at a whole column of text saves a look at each of its cells.
+    # One search of a whole column is faster than a search of each cell, and seldom finds anything.
     if kinds == {str} and not (
         _NEEDS_QUOTES.search("".join(distinct)) or _FORMULA_LINE.search("\n".join(distinct))
     ):

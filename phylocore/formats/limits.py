@@ -1,4 +1,4 @@
-"""The most that a file may hold."""
+"""Limits on the size of input files and downloads."""
 
 from dataclasses import dataclass
 
@@ -7,11 +7,14 @@ from phylocore.domain.errors import LimitError
 
 @dataclass(frozen=True)
 class Limit:
+    """The `most` that is allowed of some `unit`, and the `remedy` to suggest when there is more."""
+
     most: int
     unit: str
     remedy: str
 
     def check(self, count: int, source_name: str) -> None:
+        """Raise a `LimitError` that names the source if `count` is over the limit."""
         if count > self.most:
             raise LimitError(
                 f"{source_name} is over the limit of {self.most:,} {self.unit}. {self.remedy}"

@@ -26,10 +26,11 @@ _PLMC_HEADER = struct.Struct("<5i5f")
 
 @dataclass(frozen=True, eq=False)
 class ModelFile:
-    """A model, its (L, q) single-site frequencies if stored, and a number for each column.
+    """A model as a file stores it, with a number for each column.
 
-    `columns` are the input's match columns in an npz, the target's residue numbers in plmc's
-    format, and 1 to L in adabmDCA's. Only plmc's has the `target`, its letter in each column.
+    `columns` (L,) are the input's match columns in an npz, the target's residue numbers in plmc's
+    format, and 1 to L in adabmDCA's. `frequencies` are the (L, q) single-site frequencies, if
+    stored. `target` is the query's letter in each column, which only plmc's format has.
     """
 
     model: PottsModel
@@ -39,6 +40,7 @@ class ModelFile:
 
 
 def write_npz(stream: BinaryIO, file: ModelFile) -> None:
+    """Write a model in phylocore's own format, an uncompressed npz. `target` is not stored."""
     arrays = {
         "alphabet": np.array(file.model.alphabet.letters),
         "columns": file.columns,
@@ -53,7 +55,7 @@ def write_npz(stream: BinaryIO, file: ModelFile) -> None:
 def write_plmc(
     stream: BinaryIO, model: PottsModel, numbering: Numbering, frequencies: Frequencies
 ) -> None:
-    """The plmc_v2 format. It lists no sequences, and its regularisation settings are zero."""
+    """Write a model in the plmc_v2 format, with no sequences and zero regularisation settings."""
     length, letters = model.length, model.alphabet.letters
     stream.write(_PLMC_HEADER.pack(length, len(letters), 0, 0, 0, 0.2, 0, 0, 0, frequencies.size))
     stream.write((letters + numbering.letter).encode())
@@ -63,10 +65,10 @@ def write_plmc(
 
 
 def single_numbers(numbering: Numbering) -> Ints:
-    """A different number for each column, for formats that know neither gaps nor chains.
+    """(L,) numbers, one unique to each column, for formats that know neither gaps nor chains.
 
-    Residues keep their numbers. Each later chain is shifted by the next multiple of 1,000,
-    and columns where the query has a gap are numbered after all the chains.
+    Residues of the first chain keep their numbers. Each later chain is shifted by the next multiple
+    of 1,000, and columns where the query has a gap are numbered after all the chains.
     """
     numbers, has_residue = numbering.residue.astype(np.int64), numbering.has_residue
     shift = 0
@@ -79,7 +81,7 @@ def single_numbers(numbering: Numbering) -> Ints:
 
 
 def write_adabmdca(stream: BinaryIO, model: PottsModel) -> None:
-    """Lines `J i j a b value` for i < j, and then `h i a value`, with positions from 0."""
+    """Write lines `J i j a b value` for i < j, and then `h i a value`, with positions from 0."""
     letters = model.alphabet.letters
     block_lines = "".join(f"J @ {a} {b} %.7g\n" for a in letters for b in letters)
     for i, j, block in zip(*np.triu_indices(model.length, 1), model.couplings, strict=True):
@@ -90,7 +92,11 @@ def write_adabmdca(stream: BinaryIO, model: PottsModel) -> None:
 
 
 def read_model(source: Source) -> ModelFile:
-    """A model in any of the three formats, told apart by content."""
+    """A model in any of the three formats, told apart by content.
+
+    The letters of a standard alphabet are put in phylocore's order, and the gauge is left as it is.
+    Raises `InputError` for a damaged file.
+    """
     content = read_bytes(source, {})
     if content.startswith(ZIP_START):
         kind, reader = "an npz model", _read_npz
@@ -161,7 +167,10 @@ def _read_adabmdca(content: bytes, source_name: str) -> ModelFile:
 def _checked(
     letters: str, columns: Ints, fields: Floats, couplings: Floats, frequencies: Floats | None
 ) -> ModelFile:
-    """With the letters in our order, if they are a standard alphabet's."""
+    """A `ModelFile` of the arrays, with the letters reordered as its `Alphabet` has them.
+
+    Raises `ValueError` if the shapes do not fit one another or a value is not finite.
+    """
     length, q = len(columns), len(letters)
     tables = [fields] if frequencies is None else [fields, frequencies]
     shapes = [columns.shape, couplings.shape, *(table.shape for table in tables)]

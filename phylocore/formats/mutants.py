@@ -1,4 +1,4 @@
-"""Mutants as people and programs write them. docs/file-formats.md lists the spellings."""
+"""Parsing mutants as people and programs write them. docs/file-formats.md lists the spellings."""
 
 import functools
 import re
@@ -21,7 +21,8 @@ _END = r"(?:[\s:,;/+&|._-]+(?:AND\s+)?|(?=[A-Z][0-9]+[A-Z])|$)"
 _SPELLINGS = [
     re.compile(spelling + _END)
     for spelling in (
-        # PDBFixer's LYS-50-ARG, and Lys50>Arg or K 50 R. First, since these dashes are no minus.
+        # PDBFixer's LYS-50-ARG, and Lys50>Arg or K 50 R. This spelling is tried first, so that
+        # its dashes are not read as minus signs.
         rf"{_CHAIN}{_OLD}[ _-]?(?P<number>{_NUMBER})[ _>→-]{{1,4}}{_NEW}(?![A-Z]*[0-9])",
         rf"{_CHAIN}{_OLD}(?P<number>-?{_NUMBER}){_NEW}",  # K50R, Lys50Arg
         rf"(?P<old>[A-Z])(?P<chain>[A-Z])(?P<number>-?{_NUMBER}){_NEW}",  # FoldX: KA50R
@@ -39,7 +40,10 @@ _SITE = re.compile(rf"({_NAME}|[A-Z])?[ _-]?({_NUMBER})(?:\.0)?")
 
 
 class Change(NamedTuple):
-    """`chain` counts from 0. `old` is empty if the text does not say."""
+    """One substitution as written: residue `number` goes from the letter `old` to `new`.
+
+    `chain` counts from 0. `old` is empty if the text does not give it.
+    """
 
     chain: int
     number: int
@@ -48,8 +52,11 @@ class Change(NamedTuple):
 
 
 def parse_column(cells: Sequence[str], alphabet: Alphabet) -> list[list[Change] | None]:
-    """`parse_changes` of each cell. A long scan has the same few thousand plain changes again and
-    again, so each of those is parsed once."""
+    """The result of `parse_changes` for each cell of a table's column.
+
+    A long mutational scan repeats a few thousand plain changes such as K50R, so each of those is
+    parsed only once.
+    """
 
     @functools.cache
     def plain(text: str) -> Change | None:
@@ -65,7 +72,10 @@ def parse_column(cells: Sequence[str], alphabet: Alphabet) -> list[list[Change] 
 
 
 def parse_changes(text: str, alphabet: Alphabet) -> list[Change] | None:
-    """None unless the whole text is a mutant. A change that names no chain is in the first."""
+    """The changes of one mutant, such as `K50R:A51G`, or None if the text is not wholly a mutant.
+
+    The wild type gives an empty list. A change that names no chain is in the first chain.
+    """
     text = text.strip().upper().replace("%3D", "=")
     if _WILD_TYPE.fullmatch(text):
         return []
@@ -89,7 +99,7 @@ def parse_changes(text: str, alphabet: Alphabet) -> list[Change] | None:
 
 
 def parse_letter(text: str, alphabet: Alphabet) -> str | None:
-    """`K` for a cell such as `K` or `Lys`; `*` for a stop."""
+    """The letter of a cell such as `K` or `Lys`, `*` for a stop, and None for anything else."""
     letter = _letter(text.upper().replace("STOP", "*"), alphabet)
     return (
         letter if len(letter) == 1 and letter in f"{alphabet.letters[alphabet.residues]}*" else None
@@ -97,7 +107,10 @@ def parse_letter(text: str, alphabet: Alphabet) -> str | None:
 
 
 def parse_site(text: str, alphabet: Alphabet) -> tuple[int, str] | None:
-    """The number and the letter, if it is given, of a cell such as `50`, `K50` or `Lys50`."""
+    """The number and letter of a cell such as `K50` or `Lys50`, or None if it names no site.
+
+    The letter is empty for a bare number.
+    """
     found = _SITE.fullmatch(text.upper())
     return (int(found[2]), _letter(found[1] or "", alphabet)) if found and text[0] != "-" else None
 

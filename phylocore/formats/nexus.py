@@ -17,11 +17,12 @@ _AMBIGUOUS_STATE = re.compile(r"[{(][^{}()]*[})]")
 
 
 def is_nexus(text: str) -> bool:
+    """Whether the text starts with #NEXUS, in any case."""
     return text[:1000].lstrip()[:6].upper() == "#NEXUS"
 
 
 def nexus_trees(text: str) -> tuple[list[str], dict[str, str]]:
-    """Each tree as Newick, and the names that stand behind the first tree's leaf labels."""
+    """Each tree as Newick text, and the first tree's TRANSLATE table from leaf label to name."""
     trees: list[str] = []
     names: dict[str, str] = {}
     for keyword, body in _commands(text):
@@ -34,6 +35,7 @@ def nexus_trees(text: str) -> tuple[list[str], dict[str, str]]:
 
 
 def parse_nexus_matrix(text: str, source_name: str, notes: Notes) -> Records:
+    """The sequences of the first MATRIX, in upper case. Raises `InputError` if there is none."""
     settings: dict[str, str] = {}
     taxa: list[str] = []
     matrices: list[Records] = []
@@ -82,6 +84,7 @@ def _matrix(body: str, settings: dict[str, str], taxa: list[str]) -> Records:
 
 
 def _states(line: str) -> str:
+    """A line's letters in upper case, with `?` for each set of states such as {AG}."""
     return _AMBIGUOUS_STATE.sub("?", "".join(line.split())).upper()
 
 
@@ -106,7 +109,7 @@ def _commands(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _comment_end(text: str, start: int) -> int:
-    """Comments nest."""
+    """The index just past the comment that is open at `start`. NEXUS comments may nest."""
     depth = 1
     for bracket in _BRACKET.finditer(text, start):
         depth += 1 if bracket[0] == "[" else -1

@@ -1,4 +1,4 @@
-"""What reading chose, dropped, renamed or clamped, in words for the user."""
+"""Notes that tell the user what reading chose, dropped or changed, and helpers to word them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -6,19 +6,20 @@ from dataclasses import dataclass, field
 
 @dataclass
 class Notes:
-    """`warnings` are those of the `lines` that deserve prominence."""
+    """The notes gathered while reading. `warnings` repeats the `lines` that deserve prominence."""
 
     lines: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     def add(self, line: str, *, warn: bool = False) -> None:
+        """Add a note, and list it among the warnings too if `warn` is true."""
         self.lines.append(line)
         if warn:
             self.warnings.append(line)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
-    """`1 row`, `2,000 rows`."""
+    """A count with its noun, as in `1 row` or `2,000 rows`. Give `plural` if it is irregular."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
@@ -29,10 +30,10 @@ def shortened(text: str) -> str:
 
 
 def examples(items: Sequence[str], most: int = 3) -> str:
-    """`a, b, c, …`"""
+    """Up to `most` of the items for a message, as in `a, b, c, …`."""
     return ", ".join([*map(shortened, items[:most]), *["…"] * (len(items) > most)])
 
 
 def listed(items: Sequence[str]) -> str:
-    """`a, b and c`"""
+    """One or more items as a phrase, as in `a, b and c`."""
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -13,7 +13,7 @@ from phylocore.formats.notes import shortened
 
 MISSING = re.compile(r"|[-.?]|#?n[/.]?[ad]\.?|nan|null|none", re.IGNORECASE)
 _NUMBER = re.compile(r"[+-]?(?:[0-9][0-9.,]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
-# With no other mark in the column, a point is the decimal one.
+# If every cell of a column is this plain, a point is taken as the decimal mark.
 _PLAIN = re.compile(r"-?[0-9]*+\.?[0-9]*(?:[eE][+-]?[0-9]+)?|NA|nan")
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9][0-9]{{0,2}}(\{mark}[0-9]{{3}})+") for mark in ".,"}
 _TIDY_NUMBER = str.maketrans("−–", "--", " '’%")
@@ -21,18 +21,24 @@ _LEDGER_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 
 
 def _tidied(cell: str) -> str:
-    """Without the ways in which spreadsheets dress a number, such as (1.5) for −1.5."""
+    """The cell without a spreadsheet's number formatting. For example, (1.5) becomes -1.5."""
     text = unicodedata.normalize("NFKC", cell).translate(_TIDY_NUMBER)
     negative = _LEDGER_NEGATIVE.fullmatch(text)
     return f"-{negative[1] or negative[2]}" if negative else text
 
 
 def looks_numeric(cell: str) -> bool:
+    """Whether the cell is written like a number, with either decimal mark."""
     return bool(_NUMBER.fullmatch(_tidied(cell)))
 
 
 def parse_numbers(cells: Sequence[str], delimiter: str, source_name: str) -> Floats:
-    """One column's numbers, NaN for anything else. The column as a whole shows its decimal mark."""
+    """The numbers in one column's cells, with NaN for any cell that holds no finite number.
+
+    The decimal mark is inferred from the whole column. If only cells such as 1,234 have a comma, it
+    is decimal when the table's `delimiter` is a semicolon. Raises `InputError` if the mark stays in
+    doubt, or if cells disagree.
+    """
     if all(map(_PLAIN.fullmatch, cells)):
         return np.array(list(map(_finite, cells)))
     texts = [_tidied(cell) if looks_numeric(cell) else "" for cell in cells]
@@ -50,7 +56,7 @@ def parse_numbers(cells: Sequence[str], delimiter: str, source_name: str) -> Flo
 
 
 def _decimal_mark(text: str) -> str:
-    """The mark that this number proves to be the decimal one; none for the likes of 1,234."""
+    """The decimal mark that a number implies, or an empty string if it is ambiguous, like 1,234."""
     last = text[max(text.rfind(","), text.rfind("."))]
     if not _GROUPED[last].fullmatch(text):
         return last
@@ -65,13 +71,13 @@ def _finite(text: str) -> float:
 
 
 def are_numbers(cells: Iterable[str]) -> bool:
-    """Whether most of the cells that are not missing hold a number."""
+    """Whether at least half of the cells that are not missing, and at least one, hold a number."""
     kinds = [looks_numeric(cell) for cell in cells if not MISSING.fullmatch(cell)]
     return sum(kinds) >= max(len(kinds) / 2, 1)
 
 
 def are_row_numbers(cells: Sequence[str]) -> bool:
-    """Whether the cells count 0, 1, 2, … or 1, 2, 3, …"""
+    """Whether there are three or more cells, and they count up from 0 or from 1."""
     return len(cells) > 2 and any(
         all(cell == str(number) for number, cell in enumerate(cells, start)) for start in (0, 1)
     )

@@ -1,4 +1,4 @@
-"""An input file, where it came from, and telling whether it has changed."""
+"""Input files, with their origins and digests."""
 
 import contextlib
 import datetime
@@ -24,18 +24,25 @@ class Origin:
 
     @classmethod
     def today(cls, service: str, address: str) -> Origin:
+        """An origin with today's local date."""
         return cls(service, address, datetime.date.today().isoformat())
 
 
 @dataclass(frozen=True)
 class _Receipt:
+    """The content of an origin file: the origin, and the digest of the file that it describes."""
+
     origin: Origin
     sha256: str
 
 
 @dataclass(frozen=True)
 class Source:
-    """A file, and the name that messages give it (uploads are stored under other names)."""
+    """An input file, and the name that messages give it.
+
+    Uploads are stored under other names, so `name` need not be that of `path`. `origin` is set for
+    the result of a download or a search.
+    """
 
     name: str
     path: Path
@@ -43,7 +50,7 @@ class Source:
 
     @classmethod
     def of(cls, path: str | Path) -> Source:
-        """A download that has since been edited has no origin."""
+        """The source at a path, with its recorded origin unless the file has since been edited."""
         path, origin = Path(path), None
         with contextlib.suppress(OSError, ValueError, msgspec.MsgspecError):
             receipt = msgspec.json.decode(_receipt_path(path).read_bytes(), type=_Receipt)
@@ -63,7 +70,7 @@ def _receipt_path(path: Path) -> Path:
 
 
 def file_digest(path: Path) -> str:
-    """The SHA-256 of its content; empty if there is no such file, or it cannot be read."""
+    """The hex SHA-256 of a file's content, or an empty string if the file cannot be read."""
     with contextlib.suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:

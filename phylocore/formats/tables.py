@@ -25,8 +25,10 @@ _SAMPLED_ROWS = 200
 
 @dataclass(frozen=True)
 class Sheet:
-    """The cells of each row that is neither empty nor a # comment. A workbook's has no
-    `delimiter`."""
+    """A table's cells as text, without empty rows or `# ` comments.
+
+    `delimiter` is the character that the lines were split at, and is empty for a workbook.
+    """
 
     rows: list[list[str]]
     delimiter: str = ""
@@ -37,10 +39,11 @@ def read_sheets(
     is_list: Callable[[list[str]], bool] = lambda lines: False,
     is_value: Callable[[str], bool] = looks_numeric,
 ) -> dict[str, Sheet]:
-    """Every sheet that has cells, by name. A text file has one.
+    """Every sheet of a workbook that has cells, by name, or a text file as one sheet named "".
 
-    `is_list` tells from the first lines that each is one cell, whatever marks it holds. Of two
-    delimiters that split the lines equally well, the one that gives more `is_value` cells wins.
+    A text file's delimiter is guessed. `is_list` is given the first lines, and returns true if each
+    line is one cell and must not be split. If two delimiters split the lines equally well, the one
+    that gives more cells that pass `is_value` is taken.
     """
     content = read_bytes(source, {b"\n": limits.ROWS, b"\r": limits.ROWS})
     if content.startswith(_WORKBOOK_STARTS):
@@ -69,6 +72,7 @@ def read_sheets(
 
 
 def only_sheet(sheets: dict[str, Sheet], source_name: str) -> Sheet:
+    """The one sheet, or an empty one if there is none. Raises `InputError` if there are several."""
     if len(sheets) > 1:
         raise InputError(
             f"{source_name} has several sheets: {examples(list(sheets), 8)}. Save the one that is "
@@ -78,7 +82,7 @@ def only_sheet(sheets: dict[str, Sheet], source_name: str) -> Sheet:
 
 
 def distinct_titles(titles: Iterable[str]) -> tuple[str, ...]:
-    """A title that repeats gets a number."""
+    """Column titles made distinct by numbering the repeats, as in `score`, `score (2)`."""
     seen: Counter[str] = Counter()
     header = []
     for title in titles:
@@ -93,7 +97,7 @@ def spread_sample(rows: Sequence[Any]) -> Sequence[Any]:
 
 
 def preview(header: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[tuple[str, ...], ...]:
-    """The top of a table, for a question about it."""
+    """The header and first six rows, cut down to serve as a `Question`'s preview."""
     return tuple(tuple(map(shortened, row[:30])) for row in [header, *rows[:6]])
 
 
@@ -119,7 +123,7 @@ def _workbook_sheets(content: bytes, source_name: str) -> dict[str, Sheet]:
 
 
 def _as_text(value: Any) -> str:
-    """A workbook stores whole numbers as floats."""
+    """A workbook's cell as text. Whole numbers are stored as floats, so their `.0` is dropped."""
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value).strip()
 
 
@@ -131,6 +135,6 @@ def _split(text: str, delimiter: str, most: int | None = None) -> list[list[str]
 
 
 def _regular_rows(rows: list[list[str]]) -> int:
-    """How many of the rows have the same number of cells, if most have several at all."""
+    """How many rows have the commonest number of cells, or 0 if most rows do not split."""
     split = Counter(len(row) for row in rows if len(row) > 1)
     return max(split.values()) if split.total() > len(rows) / 2 else 0

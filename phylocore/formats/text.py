@@ -1,4 +1,4 @@
-"""From bytes to text."""
+"""Decoding files as text."""
 
 from charset_normalizer import from_bytes
 
@@ -12,7 +12,11 @@ _ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 
 
 def decode(content: bytes, source_name: str) -> str:
-    """Text with plain line ends."""
+    """The bytes as text, with every line end as a line feed.
+
+    ASCII, UTF-8, UTF-16 and Windows-1252 are accepted. Raises `InputError` for other content, and
+    for a blank file.
+    """
     # The library ranks encodings by how much the text looks like prose, which sequences and numbers
     # do not. So any encoding that is valid will do, and the strictest of them is taken.
     valid = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
@@ -29,4 +33,5 @@ def decode(content: bytes, source_name: str) -> str:
 
 
 def read_text(source: Source, marks: Marks = LINE_ENDS) -> str:
+    """A file's decompressed and decoded text. `marks` limits how often some bytes occur."""
     return decode(read_bytes(source, marks), source.name).rstrip("\0")

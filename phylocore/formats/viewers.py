@@ -17,10 +17,12 @@ _RESIDUE = re.compile(r"-?[0-9]+[A-Za-z]?")
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """What to show. Colours are #RRGGBB: the `ground` for all, and then one for each kept column.
+    """What a viewer script shows: a structure with coloured residues and lines between pairs.
 
-    Each of the `groups` is a plain word, a colour and (n, 2) kept columns. Lines join atoms called
-    `atom`. `comments` must hold nothing of the user's.
+    Colours are #RRGGBB. Everything is first given the colour `ground`, and then each kept column
+    gets its entry of `colours`. Each of the `groups` is a set of lines: a plain word that names it,
+    a colour, and (n, 2) kept columns. Lines join the atoms called `atom`. `comments` are written to
+    the script unescaped, so they must hold no text from the user.
     """
 
     structure: Structure
@@ -32,7 +34,7 @@ class Scene:
 
     @property
     def columns(self) -> list[int]:
-        """Those that the structure has, under a plain name."""
+        """The kept columns that have a residue whose chain and number are safe in a script."""
         names = enumerate(zip(self.structure.chain, self.structure.residue, strict=True))
         return [
             at
@@ -41,11 +43,14 @@ class Scene:
         ]
 
     def drawable(self, pairs: Ints) -> list[list[int]]:
+        """The rows of (n, 2) `pairs` that have both ends among `columns`."""
         columns = set(self.columns)
         return [pair for pair in pairs.tolist() if columns.issuperset(pair)]
 
 
 def format_pymol(scene: Scene) -> str:
+    """The scene as a PyMOL command script."""
+
     def residue(column: int) -> str:
         # PyMOL reads a bare minus as a range.
         number = scene.structure.residue[column].replace("-", "\\-")
@@ -70,6 +75,8 @@ def format_pymol(scene: Scene) -> str:
 
 
 def format_chimerax(scene: Scene) -> str:
+    """The scene as a ChimeraX command script."""
+
     def residue(column: int) -> str:
         name = scene.structure.chain[column]
         # ChimeraX would read /A-2 as a range of chains.

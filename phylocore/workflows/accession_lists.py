@@ -1,4 +1,4 @@
-"""Many families by their accessions, for `batch` and for Triage."""
+"""Reading lists of accessions and downloading their families, for `batch` and for Triage."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -16,7 +16,11 @@ _TITLES = ("accession", "accessions", "entry", "uniprot", "pfam", "rfam")
 
 
 def accessions_in(rows: Sequence[Sequence[str]]) -> list[str]:
-    """The words of a table's column of accessions, or of a plain list. Empty if neither."""
+    """The distinct accessions in a table's column of accessions, or in a plain list.
+
+    The result is empty for a manifest, which has a column named alignment, and for a list with no
+    title in which fewer than half of the words are accessions.
+    """
     rows = [row for row in rows if any(row) and not row[0].lstrip().startswith("#")]
     titles = [cell.strip().lower() for cell in rows[0]] if rows else []
     if "alignment" in titles:
@@ -32,7 +36,10 @@ def accessions_in(rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 def distinct(words: Iterable[str]) -> list[str]:
-    """Each accession once, in its usual spelling. A word that is none stays, to be reported."""
+    """Each accession once, in its usual spelling. Raises `LimitError` if there are too many.
+
+    A word that is not an accession is kept, so that it can be reported as a failure.
+    """
     codes = list(
         dict.fromkeys((found.code if (found := as_accession(word)) else word) for word in words)
     )
@@ -41,7 +48,11 @@ def distinct(words: Iterable[str]) -> list[str]:
 
 
 def fetch_family(word: str, folder: Path, work: Work = SERIAL) -> Fetched:
-    """One entry of a list, which must give an alignment with no further question."""
+    """Download the files of one accession into `folder`.
+
+    Raises `InputError` if the accession has no ready alignment, because a list offers no chance to
+    ask the user about a search for homologues.
+    """
     if (wanted := accession(word)).kind is Kind.PDB:
         raise InputError(
             f"{word} is a PDB code, which has no alignment. Give its UniProt accession."
@@ -55,8 +66,11 @@ def fetch_family(word: str, folder: Path, work: Work = SERIAL) -> Fetched:
 
 
 def fetch_families(words: Iterable[str], folder: Path) -> Iterator[Found]:
-    """One at a time, as shared services ask. If a service is out of reach, none would be spared
-    the wait for it, so that stops them all."""
+    """Yield each accession's files, or the problem that stopped their download.
+
+    Downloads run one at a time, as the public services ask. An `UnreachableError` ends the whole
+    list, because every later entry would wait for the same service in vain.
+    """
     for word in words:
         try:
             yield Found(word, fetch_family(word, folder).sources)

@@ -27,10 +27,13 @@ def write_alignment(
     database: Source | None = None,
     colabfold: bool = False,
 ) -> tuple[Source, int]:
-    """Align several sequences, or search with one. Gives the new file and its number of rows.
+    """Write an alignment to `out`, and return that file and its number of rows.
 
-    A name that ends in .a3m gets A3M. Any other gets FASTA with rows of one length, which after
-    a search leaves out what homologues have between the query's residues.
+    With `database` or `colabfold`, the one protein in `sequences` is the query of a search for
+    homologues. Otherwise the sequences are aligned with FAMSA.
+
+    A name that ends in .a3m gets A3M. Any other gets FASTA with rows of one length, which after a
+    search leaves out the homologues' insertions between the query's residues.
     """
     if database and colabfold:
         raise InputError("Give only one of --database and --colabfold.")
@@ -45,12 +48,12 @@ def write_alignment(
             "FASTA file of proteins, or --colabfold to send it to ColabFold's public server."
         )
     is_a3m, origin = out.suffix.lower() == ".a3m", None
-    # The file is opened first, so that a long search does not end in a folder that takes none.
+    # The file is opened first, so that an unwritable folder is found before a long search.
     with explaining_failure(f"{out} cannot be written", "Choose another place with --out."):
         out.parent.mkdir(parents=True, exist_ok=True)
         with replacing(out) as file:
             if database:
-                # HMMER is slow to import, and only this needs it.
+                # HMMER is slow to import, and only this search needs it.
                 from phylocore.sources.jackhmmer import search_database
 
                 rows = search_database(*protein_query(records, sequences.name), database, work)
@@ -71,7 +74,11 @@ def write_alignment(
 def with_homologues(
     protein: Fetched, database: Source | None, folder: Path, work: Work = SERIAL
 ) -> Fetched:
-    """A protein's files, and an alignment from the database or, if that is None, from ColabFold."""
+    """A downloaded protein's files, with an alignment of its homologues added.
+
+    The search runs on `database`, or on ColabFold's server if that is None. The alignment is
+    written to `folder`.
+    """
     alignment, _ = write_alignment(
         protein.sources["query_sequence"],
         folder / "homologues.a3m",

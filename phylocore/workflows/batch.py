@@ -39,7 +39,7 @@ _RECEIPT = ".phylocore-order"
 
 @dataclass(frozen=True)
 class Order:
-    """What to do for one family."""
+    """What to do for one family: the analysis, the export formats and whether to write a report."""
 
     request: Request
     exports: tuple[str, ...] = ()
@@ -49,6 +49,7 @@ class Order:
         check_exports(self.exports)
 
     def for_family(self, found: Found) -> Order:
+        """A copy of this order with a family's files, and its query if it names one."""
         query = found.query or self.request.options.query
         return replace(self, request=self.request.revised(query=query, **found.sources))
 
@@ -64,21 +65,26 @@ class Order:
         )
 
     def size(self) -> int:
-        """Bytes of its alignment, or 0 if that is missing."""
+        """The size in bytes of the alignment file, or 0 if the file is missing."""
         path = self.request.inputs.alignment.path
         return path.stat().st_size if path.is_file() else 0
 
     def receipt(self) -> bytes:
-        """Differs whenever the results could."""
+        """A record of the request, input digests and code, which changes if the results could.
+
+        It is stored beside the results, so that a later batch can skip a family that is done.
+        """
         facts = [StoredRequest.of(self.request), self.request.digests(), self.exports, self.report]
         return msgspec.json.encode([*facts, source_digest()])
 
 
 @dataclass(frozen=True)
 class Parcel:
-    """An order as it travels to a worker. `contents` has each input file by its role.
+    """An order as it travels to a worker.
 
-    It holds no `Path`, because one made on Windows is no path on Linux, nor the reverse.
+    `contents` has the bytes of each input file by its role, such as alignment or tree. `command` is
+    the shell command that repeats the run. A parcel holds no `Path`, because one made on Windows is
+    not valid on Linux, nor the reverse.
     """
 
     request: StoredRequest
@@ -89,7 +95,11 @@ class Parcel:
 
 
 def analyse(parcel: Parcel, threads: int, watch: Any = None) -> Outcome:
-    """Analyse one family in a temporary folder. A failure is returned, and never raised."""
+    """Analyse one family in a temporary folder, and return its result files by name.
+
+    If the analysis fails, its message is returned instead. `watch` is the `Runner`'s callback for
+    progress.
+    """
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         for role, data in parcel.contents.items():
             Path(folder, role).write_bytes(data)
@@ -120,8 +130,14 @@ def run_batch(
     scheduler: str | None = None,
     on_row: Callable[[TriageRow], Any] = lambda row: None,
 ) -> list[TriageRow]:
-    """Write a folder for each family and `triage.csv`. Folders already done are left alone."""
-    OutputFolder(out, ledger="batch").check_free(["triage.csv"])
+    """Analyse the families, write a folder for each and `triage.csv`, and return the ranked rows.
+
+    `template` is the order that each family's files are put into. A folder that already holds the
+    intact results of the same order is left alone. `scheduler` is the address of a Dask cluster to
+    use instead of local `threads`. `on_row` is called as each family is finished or skipped.
+    """
+    top_folder = OutputFolder(out, ledger="batch")
+    top_folder.check_free(["triage.csv"])
     rows, orders = [], {}
 
     def record(row: TriageRow) -> None:
@@ -143,9 +159,7 @@ def run_batch(
     )
     for name, outcome in outcomes:
         record(_publish(name, outcome, out / folder_name(name)))
-    OutputFolder(out, ledger="batch").publish(
-        {"triage.csv": text(lambda: format_csv(triage_table(rows)))}
-    )
+    top_folder.publish({"triage.csv": text(lambda: format_csv(triage_table(rows)))})
     return ranked(rows)
 
 
@@ -162,7 +176,7 @@ def _row(name: str, folder: Path) -> TriageRow:
 def _publish(name: str, outcome: Outcome, folder: Path) -> TriageRow:
     try:
         if isinstance(outcome, str):
-            if folder.is_dir():  # an earlier run's results would pass for this one's
+            if folder.is_dir():  # Clear an earlier run's results, which would pass for new ones.
                 OutputFolder(folder).publish({})
             return TriageRow.failed(name, outcome)
         writers = {file: operator.methodcaller("write", data) for file, data in outcome.items()}
@@ -177,7 +191,10 @@ def _analyse_here(order: Order, threads: int, watch: Any) -> Outcome:
 
 
 def _on_cores(orders: dict[str, Order], threads: int) -> Iterator[tuple[str, Outcome]]:
-    """A family for each core is quicker than all cores on each family in turn."""
+    """Yield each family's name and outcome as local workers finish them.
+
+    Giving each core a family is quicker than giving all the cores to each family in turn.
+    """
     workers = min(threads, len(orders))
     queue = JobQueue(workers)
     try:

@@ -1,4 +1,4 @@
-"""Finding the families in a folder, a manifest or a set of uploads."""
+"""Finding the families in a folder, a set of uploads, or a manifest (a table of file paths)."""
 
 import ntpath
 import re
@@ -30,7 +30,7 @@ _ADDED = re.compile(
     r"|_(?P<raw>un)?relaxed_rank_(?P<rank>[0-9]{1,4})_.*)?$",
     re.IGNORECASE,
 )
-# Files that serve only for want of another: a consensus tree, a thinned alignment, an archive.
+# Files that are used only if there is no other: a consensus tree, a thinned alignment, an archive.
 _SECOND_BEST = re.compile(r"\.(contree|zip|(uniqueseq|varsites|reduced)\.phy)$")
 _NO_ALIGNMENT = re.compile(r"\.(splits|best_scheme|best_model)\.nex$")
 # ColabFold keeps its raw searches in folders named after the job.
@@ -40,7 +40,11 @@ _FILE_COLUMNS = ("alignment", "tree", "structure", "mutants")
 
 @dataclass
 class Found:
-    """A family's files by their field of `Inputs`, or the `problem` that stops it."""
+    """One family's files, keyed by their role, which is the name of a field of `Inputs`.
+
+    `query` is the query that a manifest names. `problem`, if not empty, says why the family cannot
+    be analysed.
+    """
 
     name: str
     sources: dict[str, Source] = field(default_factory=dict)
@@ -49,7 +53,11 @@ class Found:
 
 
 def find_families(path: Path) -> tuple[list[Found], list[str]]:
-    """The families of a folder or a manifest, and the names of the files skipped."""
+    """The families of a folder or a manifest, and the names of the files skipped.
+
+    Each subfolder is taken as one family, unless it is hidden or holds results or ColabFold's raw
+    searches. Raises `InputError` if the path is missing, or is a folder with no alignment.
+    """
     if path.is_file():
         return _unique(_read_manifest(path)), []
     if not path.is_dir():
@@ -69,8 +77,11 @@ def find_families(path: Path) -> tuple[list[Found], list[str]]:
 
 
 def group_files(sources: Iterable[Source], family: str = "") -> tuple[list[Found], list[str]]:
-    """Each alignment, with the tree and structure that share its stem, or that share its
-    folder if that is one `family`'s. Also the names of the files that belong to none."""
+    """The families among some files, and the names of the files that belong to none.
+
+    A family is an alignment with the files that share its stem. If `family` is given, all the files
+    belong to one family of that name, whatever their stems.
+    """
     groups, skipped = sort_files(sources, family)
     families = [found for found in groups if "alignment" in found.sources]
     strays = (found for found in groups if "alignment" not in found.sources)
@@ -78,7 +89,7 @@ def group_files(sources: Iterable[Source], family: str = "") -> tuple[list[Found
 
 
 def sort_files(sources: Iterable[Source], family: str = "") -> tuple[list[Found], list[str]]:
-    """As `group_files`, but a group may lack an alignment."""
+    """The files in groups as for `group_files`, but keeping the groups that lack an alignment."""
     groups: dict[str, dict[str, list[Source]]] = defaultdict(lambda: defaultdict(list))
     skipped = []
     for source in sources:
@@ -110,7 +121,12 @@ def _files_in(folder: Path) -> list[Source]:
 
 
 def stem_and_role(source: Source) -> tuple[str, str | None]:
-    name = Path(_COMPRESSION.sub("", source.name))
+    """The family name that a file's name implies, and the file's role, or None if it has none.
+
+    The role is alignment, tree, structure or query_sequence. It is told by the file's ending or
+    origin, or else by its first bytes.
+    """
+    name = _without_compression(source.name)
     role, stem = _role_by_ending(name.name), name.stem
     if source.origin and source.origin.service == ALPHAFOLD.name and name.suffix == ".fasta":
         return stem, "query_sequence"
@@ -127,19 +143,27 @@ def stem_and_role(source: Source) -> tuple[str, str | None]:
     return stem, None if _NO_ALIGNMENT.search(name.name) else role
 
 
+def _without_compression(name: str) -> Path:
+    return Path(_COMPRESSION.sub("", name))
+
+
 def _role_by_ending(name: str) -> str | None:
-    return _ROLES.get(Path(_COMPRESSION.sub("", name)).suffix[1:].lower())
+    return _ROLES.get(_without_compression(name).suffix[1:].lower())
 
 
 def _preference(source: Source) -> tuple[bool, int, bool]:
-    """Of a family's files in one role, the least is used: ColabFold's first rank, relaxed."""
-    name = _COMPRESSION.sub("", source.name)
-    added = _ADDED.search(Path(name).stem)
+    """A sort key for rival files in one role, of which the lowest is used.
+
+    It puts `_SECOND_BEST` files last, and prefers ColabFold's first rank and its relaxed models.
+    """
+    path = _without_compression(source.name)
+    added = _ADDED.search(path.stem)
     assert added
-    return bool(_SECOND_BEST.search(name)), int(added["rank"] or 0), bool(added["raw"])
+    return bool(_SECOND_BEST.search(path.name)), int(added["rank"] or 0), bool(added["raw"])
 
 
 def manifest_rows(path: Path) -> Sequence[Sequence[str]]:
+    """The cells of a manifest or of a list of accessions, row by row, with any titles."""
     sheets = read_sheets(
         Source.of(path), is_list=lambda lines: "alignment" in map(str.lower, lines)
     )
@@ -164,20 +188,23 @@ def _read_manifest(path: Path) -> list[Found]:
                 role: cells[role].replace("\\", "/") for role in _FILE_COLUMNS if cells.get(role)
             }
             sources = {role: Source.of(path.parent / name) for role, name in paths.items()}
-            stem = Path(_COMPRESSION.sub("", sources["alignment"].name)).stem
+            stem = _without_compression(sources["alignment"].name).stem
             families.append(Found(cells.get("family") or stem, sources, cells.get("query") or None))
     return families
 
 
 def folder_name(family: str) -> str:
-    """A family's name, made harmless as one part of a path on any system."""
+    """A family's name, made safe as one part of a path on any system."""
     name = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.|[. ]$', "_", family[:120])
     # Windows keeps names such as AUX and CON, which are gene names too, for devices.
     return "_" * ntpath.isreserved(name) + name
 
 
 def _unique(families: list[Found]) -> list[Found]:
-    """Some file systems ignore case, so names that differ only in it collide too."""
+    """The families, with a problem set on those whose folder names collide.
+
+    Some file systems ignore case, so names that differ only in case collide too.
+    """
     by_folder = defaultdict(list)
     for found in families:
         by_folder[folder_name(found.name).casefold()].append(found)

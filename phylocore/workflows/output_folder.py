@@ -27,24 +27,33 @@ _SHARING_VIOLATION = 32
 
 
 def text(make: Callable[[], str]) -> Writer:
+    """A writer that calls `make` only when the file is written, and writes its text as UTF-8."""
     return lambda stream: stream.write(make().encode())
 
 
 def content(write: Writer) -> bytes:
+    """The bytes that a writer writes."""
     write(stream := io.BytesIO())
     return stream.getvalue()
 
 
 class OutputFolder:
-    """A hidden ledger lists the files that we wrote, with their digests, and nothing else is
-    ever deleted. Nor are the run's own `inputs`, whoever wrote them."""
+    """A folder in which each run's files replace those of the run before.
+
+    A hidden ledger, named after `ledger`, lists the files that phylocore wrote and their digests.
+    No other file is ever deleted. Nor are the run's own `inputs`, whoever wrote them.
+    """
 
     def __init__(self, path: Path, *, inputs: Iterable[Path] = (), ledger: str = "run") -> None:
         self.path, self._ledger_path = path, path / f".phylocore-{ledger}.json"
         self._inputs = {file.name for file in inputs if file.resolve().parent == path.resolve()}
 
     def check_free(self, names: Iterable[str]) -> None:
-        """Refuse, before any work is done, to replace a file that is someone else's or is open."""
+        """Create the folder, and check that files of these names can be written in it.
+
+        Raises `InputError` if a name belongs to an input or to a file that phylocore did not write,
+        or if Windows has an earlier result open. Call this before doing the work.
+        """
         with self._explaining_failure():
             self.path.mkdir(parents=True, exist_ok=True)
         ours = self._ledger(names := list(names))
@@ -63,13 +72,14 @@ class OutputFolder:
             _check_closed(self.path / name)
 
     def is_intact(self) -> bool:
+        """Whether a run wrote files here, and all of them are present and unchanged."""
         ours = self._ledger()
         return bool(ours) and all(file_digest(self.path / name) == ours[name] for name in ours)
 
     def publish(self, files: Mapping[str, Writer]) -> list[str]:
-        """Replace the earlier run's files, once all the new ones are whole.
+        """Replace the earlier run's files, once all the new ones have been written in full.
 
-        Earlier files that the user may have edited are kept, and their new names are returned.
+        Earlier files that the user may have edited are renamed, and their new names are returned.
         """
         self.check_free(files)
         staged = {name: partial_path(self.path) for name in files}
@@ -88,7 +98,8 @@ class OutputFolder:
     def _swap_in(self, staged: dict[str, Path]) -> list[str]:
         new = {name: file_digest(partial) for name, partial in staged.items()}
         edited = []
-        # The last file written goes first, so that a folder that has it is complete.
+        # Old files are removed in reverse order, so that a folder that has a run's last file
+        # always has all the others.
         for name, digest in reversed(self._ledger(staged).items()):
             path = self.path / name
             if name in self._inputs:
@@ -107,8 +118,11 @@ class OutputFolder:
         return edited
 
     def _ledger(self, about_to_write: Iterable[str] = ()) -> dict[str, str]:
-        """A damaged ledger still shows that a run wrote here, but not what. The files in the way
-        then count as ours and as edited, so the run goes on and none of them is lost."""
+        """The digest of each file that the earlier run wrote, by name.
+
+        A damaged ledger shows that a run wrote here, but not what. The files `about_to_write` then
+        count as written by phylocore and since edited, so the run goes on and none of them is lost.
+        """
         try:
             entries = msgspec.json.decode(self._ledger_path.read_bytes(), type=dict[str, str])
         except FileNotFoundError:
@@ -125,7 +139,10 @@ class OutputFolder:
 
 
 def _check_closed(path: Path) -> None:
-    """Windows refuses to rename an open file, even to its own name. Elsewhere this does nothing."""
+    """Raise `InputError` if another program has the file open, which only Windows reveals.
+
+    Windows refuses to rename an open file, even to its own name.
+    """
     try:
         patiently(path.replace, path)
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Using a model on a family: one of ours, or a file from another tool."""
+"""Applying a model from a file, written by phylocore or by another tool, to a family."""
 
 from dataclasses import replace
 
@@ -23,13 +23,18 @@ from phylocore.formats.csv_text import format_csv
 from phylocore.formats.models import ModelFile, read_model, single_numbers
 from phylocore.formats.source import Source
 
+# The share of a plmc target's letters that must be the query's for a partial match of columns.
 _SAME_LETTERS = 0.95
 
 
 def open_with_model(
     inputs: Inputs, options: ReadOptions, source: Source
 ) -> tuple[Family, PottsModel]:
-    """The family in the model's own columns, which need not be those that the gap filters keep."""
+    """Read a family and the model in `source`, and return both with the same columns.
+
+    The family gets the model's columns, which need not be those that the gap filters would keep.
+    Raises `InputError` if the model does not fit the alignment.
+    """
     file, runner = read_model(source), Runner()
     options = replace(options, measurement=NO_MEASUREMENT)
     family = runner.get(reading_step(inputs, options))
@@ -45,14 +50,19 @@ def open_with_model(
 
 
 def read_for_family(source: Source, family: Family) -> PottsModel:
+    """The model in `source`, in the family's kept columns and in the zero-sum gauge.
+
+    Raises `InputError` if its columns or letters do not fit the family.
+    """
     return _for_family(read_model(source), source, family)
 
 
 def _places(file: ModelFile, numbering: Numbering) -> Ints:
     """The kept column (from 0) of each of the model's columns, and −1 if it has none.
 
-    plmc's file names the query's letters, which can vouch for a match of only some columns. It
-    counts the query's residues or the alignment's columns, from the start of the header's range.
+    Only plmc's files can match in part, because they store the query's letters, which confirm the
+    match. plmc numbers either the query's residues or the alignment's columns, from the start of
+    the range in the query's header, so each of these numberings is tried.
     """
     length, residues = len(numbering.column), np.flatnonzero(numbering.has_residue)
     ways = [numbering.column, single_numbers(numbering), 1 + np.arange(length)]
@@ -74,7 +84,7 @@ def _places(file: ModelFile, numbering: Numbering) -> Ints:
 
 
 def _for_family(file: ModelFile, source: Source, family: Family) -> PottsModel:
-    """A model of the family's kept columns. One that ignores gaps gets zeros for them."""
+    """The file's model in the family's kept columns, with zeros for the gap if it has no gap."""
     alphabet, numbering = family.alignment.alphabet, family.numbering
     places = _places(file, numbering)
     if not np.isin(np.flatnonzero(numbering.has_residue), places).all():
@@ -102,8 +112,11 @@ def _for_family(file: ModelFile, source: Source, family: Family) -> PottsModel:
 
 
 def _in_columns(model: PottsModel, target: str, places: Ints, length: int) -> PottsModel:
-    """The model with the columns that have no place held at the target's letters, which leaves the
-    energies of mutants elsewhere as they were. Kept columns that it lacks get zeros."""
+    """The model moved to `length` kept columns, where `places` gives each column's new index.
+
+    Columns with no place are held at the target's letters, which leaves the energies of mutants
+    elsewhere unchanged. Kept columns that the model lacks get zeros.
+    """
     letters, q = model.alphabet.letters, model.alphabet.size
     fields, couplings = np.zeros((length, q)), np.zeros((pair_count(length), q, q), np.float32)
     held = [at for at in np.flatnonzero(places < 0) if target[at] in letters]
@@ -119,11 +132,12 @@ def _in_columns(model: PottsModel, target: str, places: Ints, length: int) -> Po
 
 
 def pair_scores(model: PottsModel, family: Family) -> Floats:
+    """The (L, L) Frobenius norms of the couplings, after the average product correction."""
     return average_product_corrected(frobenius_norms(model), family.numbering.chain)
 
 
 def mutants_csv(model: PottsModel, family: Family) -> str:
-    """The family's mutant table if it has one, and else all single mutants."""
+    """CSV text of the energy changes of the mutant table, or else of all single mutants."""
     energies, table = model_energies(model, family.query), family.mutants
     if not table:
         return format_csv(
@@ -138,6 +152,11 @@ def mutants_csv(model: PottsModel, family: Family) -> str:
 
 
 def sequence_table(model: PottsModel, family: Family, source: Source) -> Table:
+    """A table of the model's energy for each sequence in `source`.
+
+    `delta_energy` is relative to the query. `aligned_here` marks the sequences that first had to be
+    aligned to the query.
+    """
     sequences, aligned_here = read_sequences(source, family)
     energies = model.energies(sequences.codes)
     return {
@@ -151,6 +170,7 @@ def sequence_table(model: PottsModel, family: Family, source: Source) -> Table:
 
 
 def sampled_fasta(model: PottsModel, count: int, seed: int) -> str:
+    """FASTA text of `count` sequences drawn from the model by Gibbs sampling."""
     return format_numbered_fasta(
         sample_sequences(model, count, seed, Work(available_threads())), model.alphabet
     )

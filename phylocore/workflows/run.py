@@ -23,9 +23,11 @@ from phylocore.workspace import saved
 
 
 class Run:
-    """`steps` is the work to do, and `files` can write each result once that is done.
+    """The plan of one family's run: the steps to compute and the files to write.
 
-    `command` repeats the run. Give it if the request reads copies of the user's files.
+    Making a `Run` does not compute its `steps`. Once they are done, `files` has a writer for each
+    result, by file name. `command` is the shell command that repeats the run. By default it is made
+    from the request, so give it if the request reads copies of the user's files.
     """
 
     def __init__(
@@ -60,6 +62,7 @@ class Run:
 
     @functools.cached_property
     def summary(self) -> dict[str, Any]:
+        """The content of `summary.json`. Read it after the steps have been computed."""
         return summarise(self.request, self.analysis, self.command)
 
     def _add_tables(self) -> None:

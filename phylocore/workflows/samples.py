@@ -13,6 +13,8 @@ from phylocore.locations import app_root
 
 @dataclass(frozen=True)
 class Sample:
+    """A family in `sample_data/`. `files` has its file names by their field of `Inputs`."""
+
     title: str
     summary: str
     files: dict[str, str]
@@ -46,6 +48,7 @@ WORKED_EXAMPLE = "rhomboid"
 
 
 def sample_request(name: str) -> Request:
+    """The request that analyses a sample. Raises `InputError` if `name` is not in `SAMPLES`."""
     check_choice("sample", name, tuple(SAMPLES))
     folder = app_root() / "sample_data" / name
     paths = {role: folder / file for role, file in SAMPLES[name].files.items()}
@@ -53,5 +56,5 @@ def sample_request(name: str) -> Request:
 
 
 def sample(name: str) -> Analysis:
-    """`phylocore.load` for one of the samples: "rhomboid", "dhfr" or "toy"."""
+    """Open a sample, "rhomboid", "dhfr" or "toy", as `phylocore.load` opens your own files."""
     return sample_request(name).open(Runner(Store()))

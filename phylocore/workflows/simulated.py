@@ -13,7 +13,7 @@ FILE_NAMES = {"alignment": "alignment.fasta", "tree": "tree.nwk", "truth": "trut
 
 
 def simulated_files(family: SimulatedFamily) -> dict[str, Writer]:
-    """By their field of `Inputs`."""
+    """Writers of the alignment, the tree and the true model, keyed by their field of `Inputs`."""
     truth = ModelFile(family.model, np.arange(1, family.model.length + 1), None)
     return {
         "alignment": text(lambda: format_fasta(family.alignment)),
@@ -23,7 +23,10 @@ def simulated_files(family: SimulatedFamily) -> dict[str, Writer]:
 
 
 def simulated_options(family: SimulatedFamily) -> ReadOptions:
-    """Reads the files back whole, since the truth is a model of every column."""
+    """The options that read a simulated family's files back with no gap filter.
+
+    No column may be dropped, because the true model covers them all.
+    """
     alphabet = family.alignment.alphabet
     if not alphabet.has_gap:
         return ReadOptions(alphabet=alphabet.name)

@@ -1,4 +1,8 @@
-"""The paper's toy study (section 3), one repetition at a time."""
+"""The paper's toy study (section 3), one repetition at a time.
+
+Each repetition simulates a family from a known Potts model, and measures how well each correction
+recovers that model.
+"""
 
 from dataclasses import replace
 
@@ -32,7 +36,10 @@ _WILD_TYPES, _KL_SAMPLE = 1000, 1000
 
 
 def repetition_steps(design: Simulation, count: int) -> list[Step[Repetition]]:
-    """Much depends on the model drawn, so a new one is drawn every few repetitions."""
+    """The stored steps of `count` repetitions of the simulation, each with its own seed.
+
+    Results depend much on the true model, so a new one is drawn every `RUNS_PER_MODEL` repetitions.
+    """
     seconds = (
         1.5 * (design.length / 25) ** 2 * (design.letters / 4) * (0.7 + design.leaves / 14_000)
     )
@@ -48,6 +55,11 @@ def repetition_steps(design: Simulation, count: int) -> list[Step[Repetition]]:
 
 
 def repeat(design: Simulation, work: Work = SERIAL) -> Repetition:
+    """One repetition: simulate a family, and compare each `STUDIED` correction with the truth.
+
+    Unrelated sequences from the same model are analysed too, as the best case, under the name
+    `FAIR`.
+    """
     runner, settings = Runner(threads=work.threads), Settings(seed=design.seed)
     biased = Analysis(simulate(design).as_family(), settings, runner)
     unrelated = simulate(
@@ -74,6 +86,11 @@ def repeat(design: Simulation, work: Work = SERIAL) -> Repetition:
 def _outcome(
     analysis: Analysis, correction: str, true: Frequencies, leaves: Codes, unrelated: Codes
 ) -> Outcome:
+    """The measures of one correction against the truth.
+
+    `leaves` and `unrelated` are the wild types whose mutants are scored: sequences from the tree,
+    and independent samples of the true model.
+    """
     assert analysis.family.truth and analysis.reference
     truth, data = analysis.family.truth.in_zero_sum_gauge(), analysis.frequencies(correction)
     model = analysis.model(correction)

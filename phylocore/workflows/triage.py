@@ -1,4 +1,4 @@
-"""One row for each family, so that the promising ones come first."""
+"""Triage: summarising each of many families in one row, and ranking the promising ones first."""
 
 import math
 from collections.abc import Iterable
@@ -19,8 +19,14 @@ from phylocore.report.summary import summarise
 
 @dataclass(frozen=True)
 class TriageRow:
-    """Proteins are sorted by `expected_precision`, the share of contacts to expect among their best
-    L long-range pairs. Other families follow by `signal`: the best L scores over the nulls'."""
+    """One family's line in the triage table, mostly fields of its `summary.json`.
+
+    `expected_precision` is the share of contacts to expect among a protein's best L long-range
+    pairs. `signal` is the ratio of the best L scores to those of null families, which are simulated
+    without couplings. `precision` and `skipped_pairs` are measured against the known contacts, for
+    the recommended correction. `status` is ok or failed, and `message` holds the warnings or the
+    cause of failure. A value that was not computed is None.
+    """
 
     family: str
     status: str = "ok"
@@ -43,7 +49,7 @@ class TriageRow:
 
     @classmethod
     def of(cls, family: str, summary: dict[str, Any]) -> TriageRow:
-        """From the content of a `summary.json`."""
+        """The row of the named family, from the content of its `summary.json`."""
         shared = {field.name: summary[field.name] for field in fields(cls) if field.name in summary}
         for name, key in (("precision", "precision_top_L"), ("skipped_pairs", "precision_skipped")):
             shared[name] = summary.get(key, {}).get(summary["recommended"])
@@ -51,11 +57,16 @@ class TriageRow:
 
     @classmethod
     def failed(cls, family: str, message: str) -> TriageRow:
+        """The row of a family that could not be analysed, for the reason in `message`."""
         return cls(family, "failed", message=message)
 
 
 def triage_step(request: Request, owner: str) -> Step[TriageRow]:
-    """For the app, which adds the family's name. Its results go to the owner's store."""
+    """The stored step that analyses one family for the app's Triage page.
+
+    Intermediate results go to the store of `owner`. The row's `family` is left empty, for the app
+    to fill in.
+    """
     return Step(_triage, request, owner).stored("Triage", Cost(10))
 
 
@@ -69,6 +80,11 @@ def _triage(request: Request, owner: str, work: Work) -> TriageRow:
 
 
 def ranked(rows: Iterable[TriageRow]) -> list[TriageRow]:
+    """The rows, best first: by expected precision, then by signal, then by name.
+
+    Families with too few effective sequences follow the others, and failures come last.
+    """
+
     def place(row: TriageRow) -> tuple[bool, bool, float, float, str]:
         is_tiny = has_too_little_data(row.effective_sequences or math.inf)
         return (
@@ -83,5 +99,6 @@ def ranked(rows: Iterable[TriageRow]) -> list[TriageRow]:
 
 
 def triage_table(rows: Iterable[TriageRow]) -> Table:
+    """The ranked rows as a table, with a column for each field of `TriageRow`."""
     order = ranked(rows)
     return {field.name: [getattr(row, field.name) for row in order] for field in fields(TriageRow)}

@@ -1,4 +1,8 @@
-"""Adding uploaded files to the families that a visitor has in Triage. Nothing is replaced."""
+"""Editing the list of families on a visitor's Triage page.
+
+Each family is a `Study`: a request with a title and an id. An upload never replaces a file that a
+study already has.
+"""
 
 from collections.abc import Iterable
 
@@ -11,7 +15,10 @@ from phylocore.workspace.studies import Contents, Study
 
 
 def with_uploads(contents: Contents, uploads: Iterable[Source], remarks: list[str]) -> Contents:
-    """What the visitor should be told of is added to `remarks`."""
+    """The workspace's contents with the uploads added, as new families or to those of that name.
+
+    Messages for the visitor, such as why a file was left out, are appended to `remarks`.
+    """
     groups, skipped = sort_files(uploads)
     for found in groups:
         try:
@@ -24,7 +31,10 @@ def with_uploads(contents: Contents, uploads: Iterable[Source], remarks: list[st
 
 
 def emptied(contents: Contents) -> Contents:
-    """The families that have been opened stay, as earlier work."""
+    """The workspace's contents with the Triage list cleared.
+
+    Families that the visitor has opened stay in the list of earlier work. The others are removed.
+    """
     for study in contents.triage:
         contents = contents.changed(study.id, in_triage=False)
     return contents.without(*(study.id for study in contents.studies if not study.is_listed))
@@ -56,7 +66,10 @@ def _with_files(contents: Contents, found: Found, remarks: list[str]) -> Content
 
 
 def _can_take(study: Study, found: Found) -> bool:
-    """Uploads with the same content have the same path."""
+    """Whether each uploaded file is new to the study in its role, or is the file it already has.
+
+    Comparing paths is enough, because uploads with the same content have the same path.
+    """
     own = study.request.sources
     return all(own.get(role, new).path == new.path for role, new in found.sources.items())
 

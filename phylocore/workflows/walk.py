@@ -1,4 +1,4 @@
-"""What the pages of the walk-through show."""
+"""The steps whose results the app's walk-through pages show."""
 
 from dataclasses import replace
 from typing import Any
@@ -13,11 +13,13 @@ SPECTRA = ("naive", "reweighted", "site", "pair")
 
 
 def site_steps(analysis: Analysis) -> Steps:
+    """The steps that the page on the site correction needs."""
     steps = analysis.steps
     return [steps.identity_weights, steps.sites, *_truth(analysis)]
 
 
 def pair_steps(analysis: Analysis) -> Steps:
+    """The steps that the page on the pair correction needs."""
     pair = pair_correction(analysis)
     samples = [analysis.recipe(name).frequency_sample for name in ("naive", "pair")]
     spectra: Steps = [analysis.recipe(name).spectrum for name in SPECTRA]
@@ -26,7 +28,7 @@ def pair_steps(analysis: Analysis) -> Steps:
 
 
 def walk_steps(request: Request, analysis: Analysis) -> tuple[Steps, Steps]:
-    """The rankings, and then everything else."""
+    """The steps of the whole walk-through, as two lists: the contact rankings, and the rest."""
     verdict = replace(request, evidence=True).steps(analysis)
     close_look = evidence_steps(pair_correction(analysis))
     rest = [*request.mutant_steps(analysis), *site_steps(analysis), *close_look]

@@ -14,6 +14,7 @@ _AFTER_NAME = re.compile(r"^([ \t]*\S+)(.*)", re.MULTILINE)
 
 
 def parse_pir(text: str, source_name: str, notes: Notes) -> Records:
+    """The sequences of a PIR file. Each header is the entry's name and its description."""
     from Bio import SeqIO
 
     with _reading("PIR", source_name):
@@ -23,7 +24,11 @@ def parse_pir(text: str, source_name: str, notes: Notes) -> Records:
 
 
 def parse_msf(text: str, source_name: str, notes: Notes) -> Records:
-    """Aligners differ in the title and in their gaps, so Biopython is given GCG's own of both."""
+    """The sequences of an MSF file, in upper case. The text must match `MSF_TITLE`.
+
+    Aligners differ in how they write the title line and gaps, so both are rewritten in GCG's own
+    style before Biopython reads them.
+    """
     from Bio import Align
 
     title = MSF_TITLE.search(text)
@@ -38,6 +43,7 @@ def parse_msf(text: str, source_name: str, notes: Notes) -> Records:
 
 @contextlib.contextmanager
 def _reading(kind: str, source_name: str) -> Iterator[None]:
+    """Turn Biopython's parsing errors into an `InputError` that names the file."""
     try:
         yield
     except (ValueError, IndexError, AssertionError) as error:

@@ -18,6 +18,11 @@ _COMMENT = re.compile(r"^[#;].*", re.MULTILINE)
 
 
 def parse_fasta(text: str, source_name: str, notes: Notes) -> Records:
+    """The sequences of a FASTA, A2M or A3M file, with their case and dots unchanged.
+
+    Comment lines and an appended tree are left out. If the file starts with ColabFold's `#` line,
+    the chains' lengths and copy numbers are read from it.
+    """
     if tree := APPENDED_TREE.search(text, text.rfind("\n>") + 1):
         notes.add(
             f"Set aside the tree that ends {source_name}. To use it, give this file as --tree too."
@@ -38,13 +43,17 @@ def parse_fasta(text: str, source_name: str, notes: Notes) -> Records:
 
 
 def parse_bare(text: str, source_name: str, notes: Notes) -> Records:
-    """One sequence a line, with no names, as PSICOV and CCMpred take them."""
+    """The sequences of a file that has one on each line and no names, as PSICOV and CCMpred use.
+
+    The rows are named seq1, seq2 and so on.
+    """
     limits.ROWS.check(text.count("\n"), source_name)
     rows = _COMMENT.sub("", text).split()
     return Records([f"seq{row + 1}" for row in range(len(rows))], rows, has_names=False)
 
 
 def format_fasta(alignment: Alignment) -> str:
+    """The alignment as FASTA text, with each sequence on one line."""
     letters, length = alignment.alphabet.decode(alignment.codes), alignment.length
     return "".join(
         f">{name}\n{letters[row * length : (row + 1) * length]}\n"
@@ -53,6 +62,6 @@ def format_fasta(alignment: Alignment) -> str:
 
 
 def format_numbered_fasta(codes: Codes, alphabet: Alphabet) -> str:
-    """For made-up sequences, which have no names of their own."""
+    """FASTA text of (M, L) sampled sequences, named sample1, sample2 and so on."""
     names = tuple(f"sample{number}" for number in range(1, len(codes) + 1))
     return format_fasta(Alignment(names, codes, alphabet))

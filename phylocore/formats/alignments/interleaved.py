@@ -13,6 +13,7 @@ _COMMENTS_ABOVE = re.compile(r"(?:\s*[#;].*)*\s*")
 
 
 def parse_stockholm(text: str, source_name: str, notes: Notes) -> Records:
+    """The first alignment of a Stockholm file, with its RF, SS_cons, AC and DE annotations."""
     first, *rest = re.split(r"\n[ \t]*//", text)
     if more := sum("# STOCKHOLM" in part for part in rest):
         notes.add(f"{source_name} holds {more + 1:,} alignments; the first was taken.", warn=True)
@@ -43,19 +44,26 @@ def parse_stockholm(text: str, source_name: str, notes: Notes) -> Records:
 
 
 def parse_clustal(text: str, source_name: str, notes: Notes) -> Records:
+    """The sequences of a Clustal file, in upper case."""
     lines = _COMMENTS_ABOVE.sub("", text, 1).split("\n")[1:]
     names, rows = _join_blocks(map(_clustal_words, lines))
     return Records(names, [row.upper() for row in rows])
 
 
 def _clustal_words(line: str) -> list[str]:
-    """Leaves out conservation marks, which are indented, and running residue counts."""
+    """The name and letters on a line, without conservation marks or a running residue count.
+
+    Lines of conservation marks are recognised by their indentation.
+    """
     words = [] if line[:1].isspace() else line.split()
     return words[:-1] if len(words) > 2 and words[-1].isdigit() else words
 
 
 def _join_blocks(lines: Iterable[list[str]]) -> tuple[list[str], list[str]]:
-    """Names and sequences. A name that repeats within a block is another sequence."""
+    """The names and whole sequences in lines of words, where an empty line ends a block.
+
+    A name that repeats within one block belongs to another sequence.
+    """
     pieces: dict[tuple[str, int], list[str]] = defaultdict(list)
     seen: Counter[str] = Counter()
     for words in lines:
@@ -68,7 +76,11 @@ def _join_blocks(lines: Iterable[list[str]]) -> tuple[list[str], list[str]]:
 
 
 def parse_phylip(text: str, source_name: str, notes: Notes) -> Records:
-    """The file does not state its dialect, so take the one that gives the stated size."""
+    """The first alignment of a PHYLIP file, in upper case.
+
+    The file does not say whether it is sequential or interleaved, or whether names are ten
+    characters wide. The first reading that gives the size stated on its first line is taken.
+    """
     matrix = APPENDED_TREE.split(_COMMENTS_ABOVE.sub("", text, 1), 1)[0]
     size, *lines = (line for line in matrix.split("\n") if line.strip())
     depth, length = map(int, size.split()[:2])

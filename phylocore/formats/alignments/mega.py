@@ -13,6 +13,7 @@ _GROUP = re.compile(r"_?\{[^{}]*\}$")
 
 
 def parse_mega(text: str, source_name: str, notes: Notes) -> Records:
+    """The sequences of a MEGA file, in upper case and without the `{group}` after a name."""
     symbols = {
         name.lower(): mark for name, mark in _SYMBOL.findall("".join(_COMMAND.findall(text)))
     }

@@ -1,4 +1,4 @@
-"""Sequence files of any format, told apart by content."""
+"""Reading sequence files. The content decides the format, not the file name."""
 
 import re
 from collections.abc import Callable
@@ -23,13 +23,16 @@ _COMMENTS = r"(?:\s*+[#;].*+)*+\s*+"
 
 @dataclass(frozen=True)
 class Format:
-    """A text is in this format if it begins with the pattern `start`."""
+    """A sequence format: the regular expression that such a text starts with, and its parser.
+
+    `parse` takes the text, the file's name for messages, and the notes to add to.
+    """
 
     start: str
     parse: Callable[[str, str, Notes], Records]
 
 
-# The first that fits is taken, so the loosest come last.
+# The first format that matches is taken, so those with the loosest patterns come last.
 FORMATS = {
     "Stockholm": Format(r"\s*# ?STOCKHOLM", parse_stockholm),
     "NEXUS": Format(r"(?i)\s*#NEXUS", parse_nexus_matrix),
@@ -46,9 +49,11 @@ FORMATS = {
 
 
 def read_texts(source: Source) -> dict[str, str]:
-    """The text of each alignment that a file holds, by a name for it.
+    """The text of each alignment in a file, keyed by a label that tells them apart.
 
-    A zip archive may hold several among other files, and MMseqs2 ends each of its own with a NUL.
+    A zip archive may hold several alignments among other files, and MMseqs2 writes several to one
+    file, each ended by a NUL. The label is the archive member's name, the alignment's number in it,
+    or both. It is empty if there is only one alignment.
     """
     members = read_members(source, LINE_ENDS | {b">": limits.ROWS})
     if len(members) > 1:
@@ -65,7 +70,11 @@ def read_texts(source: Source) -> dict[str, str]:
 
 
 def _is_alignment(content: bytes) -> bool:
-    """A README can pass for one of the loosest formats, but its lines are not equally long."""
+    """Whether a member of an archive holds sequences.
+
+    A README can match one of the loosest formats, so a text with no `>` must also have several rows
+    of equal length.
+    """
     try:
         text = decode(content, "")
         rows = parse_records(text.partition("\0")[0], "", Notes()).rows
@@ -75,7 +84,10 @@ def _is_alignment(content: bytes) -> bool:
 
 
 def _by_query(text: str) -> list[str]:
-    """Searches of several databases for one query are one alignment."""
+    """The NUL-separated alignments of a text, joined where they have the same first sequence.
+
+    Such parts come from searching several databases with one query.
+    """
     parts: dict[str, list[str]] = {}
     for part in filter(str.strip, text.split("\0")):
         query = re.search(r"^>.*\n([^>]*)", part, re.MULTILINE)
@@ -88,11 +100,12 @@ def _format_of(text: str) -> Format | None:
 
 
 def read_records(source: Source, notes: Notes) -> Records:
-    """The sequences of a file, aligned or not, that holds one set of them."""
+    """The sequences of a file, aligned or not. Raises `InputError` if it holds several sets."""
     return parse_records(only_text(source), source.name, notes)
 
 
 def only_text(source: Source) -> str:
+    """The text of the file's one alignment. Raises `InputError` if it holds several."""
     text, *others = read_texts(source).values()
     if others:
         raise InputError(f"{source.name} holds several alignments. Give a file with only one.")
@@ -100,6 +113,10 @@ def only_text(source: Source) -> str:
 
 
 def parse_records(text: str, source_name: str, notes: Notes) -> Records:
+    """The sequences of a text in any of the `FORMATS`, without the `*` that may end each.
+
+    Raises `InputError` for an unknown format, no sequences, or a letter that is not ASCII.
+    """
     if not (known := _format_of(text)):
         raise _unknown_format(text, source_name)
     records = known.parse(text, source_name, notes)
@@ -130,7 +147,11 @@ def _unknown_format(text: str, source_name: str) -> InputError:
 
 
 def _without_stops(records: Records) -> Records:
-    """A closing * is dropped, unless it fills a column in which other rows have letters."""
+    """The records without the stop sign `*` at the end of each row.
+
+    Stops are kept if removing them would make equally long rows unequal, or if the file has an RF
+    line, whose columns the rows must match.
+    """
     rows = [row.removesuffix("*") for row in records.rows]
     fills_column = len(set(map(len, records.rows))) == 1 < len(set(map(len, rows)))
     return records if fills_column or records.reference else replace(records, rows=rows)

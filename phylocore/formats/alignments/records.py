@@ -1,16 +1,16 @@
-"""What every alignment format is first read into."""
+"""The form that every sequence format is first read into, and helpers for the parsers."""
 
 from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class Records:
-    """Headers and sequences as the file spells them, without white space.
+    """Headers and sequences as the file spells them, with no white space in the sequences.
 
-    `reference` and `base_pairs` are Stockholm's `RF` and `SS_cons` lines. `chain_lengths`
-    and `chain_copies` come from ColabFold's `#` line. Unless `dots_are_gaps` by the format's
-    definition, a dot may stand for the first row's letter. `has_names` is false if the headers
-    were made up. `accessions` has Stockholm's `AC` lines, by the name of their row.
+    `reference` and `base_pairs` are Stockholm's `RF` and `SS_cons` lines, and `accessions` has its
+    `AC` lines by row name. `chain_lengths` and `chain_copies` come from ColabFold's `#` line.
+    `dots_are_gaps` is true if the format defines a dot as a gap; otherwise a dot may stand for the
+    first row's letter. `has_names` is false if the parser made up the headers.
     """
 
     headers: list[str]
@@ -25,11 +25,16 @@ class Records:
 
 
 def first_word(header: str) -> str:
+    """The name in a header: its first word, or an empty string if the header is blank."""
     return header.split(None, 1)[0] if header.strip() else ""
 
 
 def with_usual_symbols(rows: list[str], gap: str, missing: str, same: str) -> list[str]:
-    """For formats that declare their own symbols. `same` stands for the first row's letter."""
+    """The rows with the symbols that a NEXUS or MEGA file declares replaced by the usual ones.
+
+    `gap` becomes `-`, `missing` becomes `?`, and `same` becomes the first row's letter in that
+    column. An empty string means that the file declares no such symbol.
+    """
     rows = [row.replace(gap or "-", "-").replace(missing or "?", "?") for row in rows]
     if not (same and rows):
         return rows

@@ -1,4 +1,4 @@
-"""Telling a predicted structure from a measured one, and which of its residues are guesses."""
+"""Telling a predicted structure from a measured one, and finding its low-confidence residues."""
 
 import re
 from dataclasses import replace
@@ -21,13 +21,16 @@ _MODELLED = re.compile(r"^$|THEORETICAL|PREDICT|^[?.]$")
 def with_doubts(
     chains: list[Chain], text: str, method: str, plddt: bool | None, source_name: str, notes: Notes
 ) -> list[Chain]:
-    """Predictors write their confidence, pLDDT, where a measured structure has its B-factors.
+    """The chains, with residues under `LEAST_PLDDT` marked `doubtful` if they are a prediction.
 
-    `method` is the experiment that the file names, if any. `plddt` overrules what the file shows.
+    Predictors write their confidence, pLDDT, where a measured structure has its B-factors. `text`
+    is the file's content, and `method` is the experiment that it names, if any. `plddt` is the
+    user's statement of whether the values are pLDDT. If it is None the file decides, and an unclear
+    file raises `AmbiguityError`.
     """
     values = [np.array([atom.b_iso for atom in chain.trace_atoms]) for chain in chains]
     top = max(own.max() for own in values)
-    if top <= 1:  # ESMFold writes shares.
+    if top <= 1:  # ESMFold writes pLDDT from 0 to 1.
         values = [100 * own for own in values]
     if plddt is False or not 0 < top <= 100 or min(own.min() for own in values) >= LEAST_PLDDT:
         return chains
@@ -51,8 +54,12 @@ def with_doubts(
 
 
 def _looks_predicted(chains: list[Chain], of_chains: list[Floats], source_name: str) -> bool:
-    """For a file with no header, as ColabFold's. pLDDT has one value for all a residue's atoms, and
-    is highest in the core. B-factors seldom have the first, and are lowest in the core."""
+    """Whether the B-factors look like pLDDT, for a file with no header, such as ColabFold's.
+
+    pLDDT is the same for all the atoms of a residue, and is highest in the core. B-factors usually
+    differ between atoms, and are lowest in the core. Raises `AmbiguityError` if the values are one
+    to a residue but otherwise unlike pLDDT.
+    """
     chain, values = max(zip(chains, of_chains, strict=True), key=lambda pair: len(pair[1]))
     if not np.ptp(values) or any(len({atom.b_iso for atom in each}) > 1 for each in chain.residues):
         return False

@@ -42,9 +42,11 @@ _SHARED_RUN = 10
 def read_chains(
     source: Source, alphabet: Alphabet, plddt: bool | None, notes: Notes
 ) -> list[Chain]:
-    """The chains of the alphabet's kind, with the first of any alternative sites.
+    """A file's protein or nucleic acid chains, whichever kind the alphabet is for.
 
-    `plddt` says whether the B-factors are a prediction's confidence, if the user has said.
+    Only the first of any alternative sites is kept, and only the first model unless the models are
+    copies in an assembly. `plddt` says whether the B-factors are a prediction's confidence, and is
+    None if the user has not said. Raises `InputError` if there is no such chain.
     """
     text = read_text(source)
     structure = _parse(text, source.name)
@@ -86,14 +88,22 @@ def _parse(text: str, source_name: str) -> Any:
 
 
 def _with_short_name(found: re.Match[str]) -> str:
-    """A name of four letters spills into the chain's field. Amber's NALA and CALA end a chain."""
+    """The start of an atom's line, with a known four-letter residue name cut to fit its field.
+
+    The fourth letter would spill into the chain's field. Amber puts N or C before the name of a
+    residue that ends a chain, as in NALA and CALA.
+    """
     name = _USUAL_NAME.get(found[2]) or (found[2][1:] if found[2][0] in "NC" else None)
     return f"{found[1]}{name} " if name else found[0]
 
 
 def _chains_of(model: Any, alphabet: Alphabet) -> list[Chain]:
-    """A TER record, a new segment or, with no chain names, a break may each end a chain or only
-    mark a missing loop. So chains are cut at all of them, and the parts put together again."""
+    """The chains of one gemmi model.
+
+    A TER record, a new segment or a break in an unnamed chain may end a chain, or may only mark a
+    missing loop. So chains are cut at all of these, and the pieces that continue one another are
+    joined again.
+    """
     chains: list[Chain] = []
     for chain in model:
         for _, segment in groupby(chain, key=lambda residue: residue.segment):
@@ -110,6 +120,7 @@ def _chains_of(model: Any, alphabet: Alphabet) -> list[Chain]:
 
 
 def _pieces(name: str, residues: list[Any], alphabet: Alphabet) -> list[Chain]:
+    """The polymer residues of one segment as a chain, cut at its breaks if it has no name."""
     # Two residues of one number are alternatives for one site.
     firsts = (next(same) for _, same in groupby(residues, key=lambda residue: str(residue.seqid)))
     lettered = [(residue, letter) for residue in firsts if (letter := _letter(residue, alphabet))]
@@ -132,7 +143,7 @@ def _is_bonded(two: list[tuple[Any, str]], alphabet: Alphabet) -> bool:
 
 
 def _letter(residue: Any, alphabet: Alphabet) -> str:
-    """Empty for a residue of another kind, such as water."""
+    """The residue's letter: X if it is unknown, and empty for another kind, such as water."""
     import gemmi
 
     info = gemmi.find_tabulated_residue(_USUAL_NAME.get(residue.name, residue.name))
@@ -146,6 +157,7 @@ def _letter(residue: Any, alphabet: Alphabet) -> str:
 
 
 def _continues(chain: Chain, piece: Chain) -> bool:
+    """Whether the piece is the next part of the chain, and not another chain or a copy."""
     if chain.name != piece.name or piece.numbers[0] < chain.numbers[-1]:
         return False
     runs = [
@@ -155,8 +167,11 @@ def _continues(chain: Chain, piece: Chain) -> bool:
 
 
 def _lie_side_by_side(first: list[Chain], second: list[Chain]) -> bool:
-    """The models of an assembly are rigid copies that do not overlap. Those of an ensemble or a
-    trajectory lie on top of one another, or differ in shape."""
+    """Whether the chains of two models are different parts of one assembly.
+
+    The models of an assembly are rigid copies that do not overlap. Those of an ensemble or a
+    trajectory lie on top of one another, or differ in shape.
+    """
     import gemmi
 
     partner = {(chain.name, chain.letters): chain for chain in second}

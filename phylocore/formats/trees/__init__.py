@@ -1,1 +1,1 @@
-"""Formats of trees."""
+"""Readers and writers of phylogenetic trees."""

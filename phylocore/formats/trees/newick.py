@@ -18,7 +18,7 @@ APPENDED_TREE = re.compile(r"\n(?:[ 0-9]+\n+)?[ \t]*(?=\(|\[&)")
 _BARE_WORD = r"[^\s(),:;\[\]']{0}(?::{0}(?=:))*".format(r"(?:[^(),:;\[\]]++|\([+-]\))*+")
 _TOKEN = re.compile(rf"(?P<comment>\[[^\]]*\])|(?P<word>{QUOTED}|\"[^\"\n]*\"|{_BARE_WORD})|\S")
 _PLAIN_NAME = re.compile(r"[\w.|/+@#-]+")
-# What may come just before each mark; "label" and "length" are the two kinds of word.
+# The tokens that may come just before each token. "label" and "length" are the two kinds of word.
 _NODE_END = (")", "label", "length")
 _MAY_FOLLOW = {
     "(": ("", "(", ","),
@@ -32,7 +32,10 @@ _MAY_FOLLOW = {
 
 
 def parse_newick(text: str, source_name: str) -> tuple[Tree, list[str]]:
-    """The first tree of the text, and the leaf names that `Tree.row` indexes."""
+    """The first tree of the text, and the leaf names that `Tree.row` indexes.
+
+    Raises `InputError` for bad syntax, a tree that is cut short or a missing branch length.
+    """
     parent, length, labels = [-1], [math.nan], [""]
     node, previous = 0, ""
     for token in _TOKEN.finditer(text):
@@ -77,12 +80,14 @@ def _syntax_error(text: str, at: int, source_name: str) -> InputError:
 
 
 def unquoted(word: str) -> str:
+    """The word without its enclosing quotes, and with each doubled apostrophe made single."""
     if len(word) > 1 and word[0] == word[-1] and word[0] in "'\"":
         return word[1:-1].replace("''", "'")
     return word
 
 
 def branch_length(word: str, source_name: str) -> float:
+    """The word as a number. Raises `InputError` unless its magnitude is below 1e100."""
     try:
         length = float(word)
     except ValueError:
@@ -98,7 +103,11 @@ def branch_length(word: str, source_name: str) -> float:
 def build_tree(
     parent: list[int], length: list[float], labels: list[str], source_name: str
 ) -> tuple[Tree, list[str]]:
-    """From nodes in preorder, with NaN for a missing length. Single-child nodes are merged."""
+    """A tree and its leaf names, from lists that describe the nodes in preorder.
+
+    Nodes with one child are removed. A missing length is given as NaN, and raises `InputError`
+    unless it is the root's.
+    """
     child_count = np.bincount(np.array(parent[1:], int), minlength=len(parent))
     leaves = np.flatnonzero(child_count == 0)
     row = np.full(len(parent), -1, np.int32)
@@ -117,7 +126,10 @@ def build_tree(
 
 
 def format_newick(tree: Tree, names: Sequence[str]) -> str:
-    """Lengths are written in full, so that reading the text gives the same tree."""
+    """The tree as Newick text, with its leaves named by `names[row]`.
+
+    Lengths are not rounded, so that reading the text gives the same tree.
+    """
     parent, length = tree.parent.tolist(), tree.length.tolist()
     parts, open_nodes = [], [-1]
     for node, row in enumerate(tree.row.tolist()):

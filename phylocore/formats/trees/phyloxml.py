@@ -1,4 +1,4 @@
-"""PhyloXML trees."""
+"""Reading PhyloXML trees."""
 
 import math
 from xml.etree import ElementTree

@@ -1,4 +1,4 @@
-"""Trees of any format, told apart by content."""
+"""Reading a Newick, NEXUS or PhyloXML tree. The content decides the format, not the file name."""
 
 import re
 from dataclasses import replace
@@ -20,7 +20,10 @@ _NEXT_TREE = re.compile(r";\s*(?:\[[^\[\]]*\]\s*)?\(")
 
 
 def read_tree(source: Source, notes: Notes) -> tuple[Tree, list[str]]:
-    """The file's first tree, with no negative length, and its leaf names."""
+    """The file's first tree, and the leaf names that `Tree.row` indexes.
+
+    Negative branch lengths become zero. The tree may follow a FASTA or PHYLIP alignment.
+    """
     text = read_text(source, LINE_ENDS | {b",": limits.TREE_NODES})
     if is_nexus(text):
         trees, translation = nexus_trees(text)
