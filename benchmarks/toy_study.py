@@ -9,7 +9,7 @@ from benchmarks.common import print_table, write_figures
 from phylocore.analysis.runner import Runner
 from phylocore.compute.work import Work, available_threads
 from phylocore.evaluate.repetition import MEASURES, Repetition, values_of
-from phylocore.figures import study
+from phylocore.figures import toy_study
 from phylocore.figures.rate import rate_figure
 from phylocore.simulate.design import Simulation
 from phylocore.workflows.toy_study import repetition_steps
@@ -53,13 +53,13 @@ def main(repetitions: int, seed: int, figures: Path) -> None:
         if mutations == 3:
             print_table(["claim", "measured", "target", "met"], targets(runs))
         plots |= {
-            f"{label}: {title}": study.distribution_figure(runs, measure)
+            f"{label}: {title}": toy_study.distribution_figure(runs, measure)
             for measure, title in MEASURES.items()
         }
-        plots[f"{label}: PPV"] = study.mean_ppv_figure(runs)
+        plots[f"{label}: PPV"] = toy_study.mean_ppv_figure(runs)
         plots[f"{label}: the fit of μ"] = rate_figure(runs[0].rate)
         plots |= {
-            f"{label}: {kind} mutants by distance": study.distance_figure(runs, kind)
+            f"{label}: {kind} mutants by distance": toy_study.distance_figure(runs, kind)
             for kind in ("profile", "dca")
         }
     write_figures(figures, plots)

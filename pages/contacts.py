@@ -23,7 +23,7 @@ with shell.page("contacts") as session:
     if not analysis.answers(request.corrections).predicts_contacts:
         st.info(
             "The prediction is off. It needs **tree** among the corrections, the expert setting "
-            "**Support from neighbours**, and pairs within a chain to count."
+            "**Predict contacts with the network**, and pairs within a chain to count."
         )
         if st.button("Turn it on", type="primary"):
             corrections = (*request.corrections, "tree")

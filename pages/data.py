@@ -7,13 +7,13 @@ from phylocore.figures.chain import chain_tracks
 from phylocore.figures.pairing import confidence_figure
 from phylocore.figures.trees import alignment_figure
 from phylocore.report.findings import pairing_finding
-from phylocore.ui import display, finding, loading, phylogeny, shell, tables, work
+from phylocore.ui import display, fetching, loading, phylogeny, shell, tables, work
 from phylocore.ui.navigation import link, onward
 from phylocore.ui.text import in_app_words, literal
 
 with shell.page("data", needs_family=False) as session:
     with st.container(), display.reporting():
-        finding.errand_in_hand(session)
+        fetching.errand_in_hand(session)
     if not session.study:
         st.write("Start from an accession or a sequence, load an alignment, or try a sample.")
         loading.loaders(session)
@@ -37,7 +37,7 @@ with shell.page("data", needs_family=False) as session:
             is_bad=effective < size.length,
         )
     with st.container(), display.reporting():
-        finding.pick_protein(session)
+        fetching.pick_protein(session)
     loading.reading_options(session)
     st.write(
         "Each row is a sequence and each colour a letter, in the order of the tree. Bands of one "

@@ -7,7 +7,7 @@ import streamlit as st
 
 from phylocore.evaluate.correlation import worded
 from phylocore.evaluate.repetition import MEASURES, values_of
-from phylocore.figures import study
+from phylocore.figures import toy_study
 from phylocore.ui import display, lab, shell, work
 from phylocore.ui.navigation import onward
 from phylocore.workflows.toy_study import RUNS_PER_MODEL, SWEPT_BRANCHES, repetition_steps
@@ -51,12 +51,12 @@ with shell.page("repetitions", needs_family=False) as session:
                     f"{worded(means['pair'])} with the pair correction, as a mean of {count} "
                     "repetitions."
                 )
-            display.chart(study.distribution_figure(runs, measure), "distributions")
+            display.chart(toy_study.distribution_figure(runs, measure), "distributions")
             left, right = st.columns(2, gap="large")
             with left:
-                display.chart(study.mean_ppv_figure(runs), "mean precision")
+                display.chart(toy_study.mean_ppv_figure(runs), "mean precision")
             with right:
-                display.chart(study.distance_figure(runs, "dca"), "mutants by distance")
+                display.chart(toy_study.distance_figure(runs, "dca"), "mutants by distance")
 
     with swept:
         plan = {
@@ -72,6 +72,6 @@ with shell.page("repetitions", needs_family=False) as session:
                 mutations: [session.runner.get(step) for step in steps]
                 for mutations, steps in plan.items()
             }
-            display.chart(study.sweep_figure(sweep, measure), "sweep")
+            display.chart(toy_study.sweep_figure(sweep, measure), "sweep")
             st.caption(f"Each point is the mean of {RUNS_PER_MODEL} histories of one model.")
     onward("by_hand", "Follow the correction through one small tree.")

@@ -1,1 +1,3 @@
-VERSION = "0.1.0"
+"""The release's number, which packaging reads from here."""
+
+VERSION = "0.2.0"

@@ -44,6 +44,7 @@ def prepare(target: str) -> None:
 
 
 def is_recent(python: object) -> bool:
+    """Whether the interpreter at this path is at least the version in .python-version."""
     test = f"import sys; sys.exit(sys.version_info < ({WANTED.replace('.', ', ')}))"
     return subprocess.call([str(python), "-c", test]) == 0
 
@@ -59,6 +60,7 @@ def start(*arguments: str) -> None:
 
 
 def main(task: str, *arguments: str) -> None:
+    """Start the app if `task` is "run", and the tests otherwise, with these `arguments`."""
     if task == "run":
         prepare(".")
         start("-P", "-m", "phylocore", "app", *arguments)

@@ -94,6 +94,8 @@ def main(
     data: Path, scratch: Path, out: Path, networks: int, steps: int, seed: int, tree: bool
 ) -> None:
     """Make the examples, train the networks and save them, with a probe if they are to ship."""
+    if not tree and out == CONTACT_WEIGHTS:
+        raise click.UsageError("--no-tree needs --out, or it would replace the package's weights.")
     jobs = list(product([entry for entry in read_index(data) if not entry.is_held_out], VARIANTS))
     with ProcessPoolExecutor(available_threads()) as pool:
         paths = dict(

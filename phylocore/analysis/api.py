@@ -502,9 +502,9 @@ class Analysis:
     def _premises(self) -> Iterator[str]:
         """Sentences that warn if the verdict rests on a replaced or bad tree, or the user's μ."""
         if self.tree_was_replaced():
-            yield "The given tree does not fit, so all this rests on an inferred one."
+            yield "The given tree does not fit, so this verdict rests on an inferred one."
         elif self.family.tree and self.get(self.steps.kinship).rejects_given:
-            yield "The given tree does not fit, but its check is off, so none of this is reliable."
+            yield "The given tree does not fit, but its check is off, so the verdict is unreliable."
         if self.settings.mu:
             yield f"This rests on your own μ of {self.settings.mu:.3g}, not on a fitted one."
 

@@ -175,7 +175,7 @@ class FamilySteps:
         sample = Step(sample_model, self.family.truth, FAIR_SAMPLE, self.settings.seed)
         sample.stored("Sampling the true model", sampling_cost(size))
         return Step(count_frequencies, sample).stored(
-            "Counting the fair sample", counting_cost(size)
+            "Counting unrelated sequences", counting_cost(size)
         )
 
     @cached_property
@@ -197,6 +197,6 @@ class FamilySteps:
         """
         twin, seed = FamilySteps(self.family, self.settings), (self.settings.seed, run)
         twin.codes = Step(uncoupled_copy, *self._on_the_tree, seed)
-        twin.codes.stored("Simulating phylogeny alone", Cost(2e-7 * self.size.cells))
+        twin.codes.stored("Simulating a family with no couplings", Cost(2e-7 * self.size.cells))
         twin.tree, twin.mu = self.tree, self.mu
         return twin

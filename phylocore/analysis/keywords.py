@@ -12,7 +12,9 @@ from phylocore.domain.errors import InputError
 from phylocore.family.inputs import Inputs, ReadOptions
 from phylocore.formats.source import Source
 
-THREADS = About("Threads", "How many threads to compute on.", (1, 4096), automatic="one a core")
+THREADS = About(
+    "Threads", "How many threads to compute on.", (1, 4096), automatic="one for each core"
+)
 
 
 def sort_choices(**choices: Any) -> tuple[Inputs, ReadOptions, Settings]:

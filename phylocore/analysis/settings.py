@@ -80,7 +80,7 @@ class Settings:
     neighbours: Annotated[
         bool,
         About(
-            "Support from neighbours",
+            "Predict contacts with the network",
             "Rank a protein's contacts by the trained network, in which a pair gains support from "
             "its neighbours on the contact map. If this is off, they are ranked by the "
             "recommended correction's score alone. The prediction for mutants always uses the "
@@ -166,7 +166,7 @@ class Settings:
     pair_rows: Annotated[
         int | None,
         About(
-            "Subsample",
+            "Rows for the pair correction",
             "Speed up `pair` and `pair-paper` by fitting the pairs' frequencies on only this many "
             "random sequences.",
             (2, math.inf),
@@ -190,7 +190,7 @@ class Settings:
     null_runs: Annotated[
         int,
         About(
-            "Null runs",
+            "Simulations for the noise floor",
             "How many families with no couplings are simulated to find the noise floor, the score "
             "that phylogeny and conservation alone can reach.",
             (1, 100),

@@ -110,7 +110,6 @@ def run(
 )
 @click.option("--report", is_flag=True, help="Write report.html for each family.")
 # A batch always computes the evidence, so this flag of `run` is accepted and ignored.
-@click.option("--evidence", is_flag=True, hidden=True, expose_value=False)
 @options.options_of(Scope, only=["corrections"])
 @options.exports
 @options.options_of(Settings, ReadOptions)

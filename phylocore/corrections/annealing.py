@@ -39,34 +39,32 @@ class Annealed:
     misfit: Floats
 
 
-def anneal(
-    target: Frequencies, *, seed: int, rows: int = ROWS, sweeps: int = SWEEPS, work: Work = SERIAL
-) -> Annealed:
-    """An alignment of `rows` sequences whose frequencies approach `target`.
+def anneal(target: Frequencies, *, seed: int, work: Work = SERIAL) -> Annealed:
+    """An alignment of `ROWS` sequences whose frequencies approach `target`.
 
     Each sweep offers every row one swap in every column, at a lower temperature than the last.
     """
     random = np.random.default_rng(seed)
-    quantiles = (np.arange(rows) + 0.5) / rows
+    quantiles = (np.arange(ROWS) + 0.5) / ROWS
     columns = [np.searchsorted(np.cumsum(site)[:-1], quantiles) for site in target.sites]
     codes = np.ascontiguousarray(random.permuted(np.array(columns, np.uint8), axis=1).T)
-    sequences = WeightedSequences(target.alphabet, codes, np.full(rows, target.size / rows))
+    sequences = WeightedSequences(target.alphabet, codes, np.full(ROWS, target.size / ROWS))
     wanted = target.connected()
-    residual = (count_frequencies(sequences, work.silent()).connected() - wanted) * np.float32(rows)
+    residual = (count_frequencies(sequences, work.silent()).connected() - wanted) * np.float32(ROWS)
     misfit = [np.linalg.norm(residual)]
     length, q = target.sites.shape
-    features = codes + (np.arange(length) * q).astype(np.uint16)
+    features = codes + (np.arange(length) * q).astype(np.uint32)
     width = width_for(q)
     slab, recent = (aligned_zeros((count, len(width))) for count in (length * q, _CANDIDATES))
-    for sweep, temperature in enumerate(np.geomspace(*_TEMPERATURES, sweeps), 1):
+    for sweep, temperature in enumerate(np.geomspace(*_TEMPERATURES, SWEEPS), 1):
         for column in range(length):
-            order = random.permutation(rows)
-            allowed = (temperature * random.standard_exponential(rows)).astype(np.float32)
+            order = random.permutation(ROWS)
+            allowed = (temperature * random.standard_exponential(ROWS)).astype(np.float32)
             _swap_in_column(features, residual, column, order, allowed, slab, recent, width)
         misfit.append(np.linalg.norm(residual))
-        work.report(sweep / sweeps)
+        work.report(sweep / SWEEPS)
     codes[:] = features % q
-    return Annealed(sequences, np.array(misfit) / max(rows * float(np.linalg.norm(wanted)), 1e-9))
+    return Annealed(sequences, np.array(misfit) / max(ROWS * float(np.linalg.norm(wanted)), 1e-9))
 
 
 @kernel

@@ -19,7 +19,7 @@ _AS_SYMBOL = {code: BLANK for code in range(128) if chr(code) not in _SYMBOLS}
 
 
 @dataclass(frozen=True, eq=False)
-class Pairing:
+class AlignedPair:
     """An alignment of two sequences.
 
     `partner` gives each position of the first sequence its position in the second, or −1.
@@ -79,17 +79,17 @@ def homology_aligner(alphabet: Alphabet, *, local: bool) -> Any:
     return aligner
 
 
-def align(first: str, second: str, aligner: Any) -> Pairing:
+def align(first: str, second: str, aligner: Any) -> AlignedPair:
     """The best alignment of two upper-case sequences. Nothing is aligned if either is empty."""
     first, second = first.translate(_AS_SYMBOL), second.translate(_AS_SYMBOL)
     partner = np.full(len(first), -1)
     best = next(iter(aligner.align(first, second)), None) if first and second else None
     if best is None:
-        return Pairing(partner, 0, 0.0)
+        return AlignedPair(partner, 0, 0.0)
     for (start, stop), (other_start, other_stop) in zip(*best.aligned, strict=True):
         partner[start:stop] = np.arange(other_start, other_stop)
     identical = sum(first[i] == second[j] for i, j in enumerate(partner.tolist()) if j >= 0)
-    return Pairing(partner, identical, best.score)
+    return AlignedPair(partner, identical, best.score)
 
 
 def are_related(first: str, second: str, alphabet: Alphabet) -> bool:

@@ -51,7 +51,7 @@ def pruned_tree_figure(pruned: PrunedColumn) -> go.Figure:
     }
     return figure(
         traces,
-        "Mutations a site since the root (μt)",
+        "Mutations per site since the root (μt)",
         "",
         height=420,
         note=note,

@@ -32,7 +32,7 @@ def triage_figure(table: Table) -> go.Figure:
         text=names,
         hovertemplate=hover,
     )
-    x = "Depth: independent draws per site, over L"
+    x = "Depth: independent draws per site ÷ columns"
     return figure(
         [trace], x, y, height=320, xaxis={"rangemode": "tozero"}, yaxis={"rangemode": "tozero"}
     )

@@ -23,7 +23,7 @@ class Limit:
 
 BYTES = Limit(2_000_000_000, "bytes, decompressed", "Remove inserts or keep fewer sequences.")
 # Sequences seldom compress 100-fold. Far beyond that, a file is damaged or holds only padding.
-EXPANSION = Limit(500, "times its compressed size", "If it is sound, decompress it first.")
+EXPANSION = Limit(500, "times its compressed size", "If it is not damaged, decompress it first.")
 LINES = Limit(40_000_000, "lines", "Keep fewer sequences, or write each on one line.")
 ROW_BYTES = Limit(20_000_000, "bytes in one sequence", "Cut it down to the domain of interest.")
 ROWS = Limit(2_000_000, "rows", "Keep a subset of them.")

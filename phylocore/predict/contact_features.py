@@ -25,7 +25,7 @@ _RIDGE = 6.0
 
 
 @dataclass(frozen=True, eq=False)
-class PairEvidence:
+class PairFeatures:
     """What one fit says of the P pairs i < j, as float16, mostly in units of the family's noise.
 
     `scores` is (P, n), for n ways to score a pair. `blocks` is (P, k, k): how each of the k letter
@@ -41,7 +41,7 @@ class ContactFeatures:
     """All the network's inputs for one family, with each pair stored once.
 
     `columns` is (L, n) and `scores` is (P, n), each with its own number n of features. `blocks` is
-    (P, fits, k, k), and stacks each `PairEvidence.blocks`. `place` (L,) is each column's position
+    (P, fits, k, k), and stacks each `PairFeatures.blocks`. `place` (L,) is each column's position
     along its chain.
     """
 
@@ -73,7 +73,7 @@ class ContactFeatures:
 
 def coupling_evidence(
     model: PottsModel, data: WeightedSequences, chain: Ints, work: Work = SERIAL
-) -> PairEvidence:
+) -> PairFeatures:
     """The evidence in a fitted Potts model's couplings. `chain` (L,) gives each column's chain.
 
     The three scores are the usual Frobenius norm with APC, a norm that stresses common letters, and
@@ -94,10 +94,10 @@ def coupling_evidence(
     norms, projected = map(np.concatenate, zip(*work.map(project, range(length - 1)), strict=True))
     rankings = [_ranking(upper(frobenius_norms(model)), chain), _ranking(norms, chain)]
     gaps = np.arcsinh(5 * model.couplings[:, 0, 0])
-    return PairEvidence(np.stack([*rankings, gaps], axis=1, dtype=np.float16), _scaled(projected))
+    return PairFeatures(np.stack([*rankings, gaps], axis=1, dtype=np.float16), _scaled(projected))
 
 
-def property_evidence(data: WeightedSequences, chain: Ints, work: Work = SERIAL) -> PairEvidence:
+def property_evidence(data: WeightedSequences, chain: Ints, work: Work = SERIAL) -> PairFeatures:
     """The evidence from Gaussian DCA on a few properties of each letter.
 
     That model has far fewer parameters than a Potts model, and so finds more in a shallow family.
@@ -109,7 +109,7 @@ def property_evidence(data: WeightedSequences, chain: Ints, work: Work = SERIAL)
     invert_in_place(matrix, work.part(0.4, 1))
     couplings = -pair_blocks(matrix, PROPERTIES)
     scores = np.stack([_ranking(_norms(couplings), chain), plain], axis=1, dtype=np.float16)
-    return PairEvidence(scores, _scaled(couplings))
+    return PairFeatures(scores, _scaled(couplings))
 
 
 def property_cost(size: Size) -> Cost:
@@ -159,7 +159,7 @@ def gather_features(
     place: Ints,
     sites: SiteFit,
     history: History,
-    evidence: tuple[PairEvidence, ...],
+    evidence: tuple[PairFeatures, ...],
 ) -> ContactFeatures:
     """Join the features of the columns, and all the `evidence` on pairs, into the network's inputs.
 

@@ -13,11 +13,11 @@ from phylocore.analysis.tables import substitutions
 from phylocore.domain.family import Family
 from phylocore.evaluate.correlation import worded
 from phylocore.evaluate.measured import Agreement
+from phylocore.evaluate.probabilities import CASP_CUTOFF
 from phylocore.formats.notes import counted, examples, listed, shortened
 from phylocore.predict.mutant_effects import held_out_figures
 
 _PARTNER_SEPARATION, _LIKELY = 6, 0.5
-_TOUCHING = 8.0  # Å between Cβ atoms, as for the predicted contacts
 
 
 def mutation_finding(analysis: Analysis, measure: str) -> str:
@@ -109,7 +109,7 @@ def _structure_reason(analysis: Analysis, column: int) -> str:
     if not family.structure or np.isnan(share):
         return ""
     labels, distances = family.numbering.labels(), family.structure.beta.within[column]
-    near = family.numbering.distant_pairs(_PARTNER_SEPARATION)[column] & (distances < _TOUCHING)
+    near = family.numbering.distant_pairs(_PARTNER_SEPARATION)[column] & (distances < CASP_CUTOFF)
     partners = [labels[other] for other in np.argsort(distances) if near[other]]
     place = "buried" if share < 0.1 else "partly buried" if share < 0.3 else "on the surface"
     return (

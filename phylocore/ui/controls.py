@@ -185,7 +185,7 @@ def expert_settings(session: Session) -> None:
     """Draw a control for every choice that is declared as expert."""
     st.caption(
         "They change every correction alike. The prediction stays as it was trained, but gives no "
-        "contacts if the support from neighbours is off."
+        "contacts if its network is turned off."
     )
     for name, choice in CHOICES.items():
         if choice.about.expert:

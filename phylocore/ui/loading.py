@@ -10,7 +10,7 @@ import streamlit as st
 
 from phylocore.analysis.request import CHOICES, Request
 from phylocore.family.inputs import Inputs, ReadOptions, field_of, residue_range
-from phylocore.ui import finding
+from phylocore.ui import fetching
 from phylocore.ui.controls import bind, blank_control, control
 from phylocore.ui.display import reporting, warning
 from phylocore.ui.earlier_work import earlier_work
@@ -36,7 +36,7 @@ _MOST_LISTED = 2000
 def loaders(session: Session) -> None:
     """Draw every way to load a family: the accession box, uploads, samples and earlier work."""
     with st.container(), reporting():
-        finding.box(session)
+        fetching.box(session)
     own, samples, earlier = st.tabs(["Your files", "Samples", "Earlier work"])
     with own, reporting():
         _upload_form(session)

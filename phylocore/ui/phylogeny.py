@@ -68,8 +68,8 @@ def spectrum_and_mode(session: Session, spectra: Mapping[str, Spectrum]) -> None
         "dot is a sequence, placed by how many of those letters it has. Where the colours come "
         f"apart, the mode is ancestry. Here the coloured clades explain **{old:.0%}** of the "
         f"spread along mode {rank}, and {new:.0%} along mode {rank} of the corrected frequencies. "
-        "That one is found anew, and may be made of other letters. Before the correction, the "
-        f"columns {literal(listed(carriers))} carry most."
+        "The corrected mode is computed afresh, and may be made of other letters. Before the "
+        f"correction, the columns {literal(listed(carriers))} contribute most to the mode."
         + " A mode that clades hardly explain comes from couplings, finer clades or noise."
         * (old < _HARDLY)
     )

@@ -7,7 +7,10 @@ from phylocore.analysis.request import CHOICES
 _ORDINARY = re.compile(r"\(?[^\W_]+(?:[-'’,][^\W_]+|\.\d+)*%?\)?[.,:;?]?|…[.,]?|[·×∞]")
 
 _LABELS = {choice.flag: choice.about.label for choice in CHOICES.values()}
-_ON_MUTATIONS_PAGE = {"--measurement", "--lower-is-fitter"}
+# These are shown where the message is, or in the sidebar, and not on the Data page.
+_ELSEWHERE = {"--measurement", "--lower-is-fitter", "--colour-by"} | {
+    choice.flag for choice in CHOICES.values() if choice.about.expert
+}
 _OPTION = re.compile(rf"(?<!\S)({'|'.join(_LABELS)})(?![\w-])")
 
 
@@ -18,7 +21,7 @@ def in_app_words(message: str) -> str:
     for flag, after in zip(rest[::2], rest[1::2], strict=True):
         stop = after[:1] if after[:1] in ".,;" else ""
         words += [f"**{_LABELS[flag]}**{stop}", literal(after[len(stop) :])]
-    where = "The controls in bold are on the Data page." * bool({*rest[::2]} - _ON_MUTATIONS_PAGE)
+    where = "The controls in bold are on the Data page." * bool({*rest[::2]} - _ELSEWHERE)
     return " ".join(filter(None, [*words, where]))
 
 

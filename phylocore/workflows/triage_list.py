@@ -26,7 +26,9 @@ def with_uploads(contents: Contents, uploads: Iterable[Source], remarks: list[st
         except InputError as error:
             remarks.append(str(error))
     if skipped:
-        remarks.append(f"Skipped, as no alignment, tree or structure: {', '.join(skipped)}")
+        remarks.append(
+            f"Skipped files that hold no alignment, tree or structure: {', '.join(skipped)}"
+        )
     return contents
 
 
@@ -81,6 +83,6 @@ def _why_left_out(found: Found, namesakes: list[Study]) -> str:
     cause = (
         f"{' and '.join(study.title for study in namesakes)} could each be meant"
         if len(namesakes) > 1
-        else f"{namesakes[0].title} has another such file"
+        else f"{namesakes[0].title} already has a file of this kind"
     )
     return f"{start}: {cause}. Upload it with its alignment, or add it on the Data page."

@@ -22,7 +22,7 @@ from phylocore.domain.errors import InputError
 from phylocore.domain.potts import PottsModel
 from phylocore.formats.archives import check_size
 from phylocore.formats.source import Source
-from phylocore.predict.contact_features import PairEvidence
+from phylocore.predict.contact_features import PairFeatures
 from phylocore.version import VERSION
 from phylocore.workspace.migrations import DAMAGE, FORMAT_VERSION, SAVED_ANALYSIS, upgraded
 from phylocore.workspace.stored import StoredRequest
@@ -69,10 +69,11 @@ def take_results(path: Path) -> Path:
     nothing can check that a result is the true one for its key.
     """
     path = path / FILE_NAME if path.is_dir() else path
+    store = Store()
     with _opened(Source(str(path), path)) as (archive, _):
         for name in archive.namelist():
             if name.startswith("results/"):
-                Store().adopt(Path(name).name, archive.read(name))
+                store.adopt(Path(name).name, archive.read(name))
     return path
 
 
@@ -105,7 +106,7 @@ def _result_files(steps: list[Step[Any]], store: Store | None) -> Iterator[Path]
             path = store.path(step.key)
             if (
                 step.key in store
-                and step.result_type not in (PottsModel, PairEvidence)
+                and step.result_type not in (PottsModel, PairFeatures)
                 and path.stat().st_size <= _LARGEST_RESULT
             ):
                 yield path

@@ -40,7 +40,7 @@ def test_progress_bars_never_blank_a_starved_app(browser, tmp_path):
         visitor.click("Try the rhomboid")
         visitor.sees("This is not computed yet")
         visitor.unfold("Expert settings")
-        visitor.type("Null runs", "100")
+        visitor.type("Simulations for the noise floor", "100")
         visitor.gets("Pick a pair")
         visitor.click("Find the noise floor")
         visitor.sees("This goes on")

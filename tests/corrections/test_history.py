@@ -39,10 +39,10 @@ def test_columns_that_change_on_the_same_branches_get_the_highest_prior():
 
 
 def test_a_splice_variant_is_not_taken_for_columns_that_change_together():
-    codes = evolved([0.5] * 40)
-    codes[ORDER[::15], 10:24] = np.random.default_rng(0).integers(1, 21, 14)
+    codes = evolved([0.5] * 60)
+    codes[ORDER[::30], 10:19] = np.random.default_rng(0).integers(1, 21, 9)
     together = change_together(codes, TREE, fit_own_rates(codes, 21, TREE), False)
-    assert upper(together[10:24, 10:24]).mean() < 1
+    assert upper(together[10:19, 10:19]).mean() < 0.7
 
 
 def test_a_fast_stretch_has_haste_and_a_lower_prior_and_single_fast_columns_do_not():
@@ -50,3 +50,11 @@ def test_a_fast_stretch_has_haste_and_a_lower_prior_and_single_fast_columns_do_n
     assert (history.haste[:45] == 1).all()
     assert (history.haste[80:] > 2).all()
     assert np.median(history.prior[80:, 80:]) < 0.5 < np.median(history.prior[:45, :45])
+
+
+def test_a_stretch_that_most_rows_lack_has_haste_although_it_is_no_faster():
+    codes = evolved([1.0] * 80)
+    codes[ORDER[:450], 50:] = 0
+    haste = history_of(codes).haste
+    assert (haste[:30] == 1).all()
+    assert (haste[70:] > 2).all()

@@ -4,8 +4,8 @@ import pytest
 from phylocore.compute.onehot import OneHot
 from phylocore.dca.counts import count_frequencies, count_profile
 from phylocore.dca.methods.gaussian import consistent_covariance, fit_gaussian
-from phylocore.dca.methods.on_tree import fit_gaussian_on_tree
-from phylocore.dca.methods.plm import fit_regressions
+from phylocore.dca.methods.on_tree import fit_gaussian_on_tree, fit_plm_on_tree
+from phylocore.dca.methods.plm import fit_plm, fit_regressions
 from phylocore.dca.methods.profile import fit_profile
 from phylocore.dca.methods.regressions import Regressions
 from phylocore.dca.methods.tree_effect import TreeEffect
@@ -119,3 +119,25 @@ def test_the_profile_model_has_the_frequencies_and_no_couplings():
     odds = np.exp(model.fields)
     np.testing.assert_allclose(odds / odds.sum(axis=1, keepdims=True), profile.sites, atol=1e-3)
     assert not model.couplings.any()
+
+
+def test_the_regularisation_setting_multiplies_plms_usual_penalty():
+    data = weighted(ABCD, 6)
+    _, couplings = reference.plm(data.codes, data.weights, 4, np.full((6, 6), 0.25 * 8), None)
+    model = fit_plm(data, FitOptions(regularisation=0.25))
+    np.testing.assert_allclose(model.couplings, upper(couplings), atol=0.01)
+
+
+def test_on_the_tree_a_higher_prior_frees_a_pairs_couplings_and_a_lower_one_holds_them():
+    data, prior = weighted(ABCD, 6), np.ones((6, 6))
+
+    def norms():
+        history = History(TREE, np.ones(6), np.ones(6), prior.copy())
+        return frobenius_norms(fit_plm_on_tree(data, history, FitOptions()))
+
+    usual = norms()
+    prior[0, 1] = prior[1, 0] = 2
+    prior[3, 4] = prior[4, 3] = 0.5
+    changed = norms()
+    assert changed[0, 1] > 1.5 * usual[0, 1]
+    assert changed[3, 4] < 0.65 * usual[3, 4]

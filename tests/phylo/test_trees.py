@@ -6,15 +6,17 @@ import numpy as np
 import pytest
 
 from phylocore.compute.onehot import new_panel
+from phylocore.domain.alphabet import PROTEIN
 from phylocore.domain.errors import InputError
 from phylocore.domain.tree import Tree
 from phylocore.phylo import inference
 from phylocore.phylo.clock import clock_tree
 from phylocore.phylo.covariance import TreeCovariance
 from phylocore.phylo.joining import join_neighbours, neighbour_joining_tree
+from phylocore.phylo.kinship import measure_kinship
 from phylocore.phylo.programs import PROGRAMS, find_program
 from phylocore.phylo.rate import fit_rate
-from phylocore.phylo.sites import fit_own_rates, fit_sites
+from phylocore.phylo.sites import SiteFit, fit_own_rates, fit_sites
 from phylocore.simulate.null import evolve_independent_columns
 from tests.reference import path_lengths
 from tests.stock import (
@@ -119,3 +121,21 @@ def test_two_passes_equal_the_dense_correlation_matrix(tree):
     panel[:] = random.normal(size=panel.shape)
     expected = np.linalg.solve(np.exp(-2 * times) + np.diag(noise), panel)
     np.testing.assert_allclose(TreeCovariance(tree, 2, noise).solve(panel), expected, atol=1e-4)
+
+
+def test_distances_are_taken_where_both_rows_have_a_letter_and_scaled_to_all_columns():
+    codes = np.array([[1, 1, 1, 1, 1, 1], [2, 1, 1, 0, 0, 0]], np.uint8)
+    assert fit_rate(codes, star_tree(2), has_gap=True).distance.tolist() == [2]
+
+
+def test_a_tree_is_judged_on_columns_that_it_was_not_inferred_from():
+    codes = protein_family(length=40).alignment.codes.copy()
+    assert measure_kinship(codes, PROTEIN, None).inferred > 0.2
+    codes[:, 3::4] = np.random.default_rng(0).permuted(codes[:, 3::4], axis=0)
+    assert not measure_kinship(codes, PROTEIN, None).is_related
+
+
+def test_a_column_of_one_letter_changes_slowly_however_often_it_is_drawn():
+    omega = np.array([[0.5, 0.5], [0.5, 0.5], [1, 0]])
+    fit = SiteFit(omega, np.array([1.0, 2.0, 5.0]), np.ones(3))
+    assert fit.change_rates.tolist() == [1, 2, 0]

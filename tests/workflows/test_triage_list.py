@@ -31,7 +31,7 @@ def upload(workspace, files):
         ({"k.a3m": "A", "k.cif": "S"}, {"k": "ATS"}, ""),
         ({"k.fasta": "B"}, {"k": "AT", "k (2)": "B"}, "listed as k (2)"),
         ({"k.fasta": "A", "k.nwk": "U"}, {"k": "AT", "k (2)": "AU"}, "listed as k (2)"),
-        ({"k.nwk": "U"}, {"k": "AT"}, "k has another such file"),
+        ({"k.nwk": "U"}, {"k": "AT"}, "k already has a file of this kind"),
         ({"x.pdb": "S"}, {"k": "AT"}, "no family in the list is called x"),
         ({"notes.txt": "N"}, {"k": "AT"}, "Skipped"),
     ],

@@ -13,7 +13,14 @@ from phylocore.domain.errors import InputError
 from phylocore.domain.structure import COIL, Atoms, Distances, Piece, Structure
 from phylocore.family.alignments import Residues
 from phylocore.family.matching.secondary import base_pairs, secondary_structure
-from phylocore.family.pairwise import BLANK, Pairing, align, are_related, follow, homology_aligner
+from phylocore.family.pairwise import (
+    BLANK,
+    AlignedPair,
+    align,
+    are_related,
+    follow,
+    homology_aligner,
+)
 from phylocore.family.query import Query
 from phylocore.formats import limits
 from phylocore.formats.letters import is_nucleic
@@ -34,7 +41,7 @@ class _Placed:
     """A chain's `residues` (from 0), and the kept `columns` in which they lie."""
 
     chain: Chain
-    pairing: Pairing
+    pairing: AlignedPair
     columns: Ints
     residues: Ints
 
@@ -134,7 +141,7 @@ def _atoms(chosen: list[_Placed]) -> Atoms:
     return Atoms(np.concatenate(positions), residue, np.array(columns)[residue], np.array(roles))
 
 
-def align_to_chain(chain: Chain, sequence: str) -> Pairing:
+def align_to_chain(chain: Chain, sequence: str) -> AlignedPair:
     """An alignment that gives each position of `sequence` its residue (from 0) in the chain.
 
     It is local, so that tags and other domains stay out. Missing loops are padded with blanks,
@@ -146,7 +153,7 @@ def align_to_chain(chain: Chain, sequence: str) -> Pairing:
     residue[places] = np.arange(len(places))
     padded = "".join(chain.letters[at] if at >= 0 else BLANK for at in residue)
     pairing = align(sequence, padded, homology_aligner(chain.alphabet, local=True))
-    return Pairing(follow(pairing.partner, residue), pairing.identical, pairing.score)
+    return AlignedPair(follow(pairing.partner, residue), pairing.identical, pairing.score)
 
 
 def _candidates(

@@ -54,11 +54,11 @@ def read_weights(
         raise InputError(f"The weights in {source.name} sum to {total:g}. Give positive weights.")
     if are_shares(weights[np.isfinite(weights)]):
         weights /= total  # They stay shares although the filters have dropped rows.
-        scale = "They are shares, and so are scaled to sum to Meff."
+        scale = "They sum to 1, and so were scaled to sum to Meff."
     else:
         scale = f"They count as {total:,.1f} sequences in all."
     origin = f"the column “{shortened(title)}” of " * bool(columns)
-    notes.add(f"The weights of reweighted come from {origin}{source.name}. {scale}")
+    notes.add(f"The reweighted correction takes its weights from {origin}{source.name}. {scale}")
     return weights[kept]
 
 

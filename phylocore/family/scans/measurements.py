@@ -176,8 +176,8 @@ def _is_lower_fitter(
         return is_harm
     known = values[np.isfinite(values)]
     text = (
-        f"Which way round are the values of “{shortened(title)}” in {name}? Such values are "
-        f"given either way. These run from {min(known, default=0):.3g} to "
+        f"Which way round are the values of “{shortened(title)}” in {name}? Sources differ in the "
+        f"sign that they give such values. These run from {min(known, default=0):.3g} to "
         f"{max(known, default=0):.3g}, and {(known > 0).sum():,} of {len(known):,} are positive."
     )
     answers = (

@@ -61,7 +61,7 @@ def mean_ppv_figure(repetitions: list[Repetition]) -> go.Figure:
     ]
     return figure(
         traces,
-        "Top-ranked pairs, over the number of true links",
+        "Top-ranked pairs ÷ true links",
         "Mean PPV",
         yaxis={"range": [0, 1.03]},
     )
