@@ -25,7 +25,7 @@ def parse_fasta(text: str, source_name: str, notes: Notes) -> Records:
     """
     if tree := APPENDED_TREE.search(text, text.rfind("\n>") + 1):
         notes.add(
-            f"The tree that ends {source_name} was not used. To use it, give this file as --tree too."
+            f"The tree that ends {source_name} was not used. To use it, give the file as --tree."
         )
         text = text[: tree.start()]
     preamble, *entries = _HEADER_START.split("\n" + text)
