@@ -131,7 +131,7 @@ def _best_partner(
 ) -> tuple[int, float]:
     """The best row to join with row `own`, and that pair's neighbour-joining criterion."""
     _catch_up(distances, ages, active, own)
-    row, share, partner, lowest = distances[own], 1 / max(active - 2, 1), own, np.inf
+    row, share, partner, lowest = distances[own], 1 / max(active - 2, 1), np.int64(own), np.inf
     for start in range(0, active, _RUN):
         run, lower = range(np.uint64(start), np.uint64(min(start + _RUN, active))), 0
         for k in run:
@@ -141,7 +141,7 @@ def _best_partner(
                 value = row[k] - share * sums[k]
                 if value < lowest and np.int64(k) != own:
                     partner, lowest = np.int64(k), value
-    return partner, lowest - share * sums[own]
+    return int(partner), lowest - share * sums[own]
 
 
 @kernel
