@@ -7,7 +7,10 @@ from benchmarks import null_families
 from phylocore.analysis.api import Analysis
 from phylocore.analysis.settings import Settings
 from phylocore.domain.alphabet import Alphabet
+from phylocore.evaluate.interaction import Interaction
+from phylocore.evaluate.noise import NoiseFloor
 from phylocore.evaluate.support import find_changes, pair_support
+from phylocore.evaluate.verdict import Verdict
 from phylocore.phylo.clock import clock_tree
 from phylocore.phylo.sites import fit_sites
 from phylocore.report.findings import data_caution, uncoupled_finding
@@ -148,3 +151,20 @@ def test_the_table_of_every_pair_has_as_many_above_the_floor_as_the_verdict():
     every_pair = analysis.family.numbering.distant_pairs(1)
     table = analysis.contact_table("tree", listed=every_pair, evidence=True)
     assert table["above_floor"].sum() == analysis.verdict().above_floor > 0
+
+
+@pytest.mark.parametrize(
+    ("score", "nulls", "is_clear"),
+    [(2, [1, 1, 1, 1], True), (1.4, [1, 1, 1, 1], False), (2, [0.5, 0.5, 0.5, 2.5], False)],
+)
+def test_chains_coevolve_only_well_above_the_mean_null_run_and_above_each(score, nulls, is_clear):
+    assert Interaction(score, np.array(nulls), too_little_data=False).is_clear == is_clear
+
+
+@pytest.mark.parametrize(
+    ("above", "headline"), [(0, "little signal"), (29, "some signal"), (30, "clear signal")]
+)
+def test_the_headline_goes_by_the_pairs_above_the_floor_for_each_column(above, headline):
+    floor = NoiseFloor(1.0, above, 0.1, 2.0, np.ones((4, 500)))
+    verdict = Verdict(1000, 100, 500.0, 300.0, 900.0, "tree", floor, None, None, ())
+    assert verdict.headline == headline

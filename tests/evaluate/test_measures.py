@@ -24,7 +24,8 @@ ABCD = Alphabet.of("ABCD")
 
 def test_unmapped_pairs_and_those_between_copies_are_neither_hits_nor_misses():
     within = square(np.array([3, np.nan, 20, 20, 7, 9.0]), 4)
-    between = square(np.array([30, np.nan, 4, 30, 30, 30.0]), 4)
+    # The first pair touches both within a chain and between its copies, and is still a hit.
+    between = square(np.array([5, np.nan, 4, 30, 30, 30.0]), 4)
     distances = Distances(within, between)
     structure = Structure(("A",) * 4, tuple("1234"), np.zeros((4, 3)), distances, distances, 1.0)
     family = family_of(random_codes(3, 4, 4), ABCD, structures=(structure,))

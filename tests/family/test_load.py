@@ -152,3 +152,9 @@ def test_in_a_complex_the_range_is_of_the_first_chain(load):
 def test_a_range_that_cannot_be_used_says_why(load, text, message):
     with pytest.raises(InputError, match=message):
         load(FAMILY, residues=text)
+
+
+def test_a_query_that_covers_too_little_is_kept_while_other_such_rows_go(load):
+    rows = {"q": "MK------", "short": "MR------", **{f"r{n}": f"MKLEFW{n}A" for n in "ACDE"}}
+    family = load(fasta(rows), query="q")
+    assert family.alignment.names == ("q", "rA", "rC", "rD", "rE")

@@ -88,3 +88,9 @@ def test_the_nearest_row_with_each_letter():
     assert found.tolist() == [1, 0.75, 0.25, 0]
     assert relatives.coverage[0].tolist() == [1, 1, 1, 0.75]
     assert not relatives.is_covered.any()
+
+
+def test_gaps_that_a_row_shares_with_the_query_do_not_make_it_a_closer_relative():
+    codes = np.array([PROTEIN.encode(row) for row in ("AC--", "AY--", "ACDE")])
+    relatives = ask_relatives(WeightedSequences(PROTEIN, codes, np.ones(3)), codes[0])
+    assert relatives.nearest[[1, 2], PROTEIN.encode("YD")].tolist() == [0.5, 1]
