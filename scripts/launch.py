@@ -69,7 +69,9 @@ def main(task: str, *arguments: str) -> None:
         os.chdir(ROOT)
         # The tests run two at a time, so more threads would only fight each other.
         os.environ["OPENBLAS_NUM_THREADS"] = "1"
-        start("-m", "pytest", "--numprocesses", "2", "--dist", "loadfile", *arguments)
+        chosen = [] if "--all" in arguments else ["-m", "not browser"]
+        chosen += [word for word in arguments if word != "--all"]
+        start("-m", "pytest", "--numprocesses", "2", "--dist", "loadfile", *chosen)
 
 
 if __name__ == "__main__":

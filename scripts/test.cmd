@@ -1,5 +1,5 @@
 @echo off
-rem Run the tests. Arguments go to pytest.
+rem Run the tests. --all adds the slow ones that drive a browser. Other arguments go to pytest.
 setlocal
 set /p wanted=<"%~dp0..\.python-version"
 set launcher=python
