@@ -33,7 +33,7 @@ def test_help_loads_no_heavy_library():
 def test_help_lists_the_tables(command):
     status, out, _ = command("run --help")
     assert status == 0
-    assert all(name in out for name in ("site, pair", "meanfield", "plmc"))
+    assert all(name in " ".join(out.split()) for name in ("site, pair", "meanfield", "plmc"))
 
 
 def test_inspect_reports_what_was_read(command):

@@ -33,11 +33,20 @@ def click(app, label):
     return next(button for button in app.main.button if button.label == label).click().run()
 
 
-def control(app, name):
+def open_expert_settings(app):
     app.session_state["expert"] = True
     app.run()
+
+
+def control(app, name):
+    if not (found := shown_control(app, name)):
+        open_expert_settings(app)
+    return found or shown_control(app, name)
+
+
+def shown_control(app, name):
     widgets = (*app.number_input, *app.selectbox, *app.toggle, *app.text_input, *app.slider)
-    return next(widget for widget in widgets if (widget.key or "").startswith(f"{name} of "))
+    return next((each for each in widgets if (each.key or "").startswith(f"{name} of ")), None)
 
 
 def finding(app, page=None):
@@ -178,6 +187,7 @@ def test_every_setting_has_a_control_and_a_typed_mu_is_shown_as_used(app):
     keys = set()
     for page in ("data", "pair_correction", "compare", "mutation_rate"):
         app.switch_page(script(page)).run()
+        open_expert_settings(app)
         widgets = (*app.number_input, *app.selectbox, *app.toggle)
         keys |= {(widget.key or "").split(" of ")[0] for widget in widgets}
     finding(app)
