@@ -109,7 +109,7 @@ def field_of(role: str) -> str:
     return role.rstrip("0123456789").removesuffix("_")
 
 
-def as_fields(sources: Mapping[str, Source]) -> dict[str, Any]:
+def as_fields(sources: Mapping[str, Source | str]) -> dict[str, Any]:
     """The keyword arguments of `Inputs` for files given by role, as in `Inputs.sources`."""
     found: dict[str, Any] = {role: each for role, each in sources.items() if field_of(role) == role}
     if "structure" in found:

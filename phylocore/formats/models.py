@@ -53,11 +53,20 @@ def write_npz(stream: BinaryIO, file: ModelFile) -> None:
 
 
 def write_plmc(
-    stream: BinaryIO, model: PottsModel, numbering: Numbering, frequencies: Frequencies
+    stream: BinaryIO,
+    model: PottsModel,
+    numbering: Numbering,
+    frequencies: Frequencies,
+    identity: float = 0.8,
 ) -> None:
-    """Write a model in the plmc_v2 format, with no sequences and zero regularisation settings."""
+    """Write a model in the plmc_v2 format, with no sequences and zero regularisation settings.
+
+    `identity` is the threshold of reweighting, which the header holds as θ = 1 − identity.
+    """
     length, letters = model.length, model.alphabet.letters
-    stream.write(_PLMC_HEADER.pack(length, len(letters), 0, 0, 0, 0.2, 0, 0, 0, frequencies.size))
+    stream.write(
+        _PLMC_HEADER.pack(length, len(letters), 0, 0, 0, 1 - identity, 0, 0, 0, frequencies.size)
+    )
     stream.write((letters + numbering.letter).encode())
     stream.write(single_numbers(numbering).astype("<i4").tobytes())
     for array in (frequencies.sites, model.fields, frequencies.pairs, model.couplings):

@@ -7,6 +7,7 @@ tree serves them all.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -150,6 +151,12 @@ def _fill_kept(length: Floats, rates: Floats, kept: Floats) -> None:
 
 
 @kernel
+def _allows(seen: Any, letter: int) -> Any:
+    """A leaf's conditional likelihood: 1 in the lanes where it has `letter` or an unknown one."""
+    return equal(seen, letter) + equal(seen, UNKNOWN_LETTER)
+
+
+@kernel
 def _pass_up(
     second: Ints,
     observed: Floats,
@@ -172,13 +179,12 @@ def _pass_up(
         for child in (node + 1, np.int64(second[node])):
             if second[child] == 0:
                 seen, weight = load(observed, child * COLUMNS, GROUP), filled(0, GROUP)
-                unknown = equal(seen, UNKNOWN_LETTER)
                 for letter in range(letters):
-                    allowed = equal(seen, letter) + unknown
+                    allowed = _allows(seen, letter)
                     store(below, (tables[child] * letters + letter) * COLUMNS, allowed)
                     weight += allowed * load(omega, letter * COLUMNS, GROUP)
                 store(scale, child * COLUMNS, 1 / weight)
-                store(lost, child * COLUMNS, unknown)
+                store(lost, child * COLUMNS, equal(seen, UNKNOWN_LETTER))
         left, right = (node + 1) * COLUMNS, second[node] * COLUMNS
         left_at, right_at = tables[node + 1] * omega.size, tables[second[node]] * omega.size
         left_kept, right_kept = load(kept, left, GROUP), load(kept, right, GROUP)
@@ -235,7 +241,7 @@ def _pass_down(
                 if second[child] == 0:
                     seen = load(observed, child * COLUMNS, GROUP)
                     for letter in range(letters):
-                        allowed = equal(seen, letter) + equal(seen, UNKNOWN_LETTER)
+                        allowed = _allows(seen, letter)
                         store(below, (tables[child] * letters + letter) * COLUMNS, allowed)
             left, right = first * COLUMNS, last * COLUMNS
             left_at, right_at = tables[first] * omega.size, tables[last] * omega.size
@@ -263,7 +269,7 @@ def _pass_down(
         else:
             seen = load(observed, node * COLUMNS, GROUP)
             for letter in range(letters):
-                allowed = equal(seen, letter) + equal(seen, UNKNOWN_LETTER)
+                allowed = _allows(seen, letter)
                 store(run, letter * COLUMNS, load(run, letter * COLUMNS, GROUP) + drawn * allowed)
         if node % _RUN == 0 or node == len(second) - 1:
             for row in range(len(run)):

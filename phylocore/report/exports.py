@@ -82,7 +82,9 @@ def _npz(analysis: Analysis, stream: BinaryIO, model: Any, profile: Any) -> None
 
 
 def _plmc(analysis: Analysis, stream: BinaryIO, model: Any, frequencies: Any) -> None:
-    models.write_plmc(stream, model, analysis.family.numbering, frequencies)
+    models.write_plmc(
+        stream, model, analysis.family.numbering, frequencies, analysis.settings.identity
+    )
 
 
 def _frequencies(analysis: Analysis, stream: BinaryIO, data: Any) -> None:

@@ -8,7 +8,7 @@ from phylocore.analysis.request import CHOICES, Request
 from phylocore.analysis.settings import Scope, Settings
 from phylocore.domain.choices import declared
 from phylocore.domain.shell import command_line
-from phylocore.family.inputs import ReadOptions, field_of
+from phylocore.family.inputs import ReadOptions, as_fields, field_of
 
 
 def file_names(request: Request) -> dict[str, str]:
@@ -44,12 +44,9 @@ def shell_command(request: Request, exports: Sequence[str] = ()) -> str:
 
 def python_lines(request: Request, answers: Answers) -> str:
     """A Python script that gives the tables of `contacts.csv` and `mutations.csv` again."""
-    names = file_names(request)
-    values: dict[str, Any] = {role: name for role, name in names.items() if field_of(role) == role}
-    if len(request.inputs.structures) > 1:
-        values["structure"] = [
-            name for role, name in names.items() if field_of(role) == "structure"
-        ]
+    values = as_fields(file_names(request))
+    if len(request.inputs.structures) == 1:
+        (values["structure"],) = values["structure"]
     values |= changed_choices(request)
     arguments = [repr(values.pop("alignment")), *(f"{k}={v!r}" for k, v in values.items())]
     lines = ["import phylocore", "", f"analysis = phylocore.load({', '.join(arguments)})"]

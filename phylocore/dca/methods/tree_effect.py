@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -93,6 +94,16 @@ def _gather_curvature(parent: Ints, branches: Floats) -> None:
 
 
 @kernel
+def _read_branch(branches: Floats, node: int, variance: Floats, letters: Width) -> tuple[Any, ...]:
+    """Vectors for the branch above `node`: e, the size of its step, and the scale of its ξ."""
+    sites = branches.shape[2]
+    kept = load_repeated(branches, (3 * node + _KEPT) * sites, letters, PANEL)
+    step = load_repeated(branches, (3 * node + _STEP) * sites, letters, PANEL)
+    curvature = load_repeated(branches, (3 * node + _CURVATURE) * sites, letters, PANEL)
+    return kept, step, inverse_root(curvature * load(variance, 0, PANEL) + 1)
+
+
+@kernel
 def _drift_down(
     x: Floats,
     logits: Floats,
@@ -104,13 +115,9 @@ def _drift_down(
     stack: Floats,
     letters: Width,
 ) -> None:
-    sites = branches.shape[2]
     store(stack, 0, filled(0, PANEL))
     for node in range(1, len(parent)):
-        kept = load_repeated(branches, (3 * node + _KEPT) * sites, letters, PANEL)
-        step = load_repeated(branches, (3 * node + _STEP) * sites, letters, PANEL)
-        curvature = load_repeated(branches, (3 * node + _CURVATURE) * sites, letters, PANEL)
-        scale = inverse_root(curvature * load(variance, 0, PANEL) + 1)
+        kept, step, scale = _read_branch(branches, node, variance, letters)
         effect = kept * load(stack, place[parent[node]] * LANES, PANEL)
         effect += step * scale * load(x, node * LANES, PANEL)
         if row[node] < 0:
@@ -132,13 +139,9 @@ def _gather_up(
     stack: Floats,
     letters: Width,
 ) -> None:
-    sites = branches.shape[2]
     store(gradient, 0, filled(0, PANEL))
     for node in range(len(parent) - 1, 0, -1):
-        kept = load_repeated(branches, (3 * node + _KEPT) * sites, letters, PANEL)
-        step = load_repeated(branches, (3 * node + _STEP) * sites, letters, PANEL)
-        curvature = load_repeated(branches, (3 * node + _CURVATURE) * sites, letters, PANEL)
-        scale = inverse_root(curvature * load(variance, 0, PANEL) + 1)
+        kept, step, scale = _read_branch(branches, node, variance, letters)
         if row[node] < 0:
             below = load(stack, place[node] * LANES, PANEL)
         else:
