@@ -71,16 +71,19 @@ with shell.page("pair_correction") as session:
     )
     phylogeny.spectrum_and_mode(session, spectra)
 
-    st.subheader("Convergence", anchor=False)
-    st.write(
-        "Each EM step should change the tables far less than the last. plmDCA needs sequences, so "
-        "an alignment is then annealed towards the corrected frequencies; its error levels off "
-        "above zero, because no alignment can match them all."
+    convergence = st.expander(
+        "Did it converge?", icon=":material/trending_down:", on_change="rerun"
     )
-    left, right = st.columns(2, gap="large")
-    with left:
-        display.chart(frequencies.em_figure(changes, "pair"), "EM")
-    with right:
-        display.chart(frequencies.annealing_figure(annealed.misfit, "pair"), "annealing")
+    if convergence.open:
+        convergence.write(
+            "Each step of the fit (EM) should change the pair frequencies far less than the last. "
+            "plmDCA needs sequences, so an artificial alignment is then annealed towards those "
+            "frequencies. Its error stays above zero, because no alignment can match them all."
+        )
+        left, right = convergence.columns(2, gap="large")
+        with left:
+            display.chart(frequencies.em_figure(changes, "pair"), "EM")
+        with right:
+            display.chart(frequencies.annealing_figure(annealed.misfit, "pair"), "annealing")
     display.equations("pair_correction")
     onward("compare", "See what each correction does to the predicted contacts.")

@@ -6,7 +6,7 @@ from phylocore.figures.triage import triage_figure
 from phylocore.ui import display, shell
 from phylocore.ui.navigation import go_to
 from phylocore.ui.triage import ASKS, Triage
-from phylocore.workflows.triage import ranked, triage_table
+from phylocore.workflows.triage import leader_finding, ranked, triage_table
 
 with shell.page("triage", needs_family=False) as session:
     triage = Triage(session)
@@ -34,14 +34,8 @@ with shell.page("triage", needs_family=False) as session:
     table = triage_table(rows)
     if finished:
         with headline:
-            best, has_none = finished[0], not any(row.pairs_above_floor for row in finished)
-            above = f"with {best.pairs_above_floor or 0} pairs above its noise floor"
-            if has_none:
-                above = "but no family has a pair above its noise floor"
-            said = f"{best.family} leads the {len(finished)} analysed, {above}."
-            if best.expected_precision is not None:
-                said += f" Its expected precision is {best.expected_precision:.0%}."
-            display.finding(said, is_bad=has_none)
+            has_none = not any(row.pairs_above_floor for row in finished)
+            display.finding(leader_finding(rows), is_bad=has_none)
         display.chart(triage_figure(table), "triage")
     st.caption("Click a column's title to sort, and Open to see a family on the other pages.")
     triage.table(rows, table)

@@ -17,6 +17,7 @@ from phylocore.domain.tree import Tree
 from phylocore.evaluate.contacts import ContactDefinition
 from phylocore.evaluate.scatter import FrequencySample, choose_cells, sample_frequencies
 from phylocore.evaluate.support import Changes, find_changes
+from phylocore.formats.notes import counted
 from phylocore.phylo.clock import clock_tree
 from phylocore.phylo.inference import (
     InferredTree,
@@ -50,8 +51,9 @@ class FamilySteps:
         self.size = Size(family.alignment.depth, family.alignment.length, self.alphabet.size)
         if min(self.size.depth, self.size.length) < 2:
             raise InputError(
-                f"The alignment keeps {self.size.depth} sequences of {self.size.length} columns, "
-                "and DCA needs at least two of each. Give an alignment of many homologues. To find "
+                f"After its gap filters the alignment has {counted(self.size.depth, 'sequence')} "
+                f"of {counted(self.size.length, 'column')}, and DCA needs at least two of each. "
+                "Give an alignment of many homologues that cover the same columns. To find "
                 "those of one protein, use `phylocore align`, or paste it on the app's Data page."
             )
         if self.size.length > MAX_COLUMNS:

@@ -140,6 +140,7 @@ def batch(
     from phylocore.workflows.accession_lists import accessions_in, fetch_families
     from phylocore.workflows.batch import Order, run_batch
     from phylocore.workflows.discovery import find_families, manifest_rows
+    from phylocore.workflows.triage import leader_finding
 
     request = Request(*sort_choices(alignment=folder, **choices), corrections, evidence=True)
     order = Order(request, exports, report)
@@ -165,6 +166,8 @@ def batch(
     failed = [row for row in rows if row.status != "ok"]
     for row in failed:
         click.echo(f"{row.family} failed: {row.message}", err=True)
+    if leader := leader_finding(rows):
+        click.echo(leader)
     click.echo(
         f"{len(rows) - len(failed)} of {len(rows)} families are done; see {out / 'triage.csv'}."
     )

@@ -18,7 +18,7 @@ from phylocore.formats.notes import Notes, examples, shortened
 from phylocore.formats.structures.chain import Chain
 
 _RANGE = re.compile(r"/([0-9]{1,9})-([0-9]{1,9})$")
-# Part of a note, which the app's page of mutants looks for.
+# Part of a note, which the findings and the page on mutants look for.
 BY_TABLE = "by the mutant table's wild-type letters"
 _BY_COUNTING = "by counting its letters"
 _SAME_PROTEIN = 0.9

@@ -36,7 +36,7 @@ def ppv_figure(scores: Mapping[str, Floats], reference: Reference) -> go.Figure:
     traces, hover = [], "top %{x}: %{y:.0%}, with %{customdata:,} skipped"
     for name, matrix in scores.items():
         curve, skipped = (values[:shown] for values in ppv_curve(matrix, reference))
-        title = f"{name} ({skipped[-1]:,} skipped by {shown})" if skipped.any() else name
+        title = f"{name} ({skipped[-1]:,} skipped in the top {shown})" if skipped.any() else name
         ranks = np.arange(1, len(curve) + 1)
         traces.append(
             line(ranks, curve, title, colour=COLOURS[name], customdata=skipped, hovertemplate=hover)
@@ -122,8 +122,8 @@ def rank_scatter(family: Family, scores: Mapping[str, Floats], counted: Mask) ->
         traces,
         f"Rank under {first}",
         f"Rank under {second}",
-        xaxis={"type": "log"},
-        yaxis={"type": "log"},
+        xaxis={"type": "log", "dtick": 1},
+        yaxis={"type": "log", "dtick": 1},
     )
 
 
@@ -147,4 +147,6 @@ def floor_figure(name: str, scores: Floats, counted: Mask, floor: NoiseFloor) ->
     if floor.above:  # Otherwise no level holds the false-discovery rate.
         title, style = f"noise floor ({floor.above:,} above)", GUIDE | {"color": ALERT}
         traces.append(line([1, max(len(best), 2)], [floor.level] * 2, title, line=style))
-    return figure(traces, "Rank of the pair", "Score", height=340, xaxis={"type": "log"})
+    return figure(
+        traces, "Rank of the pair", "Score", height=340, xaxis={"type": "log", "dtick": 1}
+    )

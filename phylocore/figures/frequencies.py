@@ -104,7 +104,9 @@ def column_profile(family: Family, column: int, profiles: Mapping[str, Floats]) 
         for name, sites in profiles.items()
     ]
     title = f"Letter at {plain(family.numbering.labels()[column])}"
-    return figure(bars, title, "Frequency", height=300, xaxis={"type": "category"})
+    return figure(
+        bars, title, "Frequency", height=300, xaxis={"type": "category", "dtick": 1, "tickangle": 0}
+    )
 
 
 def draws_figure(family: Family, draws: Floats, effective_sequences: float) -> go.Figure:
@@ -137,7 +139,10 @@ def draws_figure(family: Family, draws: Floats, effective_sequences: float) -> g
 def em_figure(changes: Floats, correction: str) -> go.Figure:
     """A plot of how much the pair tables changed, on average, at each EM step."""
     trace = line(np.arange(1, len(changes) + 1), changes, correction, mode="lines+markers")
-    layout: dict[str, Any] = {"xaxis": {"dtick": 1}, "yaxis": {"type": "log"}}
+    layout: dict[str, Any] = {
+        "xaxis": {"dtick": 1},
+        "yaxis": {"type": "log", "exponentformat": "power"},
+    }
     return figure([trace], "EM step", "Mean change in a pair's table", height=320, **layout)
 
 
@@ -241,7 +246,7 @@ def letter_table(
         colorbar={"title": {"text": "c<sub>ij</sub>"}, "thickness": 10},
         hovertemplate="%{y} with %{x}: %{z:.4f}<extra></extra>",
     )
-    axis = {"type": "category", "dtick": 1, "tickangle": 0}
+    axis = {"type": "category", "dtick": 1, "tickangle": 0, "tickfont": {"size": 10}}
     drawn = figure(
         [heat],
         f"Letter at {second}",

@@ -176,7 +176,7 @@ def square_map(
     room = 8 * max(map(len, axis["ticktext"]), default=0)
     widths = [45 + 6 * len(trace.name) for trace in traces if trace.name]
     # A legend that is too long for one line becomes a grid, with cells as wide as its widest entry.
-    across = len(widths) if sum(widths) < 0.8 * height else int(0.9 * height // max(widths))
+    across = len(widths) if sum(widths) < 0.65 * height else int(0.7 * height // max(widths))
     legend_rows = -(-len(widths) // max(across, 1))
     return figure(
         traces,

@@ -28,6 +28,8 @@ from phylocore.figures.style import (
     with_fixed_margins,
 )
 
+# The substitutions of a longer table, such as a whole scan, would cover the map with rings.
+_MOST_RINGED = 200
 _AXIS_TITLES = {DAMAGE: "Damage", DDG: "ΔΔG (kcal/mol)"}
 _DAMAGE_SHADES = [[0, "#F7F7F7"], [0.5, "#F4A582"], [1, "#8E0F22"]]
 
@@ -81,6 +83,22 @@ def effect_map(analysis: Analysis, measure: str) -> go.Figure:
             showlegend=False,
         )
     )
+    notes = ["dots: the query's own letters"] + ["grey: poorly covered"] * bool(is_poor.any())
+    if family.mutants and 0 < len((listed := family.mutants.mutants).columns) <= _MOST_RINGED:
+        is_ringed = possible[listed.columns, listed.letters]
+        traces.append(
+            points(
+                labels[listed.columns[is_ringed]],
+                letters[listed.letters[is_ringed]],
+                "your mutants",
+                colour="#000000",
+                size=10,
+                marker={"symbol": "circle-open", "opacity": 1},
+                hoverinfo="skip",
+                showlegend=False,
+            )
+        )
+        notes.append("rings: your table's substitutions")
     axis = {"type": "category", "showgrid": False}
     height = min(160 + 15 * alphabet.size, 600)
     drawn = figure(
@@ -88,7 +106,7 @@ def effect_map(analysis: Analysis, measure: str) -> go.Figure:
         "Residue of the query",
         "New letter",
         height=height,
-        note="dots: the query's own letters" + "; grey: poorly covered" * bool(is_poor.any()),
+        note="; ".join(notes),
         xaxis=axis | {"nticks": 30, "tickangle": -90, "range": [-0.5, len(labels) - 0.5]},
         yaxis=axis | {"dtick": 1, "range": [len(letters[alphabet.residues]) - 0.5, -0.5]},
         shapes=chain_lines(family.numbering, "x"),

@@ -97,7 +97,10 @@ def _scatter(axes: Axes, trace: go.Scatter, categories: dict[str, list[str]]) ->
     colours = np.tile(rgba(marker.color), (len(x), 1))
     colours[:, 3] = marker.opacity
     area, shape = (_POINTS_A_PIXEL * marker.size) ** 2, _MARKERS.get(marker.symbol, "o")
-    axes.scatter(x, y, area, colours, marker=shape, linewidths=0, label=label, zorder=3)
+    look: dict[str, Any] = {"facecolors": colours, "linewidths": 0}
+    if marker.symbol == "circle-open":
+        look = {"facecolors": "none", "edgecolors": colours, "linewidths": 0.6}
+    axes.scatter(x, y, area, marker=shape, label=label, zorder=3, **look)
 
 
 def _heat_map(axes: Axes, trace: go.Heatmap, categories: dict[str, list[str]]) -> None:
@@ -135,6 +138,7 @@ def _heat_map(axes: Axes, trace: go.Heatmap, categories: dict[str, list[str]]) -
         bar.set_label(_text(trace.colorbar.title.text))
         assert bar.solids
         bar.solids.set_rasterized(False)
+        bar.solids.set_edgecolor("face")  # Otherwise viewers show seams between the shades.
 
 
 def _shapes(axes: Axes, layout: go.Layout) -> None:

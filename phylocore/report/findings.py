@@ -16,7 +16,7 @@ from phylocore.evaluate.probabilities import LONG_RANGE, best_probabilities, lon
 from phylocore.evaluate.spectrum import Spectrum
 from phylocore.evaluate.verdict import too_little_data
 from phylocore.formats.notes import counted, listed
-from phylocore.report.mutant_findings import agreement_finding
+from phylocore.report.mutant_findings import agreement_finding, table_finding
 
 # The largest eigenvalue of unrelated sequences stays under this multiple of the largest that
 # the Marchenko–Pastur law predicts.
@@ -41,6 +41,8 @@ def main_findings(request: Request, analysis: Analysis) -> list[str]:
         findings.append(patch_finding(analysis, answers.recommended))
     if pairing := analysis.family.pairing:
         findings.append(pairing_finding(pairing))
+    if analysis.family.mutants:
+        findings.append(table_finding(analysis))
     if agreement := agreement_finding(analysis, answers.measures):
         findings.append(agreement)
     if request.evidence:

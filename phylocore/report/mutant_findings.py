@@ -14,6 +14,7 @@ from phylocore.domain.family import Family
 from phylocore.evaluate.correlation import worded
 from phylocore.evaluate.measured import Agreement
 from phylocore.evaluate.probabilities import CASP_CUTOFF
+from phylocore.family.residue_numbers import BY_TABLE
 from phylocore.formats.notes import counted, examples, listed, shortened
 from phylocore.predict.mutant_effects import held_out_figures
 
@@ -34,6 +35,18 @@ def mutation_finding(analysis: Analysis, measure: str) -> str:
     sensitive, tolerant = (listed([labels[k] for k in end[:3]]) for end in (order[::-1], order))
     whose = {DAMAGE: "By the prediction", DDG: "For stability"}.get(measure, f"Under {measure}")
     return f"{whose}, mutations do most harm at {sensitive}, and least at {tolerant}."
+
+
+def table_finding(analysis: Analysis) -> str:
+    """Sentences on how the user's mutants were numbered, and how many were scored."""
+    family = analysis.family
+    assert family.mutants
+    batch = family.mutants.mutants
+    said = [note for note in family.notes if BY_TABLE in note]
+    said.append(f"Scored {batch.is_sound.sum():,} of your {counted(len(batch), 'mutant')}.")
+    if not batch.is_sound.all():
+        said.append("The table of scored mutants says why each of the others was left out.")
+    return " ".join(said)
 
 
 def meaning_of_effects(analysis: Analysis) -> str:

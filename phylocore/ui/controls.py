@@ -190,3 +190,12 @@ def expert_settings(session: Session) -> None:
     for name, choice in CHOICES.items():
         if choice.about.expert:
             control(session, name)
+
+
+def changed_expert_settings(session: Session) -> list[str]:
+    """The labels of the expert settings that differ from their defaults."""
+    return [
+        choice.about.label
+        for name, choice in CHOICES.items()
+        if choice.about.expert and session.request.value(name) != choice.default
+    ]

@@ -24,6 +24,9 @@ _STYLE = """<style>
 [data-testid="stPlotlyChart"] { border-radius: .5rem; overflow: hidden }
 /* A chart whose width is not a whole number of pixels is measured, and drawn, a second time. */
 [data-testid="stFullScreenFrame"]:has(.stPlotlyChart) { max-width: round(down, 100%, 1px) }
+/* Streamlit would leave a square map smaller after each visit to full screen. Zoom still works. */
+[class*="st-key-contact-"] .modebar-btn[data-title="Fullscreen"] { display: none }
+[data-testid="stFileChips"] { max-height: 12rem; overflow-y: auto }
 :has(> .st-key-ticker-place) { display: none }
 </style>"""
 

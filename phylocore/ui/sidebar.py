@@ -8,7 +8,7 @@ from phylocore.domain.errors import PhylocoreError
 from phylocore.jobs.board import Tab
 from phylocore.report.findings import tree_origin
 from phylocore.ui import display, progress
-from phylocore.ui.controls import expert_settings
+from phylocore.ui.controls import changed_expert_settings, expert_settings
 from phylocore.ui.navigation import GROUPS, WALK, finished_pages, link
 from phylocore.ui.session import Session, board
 from phylocore.ui.text import literal
@@ -41,9 +41,13 @@ def sidebar(session: Session) -> None:
         _running_work(session.tab)
     if session.study and not session.study.opening:
         # So many controls would slow every page, so they are drawn only while the box is open.
+        # Setting the state anew keeps Streamlit from forgetting it on the next page.
+        st.session_state["expert"] = st.session_state.get("expert", False)
         box = st.expander(
             "Expert settings", icon=":material/tune:", key="expert", on_change="rerun"
         )
+        if changed := changed_expert_settings(session):
+            st.caption(f"Not at the default: {'; '.join(changed)}.")
         if box.open:
             with box, display.reporting():
                 expert_settings(session)

@@ -137,6 +137,9 @@ class Triage:
             del shown["Precision of tree"], shown["Skipped"]
         if all(row.expected_precision is None for row in rows):
             del shown["Expected precision"]
+        # The table would cut the further digits off, where the sentence above it rounds them.
+        for title in {"Precision of tree", "Expected precision"} & shown.keys():
+            shown[title] = [share and round(share, 2) for share in shown[title]]
         formats = {"Signal": "%.2f", "Meff": "%.0f"}
         formats |= dict.fromkeys(["Precision of tree", "Expected precision"], "percent")
         config: dict[str, Any] = {

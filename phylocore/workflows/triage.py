@@ -13,6 +13,7 @@ from phylocore.analysis.tables import Table
 from phylocore.compute.cost import Cost
 from phylocore.compute.work import Work
 from phylocore.evaluate.noise import has_too_little_data
+from phylocore.formats.notes import counted
 from phylocore.report.repeat import shell_command
 from phylocore.report.summary import summarise
 
@@ -102,3 +103,21 @@ def triage_table(rows: Iterable[TriageRow]) -> Table:
     """The ranked rows as a table, with a column for each field of `TriageRow`."""
     order = ranked(rows)
     return {field.name: [getattr(row, field.name) for row in order] for field in fields(TriageRow)}
+
+
+def leader_finding(rows: Iterable[TriageRow]) -> str:
+    """Sentences on the family that comes first and on how to read that, or "" if none is done."""
+    if not (done := [row for row in ranked(rows) if row.status == "ok"]):
+        return ""
+    best = done[0]
+    above = f"with {counted(best.pairs_above_floor or 0, 'pair')} above its noise floor"
+    if not any(row.pairs_above_floor for row in done):
+        above = "but no family has a pair above its noise floor"
+    said = f"{best.family} leads the {len(done)} analysed, {above}."
+    if best.expected_precision is None:
+        return said
+    return said + (
+        f" Its expected precision is {best.expected_precision:.0%}. To find contacts, go by the "
+        "expected precision. The noise floor and the verdict judge the couplings alone, without "
+        "what the prediction knows of folds."
+    )

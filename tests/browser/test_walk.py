@@ -20,7 +20,7 @@ WALK = [
     ("Data", "are worth", 2),
     ("Mutation rate", "The fitted mutation rate is μ", 1),
     ("Site correction", "are inherited copies", 4),
-    ("Pair correction", re.compile(r"\d+ of its [\d,]+ eigenvalues are negative"), 7),
+    ("Pair correction", re.compile(r"\d+ of its [\d,]+ eigenvalues are negative"), 5),
     ("Compare DCA", re.compile(r"top \d+ pairs"), None),
     ("Contacts", re.compile(r"Expect about \d+ of the top|for proteins only"), None),
     ("Evidence", re.compile("Trust (the tree|no) ranking"), None),

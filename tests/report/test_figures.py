@@ -21,6 +21,7 @@ from phylocore.domain.structure import HELIX, STRAND
 from phylocore.figures.colouring import colouring
 from phylocore.figures.contacts import arc_diagram
 from phylocore.figures.maps import contact_map
+from phylocore.figures.mutations import effect_map
 from phylocore.figures.pixels import with_images
 from phylocore.figures.ribbon import ribbon
 from phylocore.figures.structure import structure_figure
@@ -195,3 +196,15 @@ def test_a_large_heat_map_becomes_an_image_with_its_colours():
     pixels = np.array(Image.open(io.BytesIO(base64.b64decode(source.partition(",")[2]))))
     assert pixels.shape == (1000, 3, 4)
     assert pixels[-1].tolist() == [[0, 0, 0, 0], [255, 0, 0, 255], [0, 0, 255, 255]]
+
+
+def test_a_list_of_mutants_is_counted_in_the_findings_and_ringed_on_the_map(command):
+    first, second = protein_family().numbering.labels()[:2]
+    new = next(letter for letter in "ACD" if letter not in first + second)
+    Path("list.txt").write_text(f"{first}{new}\n{second}{new}\nA900C\n")
+    status, out, _ = command("run family.fasta --mutants list.txt --export svg --out results")
+    assert status == 0
+    assert "Scored 2 of your 3 mutants." in out
+    assert "rings: your table" in Path("results/mutant_map.svg").read_text("utf-8")
+    rings = effect_map(phylocore.load("family.fasta", mutants="list.txt"), "tree").data[-1]
+    assert (list(rings.x), list(rings.y)) == ([first, second], [new, new])
