@@ -195,7 +195,15 @@ def square_map(
         },
         shapes=[*chain_lines(family.numbering, "xy"), *shapes],
         annotations=numbers,
-    ).update_layout(legend={"xref": "container", "x": 0.02, "y": 1.0, "itemwidth": 30})
+    ).update_layout(
+        legend={
+            "xref": "container",
+            "x": 0.02,
+            "y": 1.0,
+            "itemwidth": 30,
+            "bgcolor": "rgba(0,0,0,0)",
+        }
+    )
 
 
 def _secondary_strips(secondary: str, offset: float) -> list[go.Scatter]:

@@ -26,7 +26,6 @@ _STYLE = """<style>
 [data-testid="stFullScreenFrame"]:has(.stPlotlyChart) { max-width: round(down, 100%, 1px) }
 /* Streamlit would leave a square map smaller after each visit to full screen. Zoom still works. */
 [class*="st-key-contact-"] .modebar-btn[data-title="Fullscreen"] { display: none }
-[data-testid="stFileChips"] { max-height: 12rem; overflow-y: auto }
 :has(> .st-key-ticker-place) { display: none }
 </style>"""
 
