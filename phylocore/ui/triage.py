@@ -130,7 +130,7 @@ class Triage:
         def remember() -> None:
             st.session_state["triage choice"] = rows[st.session_state["triage click"].row].family
 
-        shown = {"open": ["Open"] * len(rows)}
+        shown: Table = {"open": ["Open"] * len(rows)}
         shown |= tables.titled(table, _TITLES)
         shown["Verdict"] = [row.headline or row.status for row in rows]
         if all(row.precision is None for row in rows):
